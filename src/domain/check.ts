@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { Step } from "./steps.ts";
+
+export const Check = z.strictObject({
+  title: z.string().trim().min(1),
+  /** The name of a set-up whose steps run first. */
+  use: z.string().optional(),
+  steps: z.array(Step).min(1),
+});
+export type Check = z.infer<typeof Check>;
+
+/** Steps that many checks start with, by name. */
+export type Setups = Readonly<Record<string, readonly Step[]>>;
+
+export const CheckResult = z.object({
+  status: z.enum(["passed", "failed", "vacuous", "flaky"]),
+  /** Why it did not pass. */
+  problem: z
+    .object({
+      /**
+       * `target`: a step found nothing to act on or read, or more than one thing. `expectation`: the app did something
+       * else. `app`: it crashed, hung or did not restart. `blocked`: it needed a write that was not allowed.
+       * `check`: the check itself cannot run or proves nothing.
+       */
+      cause: z.enum(["target", "expectation", "app", "blocked", "check"]),
+      /** Counted from 1 within the check's own steps; 0 for its set-up. */
+      step: z.int(),
+      /** What was expected and what was there, for a person or a model to read. */
+      message: z.string(),
+      /** Console errors and failed requests up to that point. */
+      log: z.array(z.string()).optional(),
+    })
+    .optional(),
+  /** File names in the folder that replay was given. */
+  pictures: z.object({ before: z.string().optional(), after: z.string().optional() }).optional(),
+});
+export type CheckResult = z.infer<typeof CheckResult>;

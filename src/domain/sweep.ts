@@ -1,0 +1,11 @@
+import { z } from "zod";
+
+/** A defect that a probe found with no model. */
+export const SweepFinding = z.object({
+  kind: z.enum(["crash", "dead-control", "stub", "lost-on-reload", "failed-request", "accessibility", "overflow"]),
+  severity: z.enum(["error", "warning"]),
+  /** The page, and the control by its visible name. */
+  target: z.string(),
+  detail: z.string(),
+});
+export type SweepFinding = z.infer<typeof SweepFinding>;

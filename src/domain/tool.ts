@@ -1,0 +1,24 @@
+import type { z } from "zod";
+
+export interface ToolReply {
+  text: string;
+  images?: { mimeType: "image/png" | "image/jpeg"; base64: string }[];
+  isError?: boolean;
+}
+
+/** Something a role can call. The caller parses `input` first, and shows a thrown `Refusal` to the role. */
+export interface Tool<Input extends z.ZodType = z.ZodType> {
+  name: string;
+  description: string;
+  input: Input;
+  /** What the role is shown instead of `input`, where that would be large and a guide explains it. */
+  shown?: z.ZodType;
+  run(input: z.output<Input>): Promise<ToolReply | string>;
+}
+
+/** A tool call that the role can correct. Any other error from a tool is a fault of the harness. */
+export class Refusal extends Error {}
+
+export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {
+  return tool as Tool;
+}
