@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { CheckResult } from "./check.ts";
+import { Dispute, Finding, Ruling } from "./finding.ts";
+import { Usage } from "./prices.ts";
+import { StoredCheck } from "./proof.ts";
+import { Scores } from "./rubric.ts";
+import { Role, Settings } from "./settings.ts";
+import { Spec } from "./spec.ts";
+import { Step } from "./steps.ts";
+import { SweepFinding } from "./sweep.ts";
+
+/** Raise this, and add a migration, when an old journal would no longer parse or would mean something else. */
+export const JOURNAL_FORMAT = 1;
+
+export const Outcome = z.enum(["passed", "built", "failed", "paused"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+const Spender = z.enum([...Role.options, "app"]);
+export type Spender = z.infer<typeof Spender>;
+
+const text = z.string();
+const round = z.int();
+const checkpoint = z.string();
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), at: z.number(), ...shape });
+
+/** What happened to the run itself. */
+const runEvents = [
+  event("run-started", { format: z.int(), id: text, brief: text, dir: text, cwd: text, settings: Settings }),
+  event("run-resumed", {}),
+  event("limits-changed", { budget: z.number().optional(), rounds: z.int().optional() }),
+  event("run-ended", { outcome: Outcome, reason: text }),
+  event("step-started", { key: text }),
+  event("step-finished", { key: text, result: z.unknown().optional() }),
+  event("conversation-started", { name: text, role: Role, session: text }),
+  event("activity", { role: Role.optional(), text }),
+  event("waiting", { until: z.number(), reason: text }),
+  event("spent", { role: Spender, model: text, usage: Usage, usd: z.number(), estimated: z.boolean() }),
+] as const;
+
+/** What the roles handed over and what the harness saw: all that a verdict rests on. */
+const ledgerEvents = [
+  event("spec-written", { spec: Spec }),
+  event("round-started", { round }),
+  event("handed-over", { round, summary: text, assumptions: z.array(text), disputes: z.array(Dispute) }),
+  event("built", { round, checkpoint, startFailure: text.optional() }),
+  event("round-reviewed", { round }),
+  event("restored", { round, replaced: checkpoint }),
+  event("setup-saved", { name: text, steps: z.array(Step) }),
+  event("check-saved", { round, stored: StoredCheck, amendment: text.optional() }),
+  event("check-replayed", { checkpoint, check: text, result: CheckResult }),
+  event("finding-filed", { finding: Finding }),
+  event("finding-revisited", { round, checkpoint, finding: text, fixed: z.boolean(), evidence: text }),
+  event("ruled", { round, ruling: Ruling }),
+  event("judged", { checkpoint, criterion: text, passed: z.boolean(), reason: text, picture: text }),
+  event("scored", { checkpoint, scores: Scores, summary: text, picture: text }),
+  event("swept", { checkpoint, findings: z.array(SweepFinding) }),
+  event("waived", { criterion: text, reason: text }),
+] as const;
+
+export const Event = z.discriminatedUnion("type", [...runEvents, ...ledgerEvents]);
+export type Event = z.infer<typeof Event>;
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+
+type WithoutTime<Each> = Each extends unknown ? Omit<Each, "at"> : never;
+/** An event before the journal has stamped it. */
+export type NewEvent = WithoutTime<Event>;

@@ -1,0 +1,154 @@
+import type { CheckResult } from "./check.ts";
+import type { Event, EventOf } from "./events.ts";
+import type { Finding } from "./finding.ts";
+import type { StoredCheck } from "./proof.ts";
+import type { Spec } from "./spec.ts";
+import type { Step } from "./steps.ts";
+import type { SweepFinding } from "./sweep.ts";
+
+export interface Round {
+  number: number;
+  handover?: EventOf<"handed-over">;
+  checkpoint?: string;
+  startFailure?: string;
+  reviewed: boolean;
+}
+
+/** What was seen on one checkpoint. None of it says anything about another. */
+export interface Evidence {
+  results: Map<string, CheckResult>;
+  judgements: Map<string, EventOf<"judged">>;
+  scoring?: EventOf<"scored">;
+  sweep?: SweepFinding[];
+}
+
+/** All that a verdict rests on, folded from the journal. */
+export interface Ledger {
+  spec?: Spec;
+  rounds: Round[];
+  /** The round that was put back in the workspace after the last build, if any. */
+  restored?: number;
+  setups: Record<string, Step[]>;
+  checks: Map<string, StoredCheck>;
+  /** Counts withdrawn checks too, so that an id is never used twice. */
+  checksEverSaved: number;
+  findings: Map<string, Finding>;
+  revisits: EventOf<"finding-revisited">[];
+  amendments: EventOf<"check-saved">[];
+  rulings: EventOf<"ruled">[];
+  waivers: Map<string, string>;
+  evidence: Map<string, Evidence>;
+}
+
+export function emptyLedger(): Ledger {
+  return {
+    rounds: [],
+    setups: {},
+    checks: new Map(),
+    checksEverSaved: 0,
+    findings: new Map(),
+    revisits: [],
+    amendments: [],
+    rulings: [],
+    waivers: new Map(),
+    evidence: new Map(),
+  };
+}
+
+export function evidenceOn(ledger: Ledger, checkpoint: string | undefined): Evidence {
+  return ledger.evidence.get(checkpoint ?? "") ?? { results: new Map(), judgements: new Map() };
+}
+
+/** The finding and the check that an id of either kind stands for. */
+export function lookUp(ledger: Ledger, id: string): { finding?: Finding; stored?: StoredCheck } {
+  const finding = ledger.findings.get(id) ?? [...ledger.findings.values()].findLast(({ check }) => check === id);
+  return { finding, stored: ledger.checks.get(finding?.check ?? id) };
+}
+
+/** The round whose build the workspace holds. */
+export function roundInWorkspace(ledger: Ledger): Round | undefined {
+  return ledger.restored ? ledger.rounds[ledger.restored - 1] : ledger.rounds.findLast((round) => round.checkpoint);
+}
+
+export function applyToLedger(ledger: Ledger, event: Event): void {
+  const updateRound = (number: number, change: Partial<Round>): void => {
+    ledger.rounds[number - 1] = { number, reviewed: false, ...ledger.rounds[number - 1], ...change };
+  };
+  const evidence = (checkpoint: string): Evidence => {
+    const found = evidenceOn(ledger, checkpoint);
+    ledger.evidence.set(checkpoint, found);
+    return found;
+  };
+
+  switch (event.type) {
+    case "spec-written":
+      ledger.spec = event.spec;
+      break;
+    case "round-started":
+      updateRound(event.round, {});
+      break;
+    case "handed-over":
+      updateRound(event.round, { handover: event });
+      break;
+    case "built":
+      updateRound(event.round, { checkpoint: event.checkpoint, startFailure: event.startFailure });
+      ledger.restored = undefined;
+      break;
+    case "round-reviewed":
+      updateRound(event.round, { reviewed: true });
+      break;
+    case "restored":
+      ledger.restored = event.round;
+      break;
+    case "setup-saved":
+      ledger.setups[event.name] = event.steps;
+      for (const { id, check } of ledger.checks.values()) if (check.use === event.name) forgetResults(ledger, id);
+      break;
+    case "check-saved":
+      if (ledger.checks.has(event.stored.id)) ledger.amendments.push(event);
+      else ledger.checksEverSaved += 1;
+      ledger.checks.set(event.stored.id, event.stored);
+      forgetResults(ledger, event.stored.id);
+      break;
+    case "check-replayed":
+      evidence(event.checkpoint).results.set(event.check, event.result);
+      break;
+    case "finding-filed":
+      ledger.findings.set(event.finding.id, event.finding);
+      break;
+    case "finding-revisited":
+      ledger.revisits.push(event);
+      break;
+    case "ruled":
+      applyRuling(ledger, event);
+      break;
+    case "judged":
+      evidence(event.checkpoint).judgements.set(event.criterion, event);
+      break;
+    case "scored":
+      evidence(event.checkpoint).scoring = event;
+      break;
+    case "swept":
+      evidence(event.checkpoint).sweep = event.findings;
+      break;
+    case "waived":
+      ledger.waivers.set(event.criterion, event.reason);
+      break;
+  }
+}
+
+/** A result belongs to the steps that were replayed, so it goes when they change. */
+function forgetResults(ledger: Ledger, check: string): void {
+  for (const { results } of ledger.evidence.values()) results.delete(check);
+}
+
+function applyRuling(ledger: Ledger, event: EventOf<"ruled">): void {
+  const { finding, stored } = lookUp(ledger, event.ruling.about);
+  ledger.rulings.push(event);
+  if (event.ruling.decision !== "withdrawn") return;
+  if (stored) ledger.checks.delete(stored.id);
+  for (const each of ledger.findings.values()) {
+    if (each === finding || (stored && each.check === stored.id))
+      ledger.findings.set(each.id, { ...each, withdrawn: true });
+  }
+}

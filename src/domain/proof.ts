@@ -1,0 +1,40 @@
+import { isEqual } from "ohash";
+import { z } from "zod";
+import { Check } from "./check.ts";
+import type { Criterion } from "./spec.ts";
+import { isAction, isExpectation, type Step } from "./steps.ts";
+
+/** A check that a run keeps and replays. One with no criterion belongs to a finding alone. */
+export const StoredCheck = z.object({ id: z.string(), criterion: z.string().optional(), check: Check });
+export type StoredCheck = z.infer<typeof StoredCheck>;
+
+const isMarked = (step: Step): boolean => isAction(step) && step.proves === true;
+const isRestart = (step: Step): boolean => isAction(step) && step.do === "restart";
+
+/** Why this check, even when it passes, would not prove the criterion; nothing when it would. */
+export function whyNoProof(criterion: Criterion, { steps }: Check): string | undefined {
+  if (criterion.kind === "judged") return `${criterion.id} is judged, so no check proves it`;
+  if (!steps.some(isExpectation)) return "it expects nothing";
+  if (criterion.kind === "content") return undefined;
+
+  const marked = steps.filter(isAction).filter(isMarked);
+  if (marked.length === 0) return "no action is marked `proves: true`";
+  const provingActions = marked.filter((step) => !["goto", "restart"].includes(step.do));
+  if (provingActions.length === 0) return "`proves` must mark what the user does, not a goto or a restart";
+  if (criterion.story && provingActions.every((step) => step.do === "api")) {
+    return `${criterion.id} is a user story, so its proving action must happen in the browser, not through the API`;
+  }
+  const afterProof = steps.slice(steps.findIndex(isMarked));
+  const restart = afterProof.findIndex(isRestart);
+  if (criterion.keepsData && (restart < 0 || !afterProof.slice(restart).some(isExpectation))) {
+    return `${criterion.id} claims that data is kept, so a restart step and then an expectation must follow the proof`;
+  }
+  return undefined;
+}
+
+/** Whether two checks expect the same things in the same order, wherever on the page they look for them. */
+export function expectTheSame(first: Check, second: Check): boolean {
+  const expected = ({ steps }: Check): unknown[] =>
+    steps.filter((step) => isExpectation(step) || isRestart(step)).map((step) => ({ ...step, target: "" }));
+  return isEqual(expected(first), expected(second));
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { Price } from "./prices.ts";
+import { Thresholds } from "./rubric.ts";
+
+export const Role = z.enum(["planner", "generator", "evaluator"]);
+export type Role = z.infer<typeof Role>;
+
+const model = z.string().trim().min(1);
+const effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
+const RoleSettings = z.strictObject({ model: model.optional(), effort: effort.optional() });
+
+/** docs/settings.md explains each of these. */
+export const Settings = z.strictObject({
+  mode: z.string().default("continuous"),
+  budget: z.number().positive().default(50),
+  rounds: z.int().positive().default(5),
+  // Past this a timer overflows and fires at once.
+  stallTimeout: z.number().positive().max(2_000_000).optional(),
+  model: model.default("claude-opus-5-6"),
+  effort: effort.optional(),
+  roles: z.partialRecord(Role, RoleSettings).default({}),
+  thresholds: Thresholds.prefault({}),
+  prices: z.record(z.string(), Price).default({}),
+  prompts: z.string().optional(),
+  browser: z.string().optional(),
+  instances: z.int().positive().max(32).optional(),
+  sandbox: z.boolean().default(true),
+});
+export type Settings = z.infer<typeof Settings>;

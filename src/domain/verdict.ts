@@ -1,0 +1,126 @@
+import type { CheckResult } from "./check.ts";
+import type { Finding } from "./finding.ts";
+import { type Evidence, evidenceOn, type Ledger, type Round } from "./ledger.ts";
+import { type StoredCheck, whyNoProof } from "./proof.ts";
+import { type Scores, shortfall, type Thresholds } from "./rubric.ts";
+import { type Criterion, criteriaOf } from "./spec.ts";
+import type { SweepFinding } from "./sweep.ts";
+
+export type Standing = "passed" | "failed" | "unverified" | "waived";
+export type Counts = Record<Standing, number>;
+
+export interface CriterionVerdict {
+  criterion: Criterion;
+  standing: Standing;
+  why: string;
+}
+
+export interface Verdict {
+  criteria: CriterionVerdict[];
+  counts: Counts;
+  /** Open findings that break a criterion, lose data or crash. */
+  blockers: Finding[];
+  knownIssues: Finding[];
+  fixed: Finding[];
+  crashes: SweepFinding[];
+  scores?: Scores;
+  shortfall: number;
+  /** Something is known to be wrong with the app. A round that only lacks evidence starts no build. */
+  needsRepair: boolean;
+  passed: boolean;
+}
+
+/** What a round is held to. With no thresholds, scores do not count. */
+export interface Standard {
+  thresholds?: Thresholds;
+  /** Criterion ids; all of the spec's when left out. */
+  scope?: readonly string[];
+}
+
+export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds, scope }: Standard): Verdict {
+  const evidence = evidenceOn(ledger, round?.checkpoint);
+  const findings = [...ledger.findings.values()].filter((finding) => !finding.withdrawn);
+  const open = findings.filter((finding) => isOpen(finding, ledger, round));
+  const inScope = (id: string): boolean => !scope || scope.includes(id);
+  const criteria = (ledger.spec ? criteriaOf(ledger.spec) : [])
+    .filter(({ id }) => inScope(id))
+    .map((criterion) => ({ criterion, ...standingOf(criterion, ledger, evidence, open) }));
+
+  const counts: Counts = { passed: 0, failed: 0, unverified: 0, waived: 0 };
+  for (const { standing } of criteria) counts[standing] += 1;
+
+  const blocks = ({ criterion, harm }: Finding): boolean =>
+    harm !== undefined || criteria.some((each) => each.criterion.id === criterion && each.standing !== "waived");
+  const blockers = open.filter(blocks);
+  const crashes = (evidence.sweep ?? []).filter(({ kind, severity }) => kind === "crash" && severity === "error");
+  const scores = evidence.scoring?.scores;
+  const missedBy = thresholds ? shortfall(scores, thresholds) : 0;
+  const needsRepair =
+    round?.startFailure !== undefined ||
+    counts.failed + blockers.length + crashes.length > 0 ||
+    (scores !== undefined && missedBy > 0);
+
+  return {
+    criteria,
+    counts,
+    blockers,
+    knownIssues: open.filter((finding) => !blocks(finding)),
+    fixed: findings.filter((finding) => !open.includes(finding) && finding.round < (round?.number ?? 0)),
+    crashes,
+    scores,
+    shortfall: missedBy,
+    needsRepair,
+    passed: criteria.length > 0 && !needsRepair && counts.unverified === 0 && missedBy === 0,
+  };
+}
+
+/** Whether a replay showed the app doing the wrong thing, as opposed to leaving the question open. */
+export function showsBug(result: CheckResult | undefined): boolean {
+  return result?.status === "failed" && ["expectation", "app"].includes(result.problem?.cause ?? "app");
+}
+
+function isOpen(finding: Finding, ledger: Ledger, round: Round | undefined): boolean {
+  if (finding.check) {
+    // The code that it was seen on has not changed, so a later pass there is luck.
+    if (finding.checkpoint === round?.checkpoint) return true;
+    return evidenceOn(ledger, round?.checkpoint).results.get(finding.check)?.status !== "passed";
+  }
+  const visits = ledger.revisits.filter((visit) => visit.finding === finding.id && visit.round <= (round?.number ?? 0));
+  return finding.checkpoint === round?.checkpoint || !visits.at(-1)?.fixed;
+}
+
+function standingOf(
+  criterion: Criterion,
+  ledger: Ledger,
+  evidence: Evidence,
+  open: Finding[],
+): Omit<CriterionVerdict, "criterion"> {
+  const waiver = ledger.waivers.get(criterion.id);
+  if (waiver !== undefined) return { standing: "waived", why: waiver };
+
+  const finding = open.find((each) => each.criterion === criterion.id);
+  if (finding) return { standing: "failed", why: `${finding.id}: ${finding.title}` };
+
+  const checks = [...ledger.checks.values()].filter((stored) => stored.criterion === criterion.id);
+  const resultOf = ({ id }: StoredCheck): CheckResult | undefined => evidence.results.get(id);
+  const broken = checks.find((stored) => showsBug(resultOf(stored)));
+  if (broken) return { standing: "failed", why: `${broken.id} failed: ${resultOf(broken)?.problem?.message ?? ""}` };
+
+  const doubtful = checks.find((stored) => resultOf(stored)?.status !== "passed");
+  if (doubtful) return { standing: "unverified", why: `${doubtful.id} ${doubtAbout(resultOf(doubtful))}` };
+
+  if (criterion.kind === "judged") {
+    const judgement = evidence.judgements.get(criterion.id);
+    if (!judgement) return { standing: "unverified", why: "not judged yet" };
+    return { standing: judgement.passed ? "passed" : "failed", why: judgement.reason };
+  }
+  const proof = checks.find(({ check }) => whyNoProof(criterion, check) === undefined);
+  if (!proof) return { standing: "unverified", why: "no check proves it yet" };
+  return { standing: "passed", why: `${proof.id}: ${proof.check.title}` };
+}
+
+function doubtAbout(result: CheckResult | undefined): string {
+  if (!result) return "has not been replayed";
+  const doubt = result.status === "failed" ? "could not finish" : `is ${result.status}`;
+  return result.problem ? `${doubt}: ${result.problem.message}` : doubt;
+}

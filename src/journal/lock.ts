@@ -1,0 +1,29 @@
+import { closeSync, existsSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { tryLock } from "fs-native-extensions";
+
+// The kernel holds this lock and drops it when its process dies, so there is no stale lock to wait out.
+const lockFile = (runDir: string): string => join(runDir, "lock");
+
+/** Becomes the run's one writer and returns how to stop being it; nothing if another process is. */
+export async function takeLock(runDir: string): Promise<(() => void) | undefined> {
+  const descriptor = openSync(lockFile(runDir), "a+");
+  // `isLocked` in another process holds the lock for a moment.
+  for (let attempt = 0; attempt < 10; attempt++) {
+    if (tryLock(descriptor)) return () => closeSync(descriptor);
+    await sleep(30);
+  }
+  closeSync(descriptor);
+  return undefined;
+}
+
+export function isLocked(runDir: string): boolean {
+  if (!existsSync(lockFile(runDir))) return false;
+  const descriptor = openSync(lockFile(runDir), "r");
+  try {
+    return !tryLock(descriptor, { shared: true });
+  } finally {
+    closeSync(descriptor);
+  }
+}

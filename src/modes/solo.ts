@@ -1,0 +1,9 @@
+import type { Crew, Ending, Job } from "../domain/crew.ts";
+
+/** The baseline: one agent and the raw brief. Nothing is tested, so nothing is ever `passed`. */
+export async function solo({ generator }: Crew, job: Job): Promise<Ending> {
+  const { worked } = await generator.buildAlone("build", job.brief);
+  return worked
+    ? { outcome: "built", reason: "The generator finished. Solo mode tests nothing." }
+    : { outcome: "failed", reason: "The generator ended its turn and left no files." };
+}
