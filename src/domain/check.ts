@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { Step } from "./steps.ts";
+import { type Step, Steps } from "./steps.ts";
 
 export const Check = z.strictObject({
   title: z.string().trim().min(1),
   /** The name of a set-up whose steps run first. */
   use: z.string().optional(),
-  steps: z.array(Step).min(1),
+  steps: Steps.refine((steps) => steps.length > 0, "needs at least one step"),
 });
 export type Check = z.infer<typeof Check>;
 

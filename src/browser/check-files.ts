@@ -1,0 +1,167 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import { z } from "zod";
+import { Check, type Setups } from "../domain/check.ts";
+import { messageOf, UsageError } from "../domain/errors.ts";
+import { type Step, Steps } from "../domain/steps.ts";
+
+const SETUP_FILES = ["setups.yaml", "setups.yml", "setups.json"];
+const SetupFile = z.record(z.string(), Steps, "must map each set-up's name to its steps");
+const MAX_BYTES = 5_000_000;
+
+/** A part of a file, which knows the line of each thing in it. */
+interface Source {
+  value: unknown;
+  place(path: readonly PropertyKey[]): string;
+}
+
+/** Reads checks from files and folders. Set-ups come from the `setups.yaml` in a check's folder or one above it. */
+export async function readChecks(paths: string[]): Promise<{ checks: { file: string; check: Check }[]; setups: Setups }> {
+  const files = new Map<string, string>();
+  for (const path of paths) {
+    for (const file of await filesAt(path)) if (!SETUP_FILES.includes(basename(file))) files.set(resolve(file), file);
+  }
+  const checks: { file: string; check: Check }[] = [];
+  const setups = new Map<string, Step[]>();
+  for (const file of files.values()) {
+    for (const source of await sourcesIn(file)) {
+      const check = parse(Check, source);
+      checks.push({ file, check });
+      if (check.use === undefined) continue;
+      const steps = await findSetup(check.use, dirname(resolve(file)));
+      const refuse = (cause: string): UsageError => new UsageError(`${source.place(["use"])}: ${cause}`);
+      if (!steps) throw refuse(`no set-up is named "${check.use}". Define it in a setups.yaml beside the check.`);
+      if (!isDeepStrictEqual(steps, setups.get(check.use) ?? steps)) {
+        throw refuse(`two different set-ups are named "${check.use}". Rename one, or run their checks apart.`);
+      }
+      setups.set(check.use, steps);
+    }
+  }
+  if (checks.length === 0) throw new UsageError(`There is no check in ${paths.join(", ")}. Checks are YAML or JSON files.`);
+  return { checks, setups: Object.fromEntries(setups) };
+}
+
+async function filesAt(path: string): Promise<string[]> {
+  const found = await stat(path).catch((error) => {
+    throw new UsageError(`${path}: ${error.code === "ENOENT" ? "no such file or folder" : messageOf(error)}`);
+  });
+  if (!found.isDirectory()) return [path];
+  const entries = (await readdir(path, { withFileTypes: true }))
+    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+    .filter((entry) => entry.isDirectory() || /\.(ya?ml|json)$/i.test(entry.name))
+    .sort((one, other) => one.name.localeCompare(other.name, "en", { numeric: true }));
+  return (await Promise.all(entries.map(({ name }) => filesAt(join(path, name))))).flat();
+}
+
+async function findSetup(name: string, folder: string): Promise<Step[] | undefined> {
+  const present = await readdir(folder).catch((): string[] => []);
+  for (const file of SETUP_FILES.filter((candidate) => present.includes(candidate))) {
+    for (const source of await sourcesIn(join(folder, file))) {
+      const setups = parse(SetupFile, source);
+      if (Object.hasOwn(setups, name)) return setups[name];
+    }
+  }
+  const isTop = present.includes(".git") || dirname(folder) === folder;
+  return isTop ? undefined : findSetup(name, dirname(folder));
+}
+
+/** A file holds one check, a list of them, or several YAML documents. */
+async function sourcesIn(file: string): Promise<Source[]> {
+  const lineCounter = new LineCounter();
+  const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
+  const documents = parseAllDocuments(await textOf(file), { lineCounter, prettyErrors: false });
+  return documents.flatMap((document) => {
+    const [error] = document.errors;
+    if (error) throw new UsageError(`${at(error.pos[0])}: ${error.message}. Quote text that holds any of # : , [ ] { }`);
+    keepSpelling(document);
+    const value = valueOf(document, file);
+    const sourceAt = (root: PropertyKey[], part: unknown): Source => ({
+      value: part,
+      place(path) {
+        const full = [...root, ...path];
+        const nodes = full.map((_, dropped) => document.getIn(full.slice(0, full.length - dropped), true));
+        return at([...nodes, document.contents].find(isNode)?.range?.[0]);
+      },
+    });
+    if (Array.isArray(value)) return value.map((part, index) => sourceAt([index], part));
+    return value === null ? [] : [sourceAt([], value)];
+  });
+}
+
+async function textOf(file: string): Promise<string> {
+  try {
+    if ((await stat(file)).size > MAX_BYTES) throw new Error("a check file may hold 5 MB at most");
+    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+  } catch (error) {
+    throw new UsageError(`${file}: ${error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : messageOf(error)}`);
+  }
+}
+
+function valueOf(document: Document, file: string): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw new UsageError(`${file}: ${messageOf(error)}`);
+  }
+}
+
+/** YAML reads `value: 007` as 7 and `equals: 4.50` as 4.5. Where a field is text, it means what was typed. */
+function keepSpelling(document: Document): void {
+  visit(document, {
+    Map(_, map) {
+      if (map.has("title")) respell(map.get("title", true));
+      if (!map.has("do") && !map.has("expect")) return undefined;
+      if (!["json", "count", "status", "box"].includes(String(map.get("expect")))) {
+        for (const field of ["value", "equals", "contains", "text", "name", "key"]) respell(map.get(field, true));
+      }
+      return visit.SKIP;
+    },
+  });
+}
+
+function respell(node: unknown): void {
+  if (isScalar(node) && typeof node.value === "number") node.value = node.source ?? node.value;
+}
+
+function parse<Schema extends z.ZodType>(schema: Schema, source: Source): z.output<Schema> {
+  const parsed = schema.safeParse(source.value);
+  if (parsed.success) return parsed.data;
+  const lines = parsed.error.issues.slice(0, 5).map((issue) => {
+    if (issue.code === "unrecognized_keys") {
+      return `${source.place(issue.keys.slice(0, 1))}: \`${issue.keys[0]}\` is not a field; a check has title, use and steps`;
+    }
+    const field = issue.path.length === 1 ? `\`${String(issue.path[0])}\`: ` : "";
+    return `${source.place(issue.path)}: ${field}${issue.message}`;
+  });
+  throw new UsageError(lines.join("\n"));
+}
+
+/** The files that `readChecks` reads back: relative path to YAML text, one step a line. */
+export function checkFiles(checks: { name: string; check: Check }[], setups: Setups): Map<string, string> {
+  const files = new Map<string, string>();
+  const taken = new Set(["setups"]);
+  for (const { name, check } of checks) {
+    const stem = name.replace(/\.ya?ml$/, "").replace(/[^\p{L}\p{N}._-]+/gu, "-").replace(/^[.-]+/, "").slice(0, 60) || "check";
+    let free = stem;
+    for (let copy = 2; taken.has(free.toLowerCase()); copy++) free = `${stem}-${copy}`;
+    taken.add(free.toLowerCase());
+    files.set(`${free}.yaml`, yamlOf(check));
+  }
+  if (Object.keys(setups).length > 0) files.set("setups.yaml", yamlOf(setups));
+  return files;
+}
+
+function yamlOf(value: Check | Setups): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Map(_, map, ancestors) {
+      map.flow = ancestors.some(isSeq);
+    },
+    Scalar(_, scalar, ancestors) {
+      if (/[\n\r]/.test(String(scalar.value)) && ancestors.some(isMap)) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+}

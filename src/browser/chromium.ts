@@ -1,0 +1,113 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import type { BrowserContext, Browser as Chromium } from "playwright-core";
+import which from "which";
+import type { App } from "../domain/app.ts";
+import { messageOf, UsageError } from "../domain/errors.ts";
+import { originsOf } from "./addresses.ts";
+import { type ContextOptions, guardedContext, guardNavigation } from "./context.ts";
+
+export interface Browser {
+  /** Origins besides the app's that the user allows. */
+  readonly allowOrigins: readonly string[];
+  /** A context that reaches only this app, the allowed origins and public HTTPS resources. The caller closes it. */
+  openContext(app: App, options?: ContextOptions): Promise<BrowserContext>;
+  close(): Promise<void>;
+}
+
+const COMMANDS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
+const MAC_APPS = ["Google Chrome", "Chromium"].flatMap((name) =>
+  ["/", homedir()].map((root) => join(root, "Applications", `${name}.app`, "Contents/MacOS", name)),
+);
+
+const FLAGS = [
+  "--disable-quic",
+  // Nothing goes round the proxy, which does its own look-ups.
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+  // A page never gets the machine's real microphone or camera.
+  "--use-fake-device-for-media-stream",
+  "--disable-smooth-scrolling",
+];
+
+/** A setting that names no program gives `undefined`, not some other browser. */
+export async function findChromium(setting?: string): Promise<string | undefined> {
+  for (const candidate of setting ? [setting] : [...COMMANDS, ...MAC_APPS]) {
+    const found = await which(candidate, { nothrow: true });
+    if (found) return found;
+  }
+  if (setting) return undefined;
+  const { chromium } = await import("playwright-core");
+  return (await which(chromium.executablePath(), { nothrow: true })) ?? undefined;
+}
+
+export async function launchBrowser(options: {
+  executablePath: string;
+  allowOrigins?: readonly string[] | undefined;
+}): Promise<Browser> {
+  const { executablePath, allowOrigins = [] } = options;
+  const wrong = allowOrigins.find((origin) => !/^https?:\/\//.test(origin) || !URL.canParse(origin));
+  if (wrong !== undefined) throw new UsageError(`"${wrong}" is not an origin. Write it like https://example.com.`);
+
+  const home = await mkdtemp(join(tmpdir(), "whetstone-browser-"));
+  const removeHome = (): Promise<void> => rm(home, { recursive: true, force: true, maxRetries: 3 });
+  const originsInUse = new Set<URL[]>();
+  let isClosed = false;
+
+  async function start(): Promise<Chromium> {
+    const chromium = await startChromium(executablePath, home);
+    await guardNavigation(chromium, () => [...originsInUse].flat());
+    return chromium;
+  }
+
+  let running = start();
+  await running.catch(async (error) => {
+    await removeHome();
+    throw new UsageError(`The browser at ${executablePath} did not start: ${messageOf(error).slice(0, 1500)}`);
+  });
+
+  function connected(): Promise<Chromium> {
+    if (isClosed) throw new Error("The browser is closed.");
+    running = running.then((chromium) => (chromium.isConnected() ? chromium : start()), start);
+    return running;
+  }
+
+  return {
+    allowOrigins,
+    async openContext(app, contextOptions = {}) {
+      const origins = originsOf(app, allowOrigins);
+      const open = (chromium: Chromium): Promise<BrowserContext> =>
+        guardedContext(chromium, { origins, readOnly: app.readOnly ?? false }, contextOptions);
+      const chromium = await connected();
+      const context = await open(chromium).catch(async (error) => {
+        if (chromium.isConnected()) throw error;
+        return open(await connected());
+      });
+      originsInUse.add(origins);
+      return context.on("close", () => originsInUse.delete(origins));
+    },
+    async close() {
+      isClosed = true;
+      await running.then((chromium) => chromium.close()).catch(() => {});
+      await removeHome();
+    },
+  };
+}
+
+/** Chromium is driven through a pipe and exits when that closes, so it outlives no kind of death of the harness. */
+async function startChromium(executablePath: string, home: string): Promise<Chromium> {
+  const { chromium } = await import("playwright-core");
+  const launch = (chromiumSandbox: boolean): Promise<Chromium> =>
+    chromium.launch({
+      executablePath,
+      chromiumSandbox,
+      args: FLAGS,
+      env: { PATH: process.env.PATH ?? "", HOME: home, LANG: "en_US.UTF-8", TZ: "UTC" },
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
+    });
+  // Chromium's own sandbox starts neither as root nor in most containers.
+  return process.getuid?.() === 0 ? launch(false) : launch(true).catch(() => launch(false));
+}

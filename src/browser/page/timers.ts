@@ -1,0 +1,157 @@
+export interface Calm {
+  /** Timers set for longer than this are not waited for. */
+  timersMs: number;
+  /** Also let each short interval tick once after the last input, as an autosave does. */
+  intervals?: boolean;
+  /** Also let short animations end. */
+  motion?: boolean;
+}
+
+/** Watches the page's timers, in order to wait for the short ones and to move the clock past the long ones. */
+export function watchTimers() {
+  interface Timer {
+    run(): void;
+    delay: number;
+    due: number;
+    ranAt: number;
+    kind: "once" | "loop" | "interval";
+    handle: number;
+  }
+  const start = window.setTimeout.bind(window);
+  const repeat = window.setInterval.bind(window);
+  const cancel = window.clearTimeout.bind(window);
+  const onFrame = window.requestAnimationFrame.bind(window);
+  const realNow = performance.now.bind(performance);
+  const RealDate = Date;
+  const timers = new Map<number, Timer>();
+  const streaks = new Map<string, { count: number; ranAt: number }>();
+  let skipped = 0;
+  let inputAt = -1;
+  let transactions = 0;
+  const now = (): number => realNow() + skipped;
+
+  for (const name of ["pointerdown", "pointerup", "keydown", "input"]) {
+    addEventListener(name, () => (inputAt = now()), true);
+  }
+
+  /** A timer that keeps setting itself again with no input between is a poll or a clock, and never ends. */
+  function isLoop(key: string): boolean {
+    const streak = streaks.get(key);
+    if (!streak) return false;
+    if (now() - streak.ranAt > 500) streak.count = 0;
+    else if (inputAt < streak.ranAt) streak.count += 1;
+    return streak.count >= 2;
+  }
+
+  function schedule(repeats: boolean) {
+    const native = repeats ? repeat : start;
+    return (callback: TimerHandler, wait?: number, ...values: unknown[]): number => {
+      if (typeof callback !== "function") return native(callback, wait);
+      const delay = Math.max(Number(wait) || 0, repeats ? 1 : 0);
+      const key = `${delay} ${String(callback).slice(0, 200)}`;
+      const run = (): void => {
+        timer.ranAt = now();
+        timer.due = now() + delay;
+        if (!repeats) timers.delete(id);
+        if (streaks.size > 500) streaks.clear();
+        streaks.set(key, { count: streaks.get(key)?.count ?? 0, ranAt: now() });
+        callback.apply(window, values);
+      };
+      const id = native(run, delay);
+      const kind = repeats ? "interval" : isLoop(key) ? "loop" : "once";
+      const timer: Timer = { run, delay, due: now() + delay, ranAt: -1, kind, handle: id };
+      timers.set(id, timer);
+      return id;
+    };
+  }
+  function clear(id = 0): void {
+    cancel(timers.get(id)?.handle ?? id);
+    timers.delete(id);
+  }
+  Object.assign(window, {
+    setTimeout: schedule(false),
+    setInterval: schedule(true),
+    clearTimeout: clear,
+    clearInterval: clear,
+  });
+
+  const { transaction } = IDBDatabase.prototype;
+  IDBDatabase.prototype.transaction = function (...values) {
+    const opened = transaction.apply(this, values);
+    transactions += 1;
+    for (const name of ["complete", "abort"]) opened.addEventListener(name, () => (transactions -= 1));
+    return opened;
+  };
+
+  function isBusy({ timersMs, intervals, motion }: Calm): boolean {
+    const isAwaited = ({ kind, delay, ranAt }: Timer): boolean =>
+      delay <= timersMs && (kind === "once" || (kind === "interval" && Boolean(intervals) && ranAt < inputAt));
+    const endsSoon = (animation: Animation): boolean =>
+      animation.playState === "running" && Number(animation.effect?.getComputedTiming().endTime) <= 600;
+    if (transactions > 0 || [...timers.values()].some(isAwaited)) return true;
+    return Boolean(motion) && document.getAnimations().some(endsSoon);
+  }
+
+  const nextTask = (): Promise<unknown> =>
+    new Promise((done) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = done;
+      port2.postMessage(0);
+    });
+
+  function skip(ms: number): void {
+    skipped += ms;
+    if (Date !== RealDate) return;
+    const time = (): number => Math.round(RealDate.now() + skipped);
+    window.Date = new Proxy(RealDate, {
+      construct: (target, values, subclass) => Reflect.construct(target, values.length ? values : [time()], subclass),
+      apply: () => new RealDate(time()).toString(),
+      get: (target, name) => (name === "now" ? time : Reflect.get(target, name)),
+    });
+    performance.now = now;
+    window.requestAnimationFrame = (callback) => onFrame((frameTime) => callback(frameTime + skipped));
+  }
+
+  return {
+    skip,
+
+    /** Resolves after a frame in which nothing short is pending, or when it has waited long enough. */
+    async calm(calm: Calm): Promise<void> {
+      const deadline = realNow() + calm.timersMs * 2 + (calm.motion ? 600 : 200);
+      do {
+        // A hidden frame is never painted.
+        await new Promise((done) => [onFrame(done), start(done, 100)]);
+        await nextTask();
+      } while (isBusy(calm) && realNow() < deadline);
+    },
+
+    /** Moves the clock on, running the timers on the way in order. Past 5,000 of them, it jumps the rest. */
+    async advance(ms: number): Promise<void> {
+      let left = ms;
+      for (let runs = 0; runs < 5000; runs++) {
+        const [next] = [...timers.values()].sort((one, other) => one.due - other.due);
+        const gap = next ? Math.max(0, next.due - now()) : Infinity;
+        if (!next || gap > left) break;
+        skip(gap);
+        left -= gap;
+        cancel(next.handle);
+        try {
+          next.run();
+        } catch (error) {
+          reportError(error);
+        }
+        // Frameworks render, and set their next timer, a task or two later.
+        await nextTask();
+        await nextTask();
+      }
+      skip(left);
+      for (const timer of timers.values()) {
+        cancel(timer.handle);
+        timer.handle = start(() => {
+          if (timer.kind === "interval") timer.handle = repeat(timer.run, timer.delay);
+          timer.run();
+        }, timer.due - now());
+      }
+    },
+  };
+}
