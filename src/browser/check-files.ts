@@ -18,7 +18,9 @@ interface Source {
 }
 
 /** Reads checks from files and folders. Set-ups come from the `setups.yaml` in a check's folder or one above it. */
-export async function readChecks(paths: string[]): Promise<{ checks: { file: string; check: Check }[]; setups: Setups }> {
+export async function readChecks(
+  paths: string[],
+): Promise<{ checks: { file: string; check: Check }[]; setups: Setups }> {
   const files = new Map<string, string>();
   for (const path of paths) {
     for (const file of await filesAt(path)) if (!SETUP_FILES.includes(basename(file))) files.set(resolve(file), file);
@@ -39,7 +41,8 @@ export async function readChecks(paths: string[]): Promise<{ checks: { file: str
       setups.set(check.use, steps);
     }
   }
-  if (checks.length === 0) throw new UsageError(`There is no check in ${paths.join(", ")}. Checks are YAML or JSON files.`);
+  if (checks.length === 0)
+    throw new UsageError(`There is no check in ${paths.join(", ")}. Checks are YAML or JSON files.`);
   return { checks, setups: Object.fromEntries(setups) };
 }
 
@@ -74,9 +77,10 @@ async function sourcesIn(file: string): Promise<Source[]> {
   const documents = parseAllDocuments(await textOf(file), { lineCounter, prettyErrors: false });
   return documents.flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw new UsageError(`${at(error.pos[0])}: ${error.message}. Quote text that holds any of # : , [ ] { }`);
+    if (error)
+      throw new UsageError(`${at(error.pos[0])}: ${error.message}. Quote text that holds any of # : , [ ] { }`);
     keepSpelling(document);
-    const value = valueOf(document, file);
+    const value = dataOf(document, file);
     const sourceAt = (root: PropertyKey[], part: unknown): Source => ({
       value: part,
       place(path) {
@@ -95,11 +99,13 @@ async function textOf(file: string): Promise<string> {
     if ((await stat(file)).size > MAX_BYTES) throw new Error("a check file may hold 5 MB at most");
     return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
   } catch (error) {
-    throw new UsageError(`${file}: ${error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : messageOf(error)}`);
+    throw new UsageError(
+      `${file}: ${error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : messageOf(error)}`,
+    );
   }
 }
 
-function valueOf(document: Document, file: string): unknown {
+function dataOf(document: Document, file: string): unknown {
   try {
     return document.toJS();
   } catch (error) {
@@ -143,7 +149,12 @@ export function checkFiles(checks: { name: string; check: Check }[], setups: Set
   const files = new Map<string, string>();
   const taken = new Set(["setups"]);
   for (const { name, check } of checks) {
-    const stem = name.replace(/\.ya?ml$/, "").replace(/[^\p{L}\p{N}._-]+/gu, "-").replace(/^[.-]+/, "").slice(0, 60) || "check";
+    const stem =
+      name
+        .replace(/\.ya?ml$/, "")
+        .replace(/[^\p{L}\p{N}._-]+/gu, "-")
+        .replace(/^[.-]+/, "")
+        .slice(0, 60) || "check";
     let free = stem;
     for (let copy = 2; taken.has(free.toLowerCase()); copy++) free = `${stem}-${copy}`;
     taken.add(free.toLowerCase());

@@ -31,7 +31,12 @@ const only =
 /** Browsers try both loopback addresses for `localhost`, whatever the hosts file says. */
 function endpointOf(origin: URL) {
   const isLocal = /(^|\.)localhost$/.test(origin.hostname);
-  return { host: hostOf(origin), port: portOf(origin), autoSelectFamily: true, ...(isLocal && { lookup: only(LOOPBACK) }) };
+  return {
+    host: hostOf(origin),
+    port: portOf(origin),
+    autoSelectFamily: true,
+    ...(isLocal && { lookup: only(LOOPBACK) }),
+  };
 }
 
 /** The one road out of a browser context. It sees every hop of a redirect, and workers and sockets too. */
@@ -82,7 +87,13 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
     await once(upstream, "connect");
     client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
     pipeline(upstream, client, () => {});
-    if (rules.readOnly) pipeline(client, (chunks) => withoutSocketSends(chunks, authority), upstream, () => {});
+    if (rules.readOnly)
+      pipeline(
+        client,
+        (chunks) => withoutSocketSends(chunks, authority),
+        upstream,
+        () => {},
+      );
     else pipeline(client, upstream, () => {});
   }
 

@@ -11,7 +11,8 @@ export function seedRandom(seed: number) {
     if (state === undefined) {
       try {
         load = Number(sessionStorage.getItem(KEY)) + 1;
-        const remember = (): void => sessionStorage.setItem(KEY, `${Math.max(load, Number(sessionStorage.getItem(KEY)))}`);
+        const remember = (): void =>
+          sessionStorage.setItem(KEY, `${Math.max(load, Number(sessionStorage.getItem(KEY)))}`);
         remember();
         addEventListener("pagehide", remember);
       } catch {

@@ -50,7 +50,11 @@ export function listen() {
   AudioNode.prototype.connect = function (this: AudioNode, ...to: unknown[]) {
     const result = connect.apply(this, to);
     if (isSpeaker(to[0])) {
-      if (!taps.has(to[0])) taps.set(to[0], tap(this.context, () => 1));
+      if (!taps.has(to[0]))
+        taps.set(
+          to[0],
+          tap(this.context, () => 1),
+        );
       connect.call(this, taps.get(to[0]), to[1] ?? 0);
     }
     return result;
@@ -73,7 +77,8 @@ export function listen() {
       void ownAudio.resume();
       const mediaStream = (element as HTMLMediaElement & { captureStream(): MediaStream }).captureStream();
       const source = new MediaStreamAudioSourceNode(ownAudio, { mediaStream });
-      const analyser = taps.get(element) ?? tap(ownAudio, () => (element.muted || routed.has(element) ? 0 : element.volume));
+      const analyser =
+        taps.get(element) ?? tap(ownAudio, () => (element.muted || routed.has(element) ? 0 : element.volume));
       taps.set(element, analyser);
       connect.call(source, analyser);
       const stop = new AbortController();

@@ -1,0 +1,43 @@
+const ROWS = 'tr, li, article, [role="row"], [role="listitem"], [role="article"], [role="option"], [role="treeitem"]';
+const ATTRIBUTES: Record<string, string> = { placeholder: "placeholder", title: "title", alt: "alt" };
+const QUOTED = /"(?:[^"\\]|\\.)*"|(?<=[=(]\s*)'(?:[^'\\]|\\.)*'/.source;
+
+/** The parts of `a >> b`. A `>>` inside quotes is text. */
+export function partsOf(target: string): string[] {
+  const parts = target.match(new RegExp(`(?:${QUOTED}|(?!>>)[^])+|>>`, "g")) ?? [];
+  return parts.filter((part) => part !== ">>").map((part) => part.trim());
+}
+
+/**
+ * The Playwright selector for a target. Unquoted words match in part and in any case;
+ * with `exact` they must be the whole text, which settles "Add" against "Add all".
+ */
+export function selectorFor(target: string, exact = false): string {
+  return partsOf(target)
+    .map((part) => translate(part, exact))
+    .join(" >> ");
+}
+
+function translate(part: string, exact: boolean): string {
+  const [, role, name] = /^([a-z]+) ("(?:[^"\\]|\\.)*")$/.exec(part) ?? [];
+  if (role) return `role=${role}[name=${name}]`;
+  const [, base, inner] = /^(role=.+?):has-text\((.+)\)$/s.exec(part) ?? [];
+  if (base && inner) return `${base} >> internal:has-text=${JSON.stringify(wordsOf(inner).text)}i`;
+
+  const [, engine = "", body = ""] = /^(\w+)\s*=\s*(.+)$/s.exec(part) ?? [];
+  const { text, isQuoted } = wordsOf(body);
+  const literal = JSON.stringify(text);
+  const matcher = /^\/.+\/[a-z]*$/.test(body) ? body : `${literal}${isQuoted || exact ? "s" : "i"}`;
+  if (engine === "text") return `internal:text=${matcher}`;
+  if (engine === "label") return `internal:label=${matcher}`;
+  if (engine === "testid") return `data-testid=${literal}`;
+  if (Object.hasOwn(ATTRIBUTES, engine)) return `internal:attr=[${ATTRIBUTES[engine]}=${matcher}]`;
+  if (engine !== "row") return part;
+  const holds = isQuoted || exact ? `:is(:text-is(${literal}), :has(:text-is(${literal})))` : `:has-text(${literal})`;
+  return `:is(${ROWS})${holds}:not(:has(:is(${ROWS})${holds}))`;
+}
+
+function wordsOf(body: string): { text: string; isQuoted: boolean } {
+  const isQuoted = /^(".*"|'.*')$/s.test(body);
+  return { isQuoted, text: isQuoted ? body.slice(1, -1).replace(/\\(.)/g, "$1") : body };
+}

@@ -1,0 +1,229 @@
+import type { BrowserContext, Page } from "playwright-core";
+import type { App } from "../domain/app.ts";
+import { messageOf } from "../domain/errors.ts";
+import { originFor, originsOf, resolvePath } from "./addresses.ts";
+import type { Browser } from "./chromium.ts";
+import { LATE, StepFailure, within } from "./failure.ts";
+import { Happenings } from "./happenings.ts";
+import type { Voice } from "./page/microphone.ts";
+import type { Calm } from "./page/timers.ts";
+import { CALM, HANG_MS, watchActivity } from "./settle.ts";
+import { Values } from "./values.ts";
+
+interface User {
+  context: BrowserContext;
+  tabs: Map<string, Page>;
+  tab: string;
+}
+
+export interface SessionOptions {
+  seed?: number;
+  /** How long a step waits for its target or its expected value. */
+  patienceMs?: number | undefined;
+}
+
+const FIRST = "main";
+const LOAD_MS = 30_000;
+
+/** One visit to an app: its users, their tabs, and what the steps so far have left behind. Nothing opens until needed. */
+export class Session {
+  readonly app: App;
+  readonly patienceMs: number;
+  readonly happenings: Happenings;
+  readonly values = new Values();
+  /** The answer to the last `api` step. */
+  answer: { status: number; body: string } | undefined;
+  /** When the last action began and ended. */
+  action = { beganAt: 0, endedAt: 0 };
+  readonly #browser: Browser;
+  readonly #seed: number;
+  readonly #origins: URL[];
+  readonly #users = new Map<string, User>();
+  readonly #settlers = new WeakMap<Page, (calm: Calm) => Promise<void>>();
+  readonly #crashed = new WeakSet<Page>();
+  readonly #scripts: string[] = [];
+  #userName = FIRST;
+  #isOpeningTab = false;
+  #isClosed = false;
+
+  constructor(browser: Browser, app: App, { seed = 1, patienceMs = 5000 }: SessionOptions = {}) {
+    this.app = app;
+    this.patienceMs = patienceMs;
+    this.#browser = browser;
+    this.#seed = seed;
+    this.#origins = originsOf(app, browser.allowOrigins);
+    this.happenings = new Happenings(this.#origins);
+  }
+
+  /** The current tab, if one is open. */
+  get current(): Page | undefined {
+    const user = this.#users.get(this.#userName);
+    return user?.tabs.get(user.tab);
+  }
+
+  get pages(): Page[] {
+    return [...this.#users.values()].flatMap(({ tabs }) => [...tabs.values()]);
+  }
+
+  async context(): Promise<BrowserContext> {
+    return (await this.#user()).context;
+  }
+
+  /** The current tab. A new one starts at the app's front page. */
+  async page(): Promise<Page> {
+    if (!this.current) {
+      await this.goto("/");
+      await this.settle(CALM.step);
+    }
+    return this.#tab();
+  }
+
+  async goto(path: string): Promise<void> {
+    const { href } = this.urlOf(path);
+    await this.load(await this.#tab(), (page, options) => page.goto(href, options));
+  }
+
+  /** Navigates without waiting for `load`, which one slow image can hold up. Settling does the rest. */
+  async load(
+    page: Page,
+    navigate: (page: Page, options: { waitUntil: "commit"; timeout: number }) => Promise<unknown>,
+  ): Promise<void> {
+    try {
+      await navigate(page, { waitUntil: "commit", timeout: LOAD_MS });
+    } catch (error) {
+      const [reason = ""] = messageOf(error)
+        .replace(/^page\.\w+: /, "")
+        .split("\n");
+      if (/Download is starting|interrupted by another navigation/.test(reason)) return;
+      throw new StepFailure("app", `The page did not load: ${reason}`);
+    }
+    await page.waitForLoadState("domcontentloaded", { timeout: HANG_MS }).catch(() => this.assertAlive(1000));
+  }
+
+  urlOf(path: string, base = this.app.url): URL {
+    const url = URL.canParse(path, base) ? resolvePath(base, path) : undefined;
+    if (url && originFor(url, this.#origins)) return url;
+    throw new StepFailure("check", `${path} is outside the app. Give a path, like /settings.`);
+  }
+
+  switchUser(name: string): void {
+    this.#userName = name;
+  }
+
+  async switchTab(name: string): Promise<void> {
+    (await this.#user()).tab = name;
+    await this.current?.bringToFront();
+  }
+
+  async settle(calm: Calm, page = this.current): Promise<void> {
+    if (page && !this.#crashed.has(page)) await this.#settlers.get(page)?.(calm);
+  }
+
+  /** Throws where the current tab has crashed or hangs. */
+  async assertAlive(waitMs = HANG_MS): Promise<void> {
+    const page = this.current;
+    if (!page) return;
+    const reply = await within(
+      waitMs,
+      page.evaluate("0").catch(() => {}),
+    );
+    if (this.#crashed.has(page) || !page.context().browser()?.isConnected()) {
+      throw new StepFailure("app", "The page crashed.");
+    }
+    if (reply === LATE) throw new StepFailure("app", "The page hangs: its script does not yield.");
+  }
+
+  async advanceClock(ms: number): Promise<void> {
+    this.values.skippedMs += ms;
+    await this.#inLaterPages(`window.__whetstone.timers.skip(${ms})`);
+    await this.#inOpenPages(`window.__whetstone?.timers.advance(${ms})`);
+  }
+
+  async feedMicrophone(voice: Voice): Promise<void> {
+    const script = `window.__whetstone?.microphone.feed(${JSON.stringify(voice)})`;
+    await this.#inLaterPages(script);
+    await this.#inOpenPages(script);
+  }
+
+  /** Gives up a tab that crashed or hangs. Its user keeps cookies and storage. */
+  async abandonTab(): Promise<void> {
+    const user = this.#users.get(this.#userName);
+    const page = this.current;
+    user?.tabs.delete(user.tab);
+    if (page)
+      await within(
+        5000,
+        page.close().catch(() => {}),
+      );
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all([...this.#users.values()].map(({ context }) => context.close().catch(() => {})));
+  }
+
+  async #inLaterPages(script: string): Promise<void> {
+    this.#scripts.push(script);
+    for (const { context } of this.#users.values()) await context.addInitScript(script);
+  }
+
+  async #inOpenPages(script: string): Promise<void> {
+    const frames = this.pages.flatMap((page) => page.frames()).filter((frame) => frame.url() !== "");
+    await Promise.allSettled(frames.map((frame) => frame.evaluate(script)));
+  }
+
+  async #tab(): Promise<Page> {
+    const user = await this.#user();
+    const open = user.tabs.get(user.tab);
+    if (open) return open;
+    this.#isOpeningTab = true;
+    const page = await user.context.newPage().finally(() => (this.#isOpeningTab = false));
+    this.#adopt(user, user.tab, page);
+    if (user.tab !== FIRST) await page.addInitScript(`window.__whetstone?.random.setTab(${user.tabs.size})`);
+    return page;
+  }
+
+  async #user(): Promise<User> {
+    const name = this.#userName;
+    const known = this.#users.get(name);
+    if (known) return known;
+    const context = await this.#browser.openContext(this.app, {
+      seed: this.#seed * 100 + this.#users.size,
+      onBlockedWrite: (request) => this.#onBlockedWrite(request),
+    });
+    if (this.#isClosed) {
+      await context.close();
+      throw new Error("The session is closed.");
+    }
+    const user: User = { context, tabs: new Map(), tab: FIRST };
+    this.#users.set(name, user);
+    context.setDefaultTimeout(Math.max(this.patienceMs, 10_000));
+    context.on("close", () => this.#users.delete(name));
+    context.on("page", (page) => {
+      if (this.#isOpeningTab) return;
+      this.#adopt(user, "popup", page);
+      this.happenings.note(`a new tab opened at ${page.url()}; it is named popup`);
+    });
+    for (const script of this.#scripts) await context.addInitScript(script);
+    return user;
+  }
+
+  #onBlockedWrite(request: string): void {
+    const url = URL.parse(request.split(" ")[1] ?? "");
+    // A blocked call to someone's analytics says nothing about the app.
+    if (!url || originFor(url, this.#origins)) this.happenings.blockedWrites.push(request);
+    this.happenings.note(`blocked, as the app is read-only here: ${request}`);
+  }
+
+  #adopt(user: User, name: string, page: Page): void {
+    user.tabs.set(name, page);
+    this.happenings.watch(page);
+    this.#settlers.set(page, watchActivity(page));
+    page.on("crash", () => this.#crashed.add(page));
+    page.on("close", () => {
+      if (user.tabs.get(name) !== page) return;
+      user.tabs.delete(name);
+      if (user.tab === name) user.tab = FIRST;
+    });
+  }
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import type { App } from "../domain/app.ts";
+import type { Setups } from "../domain/check.ts";
+import { AppFailure } from "../domain/errors.ts";
+import { Steps } from "../domain/steps.ts";
+import { defineTool, Refusal, type Tool, type ToolReply } from "../domain/tool.ts";
+import { answerCall, VIEWS } from "./call.ts";
+import type { Browser } from "./chromium.ts";
+import { clip } from "./failure.ts";
+import { Observer } from "./observer.ts";
+import { Session } from "./session.ts";
+
+const fields = {
+  fresh: z.boolean().optional().describe("First reset the app's data and the browser"),
+  use: z.string().optional().describe("First run this set-up"),
+  sql: z.string().optional().describe("A read-only query to run after the steps"),
+  find: z.string().optional().describe("Show only the page's lines that hold this text"),
+  show: z.enum(VIEWS).optional(),
+  target: z.string().optional().describe("Limit the page or screenshot to this element"),
+};
+const Input = z.strictObject({ steps: z.preprocess(fromJsonText, Steps).optional(), ...fields });
+type Input = z.output<typeof Input>;
+
+const DESCRIPTION = `Use the running app in a real browser. Performs the steps in order, stops at the first that fails, \
+and replies with what changed on the page, API answers and new errors. The page stays open between calls. \
+Send many steps in one call. The steps guide in your instructions lists them.`;
+
+export interface BrowserToolOptions {
+  browser: Browser;
+  app(): Promise<App>;
+  setups(): Setups;
+  onPicture?: ((bytes: Buffer, extension: string) => void) | undefined;
+  patienceMs?: number | undefined;
+}
+
+export function browserTools(options: BrowserToolOptions): { tools: Tool[]; close(): Promise<void> } {
+  let visit: { session: Session; observer: Observer } | undefined;
+  let visits = 0;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function close(): Promise<void> {
+    const ending = visit;
+    visit = undefined;
+    await ending?.session.close();
+  }
+
+  async function run(input: Input): Promise<ToolReply> {
+    const setups = options.setups();
+    if (input.use !== undefined && !Object.hasOwn(setups, input.use)) {
+      throw new Refusal(`No set-up is named "${input.use}". There are: ${Object.keys(setups).join(", ") || "none"}.`);
+    }
+    const app = await options.app();
+    if (input.fresh || visit?.session.app !== app) await close();
+    if (input.fresh) {
+      await app.reset().catch((error) => {
+        throw error instanceof AppFailure ? new Refusal(`The app did not reset: ${clip(error.message, 2000)}`) : error;
+      });
+    }
+    // From fresh data, "random" numbers are the ones that replay will get.
+    const seed = input.fresh ? 1 : ++visits + 1;
+    visit ??= {
+      session: new Session(options.browser, app, { seed, patienceMs: options.patienceMs }),
+      observer: new Observer(app.url),
+    };
+    const setup = input.use === undefined ? [] : (setups[input.use] ?? []);
+    const { text, pictures, isError } = await answerCall(visit.session, visit.observer, { ...input, setup });
+    for (const jpeg of pictures) options.onPicture?.(jpeg, "jpg");
+    const images = pictures.map((jpeg) => ({ mimeType: "image/jpeg" as const, base64: jpeg.toString("base64") }));
+    return { text, ...(images.length > 0 && { images }), ...(isError && { isError }) };
+  }
+
+  const tool = defineTool({
+    name: "browser",
+    description: DESCRIPTION,
+    input: Input,
+    shown: z.object({ steps: z.array(z.looseObject({})).optional(), ...fields }),
+    run(input) {
+      // A model may send several calls at once, and they share one page.
+      const reply = queue.then(() => run(input));
+      queue = reply.catch(() => {});
+      return reply;
+    },
+  });
+  return { tools: [tool], close };
+}
+
+function fromJsonText(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
