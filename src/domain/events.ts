@@ -27,9 +27,20 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 
 /** What happened to the run itself. */
 const runEvents = [
-  event("run-started", { format: z.int(), id: text, brief: text, dir: text, cwd: text, settings: Settings }),
+  event("run-started", {
+    format: z.int(),
+    id: text,
+    brief: text,
+    dir: text,
+    cwd: text,
+    settings: Settings,
+    /** Names the script, where the model is a scripted one. */
+    demo: text.optional(),
+  }),
   event("run-resumed", {}),
-  event("limits-changed", { budget: z.number().optional(), rounds: z.int().optional() }),
+  event("settings-changed", { settings: Settings }),
+  event("rounds-granted", {}),
+  event("delivered", { command: text }),
   event("run-ended", { outcome: Outcome, reason: text }),
   event("step-started", { key: text }),
   event("step-finished", { key: text, result: z.unknown().optional() }),
@@ -47,7 +58,7 @@ const ledgerEvents = [
   event("built", { round, checkpoint, startFailure: text.optional() }),
   event("round-reviewed", { round }),
   event("restored", { round, replaced: checkpoint }),
-  event("setup-saved", { name: text, steps: z.array(Step) }),
+  event("setup-saved", { name: text, steps: z.array(Step), amendment: text.optional() }),
   event("check-saved", { round, stored: StoredCheck, amendment: text.optional() }),
   event("check-replayed", { checkpoint, check: text, result: CheckResult }),
   event("finding-filed", { finding: Finding }),

@@ -1,23 +1,27 @@
 import { addSpend, type Spend } from "./cost.ts";
 import type { Event, EventOf } from "./events.ts";
 import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
+import type { Settings } from "./settings.ts";
 
 /** A run's journal, folded. Everything that shows or continues a run reads this. */
 export interface History {
   start: EventOf<"run-started">;
-  budget: number;
-  roundLimit: number;
+  settings: Settings;
   /** Rounds that were over when the user last asked for more. */
   roundsForgiven: number;
   ledger: Ledger;
   spend: Spend;
   /** The result of each finished step. */
   steps: Map<string, unknown>;
+  /** How often each step was begun. */
+  attempts: Map<string, number>;
   /** The latest session of each named conversation. */
   sessions: Map<string, string>;
   activity?: EventOf<"activity">;
   waiting?: EventOf<"waiting">;
   ending?: EventOf<"run-ended">;
+  /** What starts the delivered app, from its folder. */
+  startCommand?: string;
   /** Time spent running, without the gaps before each resume. */
   activeMs: number;
   lastEventAt: number;
@@ -26,12 +30,12 @@ export interface History {
 export function beginHistory(start: EventOf<"run-started">): History {
   return {
     start,
-    budget: start.settings.budget,
-    roundLimit: start.settings.rounds,
+    settings: start.settings,
     roundsForgiven: 0,
     ledger: emptyLedger(),
     spend: { usd: 0, estimated: false, rows: [] },
     steps: new Map(),
+    attempts: new Map(),
     sessions: new Map(),
     activeMs: 0,
     lastEventAt: start.at,
@@ -47,10 +51,17 @@ export function applyEvent(history: History, event: Event): void {
     case "run-resumed":
       history.ending = undefined;
       break;
-    case "limits-changed":
-      history.budget = event.budget ?? history.budget;
-      history.roundLimit = event.rounds ?? history.roundLimit;
-      if (event.rounds) history.roundsForgiven = roundsDone(history);
+    case "settings-changed":
+      history.settings = event.settings;
+      break;
+    case "rounds-granted":
+      history.roundsForgiven = roundsDone(history);
+      break;
+    case "delivered":
+      history.startCommand = event.command;
+      break;
+    case "step-started":
+      history.attempts.set(event.key, (history.attempts.get(event.key) ?? 0) + 1);
       break;
     case "run-ended":
       history.ending = event;

@@ -34,7 +34,7 @@ export interface Ledger {
   checksEverSaved: number;
   findings: Map<string, Finding>;
   revisits: EventOf<"finding-revisited">[];
-  amendments: EventOf<"check-saved">[];
+  amendments: EventOf<"check-saved" | "setup-saved">[];
   rulings: EventOf<"ruled">[];
   waivers: Map<string, string>;
   evidence: Map<string, Evidence>;
@@ -101,6 +101,7 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       ledger.restored = event.round;
       break;
     case "setup-saved":
+      if (event.amendment) ledger.amendments.push(event);
       ledger.setups[event.name] = event.steps;
       for (const { id, check } of ledger.checks.values()) if (check.use === event.name) forgetResults(ledger, id);
       break;

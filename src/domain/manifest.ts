@@ -12,7 +12,7 @@ const Service = z.strictObject({
   install: command.optional(),
   seed: command.optional(),
   start: command,
-  ready: z.string().startsWith("/").default("/"),
+  ready: z.string().startsWith("/").optional(),
 });
 export type Service = z.infer<typeof Service>;
 

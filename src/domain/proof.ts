@@ -32,9 +32,15 @@ export function whyNoProof(criterion: Criterion, { steps }: Check): string | und
   return undefined;
 }
 
-/** Whether two checks expect the same things in the same order, wherever on the page they look for them. */
-export function expectTheSame(first: Check, second: Check): boolean {
+/** Whether an amended check still expects all that the original did, in order, wherever on the page it now looks. */
+export function keepsExpectations(original: Check, amended: Check): boolean {
   const expected = ({ steps }: Check): unknown[] =>
     steps.filter((step) => isExpectation(step) || isRestart(step)).map((step) => ({ ...step, target: "" }));
-  return isEqual(expected(first), expected(second));
+  const missing = expected(original);
+  for (const step of expected(amended)) if (isEqual(step, missing[0])) missing.shift();
+  return missing.length === 0;
+}
+
+export function hasProvingAction({ steps }: Check): boolean {
+  return steps.some(isMarked);
 }

@@ -14,8 +14,8 @@ export interface RunSummary {
   criteria: Counts;
 }
 
-export function standardOf({ start }: History): Standard {
-  return { thresholds: start.settings.thresholds };
+export function standardOf({ settings }: History): Standard {
+  return { thresholds: settings.thresholds };
 }
 
 export function verdictInWorkspace(history: History): Verdict {

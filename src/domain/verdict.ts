@@ -80,13 +80,17 @@ export function showsBug(result: CheckResult | undefined): boolean {
 }
 
 function isOpen(finding: Finding, ledger: Ledger, round: Round | undefined): boolean {
-  if (finding.check) {
-    // The code that it was seen on has not changed, so a later pass there is luck.
-    if (finding.checkpoint === round?.checkpoint) return true;
-    return evidenceOn(ledger, round?.checkpoint).results.get(finding.check)?.status !== "passed";
-  }
-  const visits = ledger.revisits.filter((visit) => visit.finding === finding.id && visit.round <= (round?.number ?? 0));
-  return finding.checkpoint === round?.checkpoint || !visits.at(-1)?.fixed;
+  // On the code where it was seen, nothing can close it.
+  if (!round || finding.checkpoint === round.checkpoint) return true;
+  const visit = ledger.revisits.findLast((each) => each.finding === finding.id && each.round <= round.number);
+  if (!finding.check) return !visit?.fixed;
+
+  const resultIn = ({ checkpoint }: Round): CheckResult | undefined =>
+    evidenceOn(ledger, checkpoint).results.get(finding.check ?? "");
+  if (resultIn(round)?.status === "passed") return false;
+  if (showsBug(resultIn(round)) || visit?.checkpoint === round.checkpoint || !finding.criterion) return true;
+  // A check that lost its target does not undo a fix that was proved. Its criterion is unverified instead.
+  return !ledger.rounds.slice(finding.round, round.number).some((each) => resultIn(each)?.status === "passed");
 }
 
 function standingOf(

@@ -1,0 +1,48 @@
+import type { Clock } from "../domain/clock.ts";
+import type { Limit } from "../domain/failure.ts";
+import type { Role } from "../domain/settings.ts";
+import type { Tool } from "../domain/tool.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Access } from "../sandbox/access.ts";
+import type { Environment } from "../sandbox/environment.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+
+/** One piece of work for one role. */
+export interface Assignment {
+  role: Role;
+  /** The step that it belongs to. */
+  key: string;
+  /** Assignments with the same name carry on one conversation. */
+  conversation: string;
+  /** The role's standing instructions. With `preset` they follow the SDK's own coding prompt. */
+  system: string;
+  preset?: boolean;
+  task: string;
+  /** The SDK's tools that the role gets, by name. */
+  sdkTools: string[];
+  tools: Tool[];
+  cwd: string;
+  access: Access;
+  environment?: Environment;
+  /** Asked before each request to the model. */
+  limit(): Limit | undefined;
+  /** What to tell a role that ends its turn too soon; nothing once its work is in. */
+  reminder(): Promise<string | undefined>;
+  /** Where things stand, for a fresh conversation that takes over from one that cannot go on. */
+  handoff(): Promise<string>;
+}
+
+/** What every conversation in a run shares. */
+export interface Studio {
+  journal: Journal;
+  gateway: Gateway;
+  sandbox: Sandbox;
+  clock: Clock;
+  /** Aborted, with the reason, when the run must stop. */
+  signal: AbortSignal;
+  transcriptsDir: string;
+  picturesDir: string;
+  /** The words in which the harness itself speaks to a role. */
+  say(prompt: "interrupted" | "resumed" | "taking-over", values: Record<string, string>): string;
+}

@@ -1,0 +1,42 @@
+import { sdkExecutable } from "../agent/executable.ts";
+import { messageOf } from "../domain/errors.ts";
+import { openUpstream } from "../gateway/upstream.ts";
+import { loadPrompts } from "../roles/prompts.ts";
+import { requireBrowser, requireGit, requireSandbox, requireToolchain } from "../run/machine.ts";
+import { loadSettings } from "../run/settings.ts";
+import { type Flags, invocation, settingsIn } from "./flags.ts";
+import { colorsFor, plain, printJson } from "./terminal.ts";
+
+/** Tries what a build would try before it starts. It sends nothing to the model. */
+export async function doctor(flags: Flags): Promise<void> {
+  const here = invocation();
+  const settings = loadSettings(here, settingsIn(flags), flags.config);
+  const needs: Record<string, () => Promise<unknown>> = {
+    "settings and prompts": async () => loadPrompts(settings.prompts),
+    git: () => requireGit(here),
+    [settings.sandbox ? "sandbox" : "sandbox (switched off)"]: () => requireSandbox(here, settings),
+    browser: async () => (await requireBrowser(settings)).close(),
+    toolchain: async () =>
+      requireToolchain(
+        await requireSandbox(here, settings).catch(() => requireSandbox(here, { ...settings, sandbox: false })),
+      ),
+    "Agent SDK": async () => sdkExecutable(),
+    "model key (set, not tried)": async () => openUpstream(here.env).close(),
+  };
+  const checks = await Promise.all(
+    Object.entries(needs).map(([name, need]) =>
+      need().then(
+        () => ({ name, ok: true, problem: undefined }),
+        (error: unknown) => ({ name, ok: false, problem: messageOf(error) }),
+      ),
+    ),
+  );
+  const ok = checks.every((check) => check.ok);
+  const { green, red } = colorsFor(process.stdout);
+  const lines = checks.map(({ name, problem }) =>
+    problem ? `${red("✗")} ${name}\n  ${plain(problem).replaceAll("\n", "\n  ")}` : `${green("✓")} ${name}`,
+  );
+  if (flags.json) printJson({ ok, checks });
+  else console.log(lines.join("\n"));
+  process.exitCode = ok ? 0 : 2;
+}

@@ -1,0 +1,83 @@
+import { createLogUpdate } from "log-update";
+import { dollars } from "../domain/cost.ts";
+import type { Event } from "../domain/events.ts";
+import type { History } from "../domain/history.ts";
+import { criteriaOf } from "../domain/spec.ts";
+import { doingNow, standardOf } from "../domain/status.ts";
+import { counted, oneLine } from "../domain/text.ts";
+import { verdictOf } from "../domain/verdict.ts";
+import { SCRIPTED_NOTICE } from "./screen.ts";
+import { colorsFor, duration, plain } from "./terminal.ts";
+
+export interface Progress {
+  open(history: History): void;
+  event(event: Event, history: History): void;
+  close(): void;
+}
+
+/** In a terminal, milestones scroll past above one live line. In a pipe, everything is a plain line. */
+export function showProgress(stream: NodeJS.WriteStream): Progress {
+  const { dim, bold } = colorsFor(stream);
+  const live = stream.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stream, { showCursor: true }) : undefined;
+  const print = (line: string): void => void (live ? live.persist(line) : stream.write(`${line}\n`));
+  let ticker: NodeJS.Timeout | undefined;
+  const draw = (history: History): void =>
+    live?.(`${bold(gauges(history))}\n${dim(plain(oneLine(doingNow(history), (stream.columns || 80) - 1)))}`);
+
+  return {
+    open(history) {
+      const { start, settings } = history;
+      print(`Run ${start.id} in ${plain(start.dir)}`);
+      print(start.demo ? SCRIPTED_NOTICE : `Model ${plain(settings.model)}, ${settings.mode} mode.`);
+      print(`The cap is ${dollars(settings.budget)}. Ctrl-C pauses the run.`);
+      if (live) ticker = setInterval(() => draw(history), 250).unref();
+    },
+    event(event, history) {
+      const news = milestone(event, history);
+      const line = news ?? (!live && event.type === "activity" ? doingNow(history) : undefined);
+      if (line) print(`${dim(live ? duration(elapsed(history)).padStart(11) : `[${gauges(history)}]`)} ${plain(line)}`);
+    },
+    close() {
+      clearInterval(ticker);
+      live?.clear();
+      live?.done();
+    },
+  };
+}
+
+const elapsed = ({ activeMs, lastEventAt }: History): number => activeMs + Math.max(0, Date.now() - lastEventAt);
+
+function gauges(history: History): string {
+  const round = history.ledger.rounds.length;
+  const spend = `${dollars(history.spend.usd)} of ${dollars(history.settings.budget)}`;
+  return [round > 0 ? `round ${round}` : "start", duration(elapsed(history)), spend].join(" · ");
+}
+
+function milestone(event: Event, history: History): string | undefined {
+  switch (event.type) {
+    case "spec-written": {
+      const { name, features } = event.spec;
+      const stories = counted(criteriaOf(event.spec).length, "story", "stories");
+      return `Planned "${oneLine(name, 60)}": ${counted(features.length, "feature")}, ${stories}`;
+    }
+    case "handed-over":
+      return `Round ${event.round} built: ${oneLine(event.summary, 100)}`;
+    case "built":
+      return event.startFailure && `Round ${event.round} does not start: ${oneLine(event.startFailure, 100)}`;
+    case "finding-filed":
+      return `Found ${event.finding.id}: ${oneLine(event.finding.title, 100)}`;
+    case "round-reviewed": {
+      const { ledger } = history;
+      const { counts, criteria } = verdictOf(ledger, ledger.rounds[event.round - 1], standardOf(history));
+      return criteria.length > 0
+        ? `Round ${event.round} tested: ${counts.passed} of ${criteria.length} criteria pass`
+        : undefined;
+    }
+    case "restored":
+      return `Round ${event.round} is back in the workspace`;
+    case "waiting":
+      return doingNow(history);
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+import { basename } from "node:path";
+import { dollars } from "../domain/cost.ts";
+import { messageOf } from "../domain/errors.ts";
+import { oneLine } from "../domain/text.ts";
+import { findRun, type RunState, readRun, runFolders } from "../run/store.ts";
+import { type Flags, invocation } from "./flags.ts";
+import { printRun } from "./screen.ts";
+import { plain, printJson } from "./terminal.ts";
+
+export async function status(id: string | undefined, flags: Flags): Promise<void> {
+  printRun(readRun(await findRun(invocation(), id)), flags);
+}
+
+export function list(flags: Flags): void {
+  // One damaged journal must not hide the other runs.
+  const runs = runFolders(invocation()).flatMap((runDir) => {
+    try {
+      return [readRun(runDir)];
+    } catch (error) {
+      process.stderr.write(`${basename(runDir)} cannot be read: ${plain(messageOf(error))}\n`);
+      return [];
+    }
+  });
+  if (flags.json) printJson({ runs: runs.map(({ summary }) => summary) });
+  else console.log(runs.map(row).join("\n") || "There are no runs yet. Try: whetstone demo");
+}
+
+function row({ summary, history }: RunState): string {
+  const { passed, failed, unverified } = summary.criteria;
+  const criteria = `${passed}/${passed + failed + unverified}`;
+  const brief = `${history.start.demo ? "(demo) " : ""}${plain(oneLine(history.start.brief, 60))}`;
+  return [
+    summary.run,
+    summary.outcome.padEnd(7),
+    criteria.padStart(7),
+    dollars(summary.spendUsd).padStart(8),
+    brief,
+  ].join("  ");
+}

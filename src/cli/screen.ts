@@ -1,0 +1,91 @@
+import { relative } from "node:path";
+import { quote } from "shell-quote";
+import { dollars } from "../domain/cost.ts";
+import type { Finding } from "../domain/finding.ts";
+import { roundsDone } from "../domain/history.ts";
+import { DIMENSIONS } from "../domain/rubric.ts";
+import { verdictInWorkspace } from "../domain/status.ts";
+import { counted, oneLine } from "../domain/text.ts";
+import type { CriterionVerdict, Standing } from "../domain/verdict.ts";
+import type { RunState } from "../run/store.ts";
+import type { Flags } from "./flags.ts";
+import { type Colors, colorsFor, duration, plain, printJson } from "./terminal.ts";
+
+export const SCRIPTED_NOTICE =
+  "The model is scripted and its spend is pretend. The agent, sandbox, app, browser and checks are live.";
+
+const MOST_PASSES_SHOWN = 40;
+
+export function printRun(state: RunState, { json }: Flags): void {
+  if (json) printJson(state.summary);
+  else console.log(screen(state, colorsFor(process.stdout), process.stdout.columns || 160));
+}
+
+/** What is proved, what is not, where the app is and how to start it. */
+function screen(state: RunState, colors: Colors, width: number): string {
+  const { history, summary } = state;
+  const { bold, dim, green, red, yellow } = colors;
+  const verdict = verdictInWorkspace(history);
+  const clipped = (text: string): string => plain(oneLine(text, width - 6));
+  const block = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`${bold(title)}\n${lines.join("\n")}`] : [];
+  const marked = (mark: string, text: string, detail?: string): string =>
+    `  ${mark} ${clipped(text)}${detail ? `\n    ${dim(clipped(detail))}` : ""}`;
+  const standing = (wanted: Standing): CriterionVerdict[] =>
+    verdict.criteria.filter((each) => each.standing === wanted);
+  const listed = (mark: string, criteria: CriterionVerdict[], explain = false): string[] =>
+    criteria.map(({ criterion, why }) => marked(mark, `${criterion.id} ${criterion.text}`, explain ? why : undefined));
+  const findings = (mark: string, open: Finding[]): string[] =>
+    open.map(({ id, title, observed }) => marked(mark, `${id} ${title}`, observed));
+
+  const proved = standing("passed").filter(({ criterion }) => criterion.kind !== "judged");
+  const judged = standing("passed").filter(({ criterion }) => criterion.kind === "judged");
+  const more = proved.length - MOST_PASSES_SHOWN;
+  const { scores } = verdict;
+  const scoreLine = DIMENSIONS.map((name) => {
+    const [score, needed] = [scores?.[name].score ?? 0, history.settings.thresholds[name]];
+    return score >= needed ? `${name} ${score}` : red(`${name} ${score} (needs ${needed})`);
+  });
+  const tint = { passed: green, built: green, failed: red, paused: yellow, running: yellow }[summary.outcome];
+
+  return [
+    `\n${bold(tint(summary.outcome.toUpperCase()))}  ${plain(summary.reason)}`,
+    ...block("Proved by replayed checks", [
+      ...listed(green("✓"), proved.slice(0, MOST_PASSES_SHOWN)),
+      ...(more > 0 ? [`    and ${more} more`] : []),
+    ]),
+    ...block("Failing", [
+      ...listed(red("✗"), standing("failed"), true),
+      ...findings(
+        red("✗"),
+        verdict.blockers.filter(({ criterion }) => !criterion),
+      ),
+      ...verdict.crashes.map(({ target, detail }) => marked(red("✗"), `Crash at ${target}`, detail)),
+    ]),
+    ...block("Not verified", listed(yellow("?"), standing("unverified"))),
+    ...block("Waived", listed("-", standing("waived"), true)),
+    ...block("A model's opinion", [...listed("~", judged), ...(scores ? [`  ${scoreLine.join(", ")}`] : [])]),
+    ...block("Known issues", findings(yellow("!"), verdict.knownIssues)),
+    facts(state)
+      .map(([label, text]) => `${dim(label.padEnd(8))}${plain(text)}`)
+      .join("\n"),
+    ...(history.start.demo ? [dim(SCRIPTED_NOTICE)] : []),
+  ].join("\n\n");
+}
+
+function facts({ history, summary, runDir }: RunState): [string, string][] {
+  const { spend, settings, startCommand } = history;
+  const spent = `${dollars(spend.usd)}${spend.estimated ? " (an estimate)" : ""} of ${dollars(settings.budget)}`;
+  const nearby = relative(process.cwd(), summary.dir);
+  const folder = /^(\.\.|-)/.test(nearby) ? summary.dir : nearby;
+  const resume = `whetstone resume ${summary.run}`;
+  const rows: [string, string | false | undefined][] = [
+    ["Spent", `${spent} in ${duration(history.activeMs)}, ${counted(summary.rounds, "round")}`],
+    ["Record", runDir],
+    ["App", summary.dir],
+    ["Start", startCommand && (folder ? `cd ${quote([folder])} && ${startCommand}` : startCommand)],
+    ["Go on", summary.outcome === "paused" && resume],
+    ["Go on", summary.outcome === "failed" && history.ledger.spec && `${resume} --rounds ${roundsDone(history) + 2}`],
+  ];
+  return rows.flatMap(([label, text]) => (text ? [[label, text]] : []));
+}

@@ -1,0 +1,37 @@
+import { UsageError } from "../domain/errors.ts";
+import { serveModel } from "./model-server.ts";
+import { BRIEF, readingListScenes } from "./reading-list.ts";
+import { nextTurn, type Scene } from "./scenes.ts";
+
+export interface Demo {
+  brief: string;
+  mode: string;
+  scenes(): Scene[];
+}
+
+const DEMOS = new Map<string, Demo>([["continuous", { brief: BRIEF, mode: "continuous", scenes: readingListScenes }]]);
+
+export function demoNamed(name: string): Demo {
+  const demo = DEMOS.get(name);
+  if (!demo) throw new UsageError(`There is no demo "${name}". Choose one of: ${[...DEMOS.keys()].join(", ")}.`);
+  return demo;
+}
+
+/** Calls `work` with an environment in which the model is the script, whatever key or address the user has set. */
+export async function withScriptedModel<Result>(
+  scenes: Scene[],
+  env: NodeJS.ProcessEnv,
+  work: (env: NodeJS.ProcessEnv) => Promise<Result>,
+): Promise<Result> {
+  const server = await serveModel((request) => nextTurn(scenes, request));
+  const others = Object.entries(env).filter(([name]) => !name.startsWith("ANTHROPIC_"));
+  try {
+    return await work({
+      ...Object.fromEntries(others),
+      ANTHROPIC_BASE_URL: server.url,
+      ANTHROPIC_API_KEY: "scripted-model",
+    });
+  } finally {
+    server.close();
+  }
+}

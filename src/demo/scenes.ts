@@ -1,0 +1,34 @@
+import type { ModelRequest, Turn } from "./model-server.ts";
+
+/** What a scripted role does when it is given a task that matches `cue`. */
+export interface Scene {
+  role: string;
+  cue: RegExp;
+  turns: Turn[];
+}
+
+/** A call to one of the harness's tools. */
+export const call = (tool: string, input: unknown = {}): Turn => ({
+  calls: [{ name: `mcp__whetstone__${tool}`, input }],
+});
+
+/** A call to one of the SDK's tools. */
+export const sdkCall = (name: string, input: unknown): Turn => ({ calls: [{ name, input }] });
+
+/**
+ * The next turn of the scene that the conversation was last cued into. It depends on the request alone, so a script
+ * carries on in a new process, and plays a scene from its start when a resume gives the task again.
+ */
+export function nextTurn(scenes: Scene[], { body, headers }: ModelRequest): Turn {
+  let played = 0;
+  for (const { role, content } of body.messages.toReversed()) {
+    if (role === "assistant") played += 1;
+    if (role !== "user") continue;
+    const texts = typeof content === "string" ? [content] : content.flatMap((block) => block.text ?? []);
+    for (const said of texts.toReversed()) {
+      const scene = scenes.find((each) => each.role === headers["x-whetstone-role"] && each.cue.test(said));
+      if (scene) return scene.turns[played] ?? { text: "Done." };
+    }
+  }
+  return { text: "The script has nothing for this task." };
+}

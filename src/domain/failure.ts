@@ -1,0 +1,11 @@
+/** Why a request to the model brought no usable reply, as the gateway saw it on the wire. */
+export type Failure =
+  | { kind: "http"; status: number; message: string; retryAt?: number }
+  | { kind: "unreachable" | "cut" | "stall" | "malformed" | "refusal"; message: string }
+  | Limit;
+
+/** The gateway turned the request away. At `reserve` there is still money, but only for QA. */
+export interface Limit {
+  kind: "cap" | "reserve";
+  message: string;
+}

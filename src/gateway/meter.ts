@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { addUsage, NO_USAGE, type Usage } from "../domain/prices.ts";
+
+const count = z.number().nonnegative().nullish();
+export const WireUsage = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_creation: z.object({ ephemeral_1h_input_tokens: count }).nullish(),
+});
+type WireUsage = z.infer<typeof WireUsage>;
+
+const CHARACTERS_PER_TOKEN = 4;
+const RECORD_EVERY_TOKENS = 500;
+
+/** Counts one reply's tokens, and records them as they arrive so that a crash in mid-reply forgets next to none. */
+export class Meter {
+  #usage = NO_USAGE;
+  #recorded = NO_USAGE;
+  #streamedCharacters = 0;
+  #outputIsFinal = false;
+  readonly #record: (usage: Usage, isGuess: boolean) => void;
+
+  /** `record` gets what was used since it was last called. */
+  constructor(record: (usage: Usage, isGuess: boolean) => void) {
+    this.#record = record;
+  }
+
+  /** The service's counts are totals for the reply so far. Only the last has the real output. */
+  report(wire: WireUsage, isFinal: boolean): void {
+    const before = this.#usage;
+    const cacheWriteHour = wire.cache_creation?.ephemeral_1h_input_tokens ?? before.cacheWriteHour;
+    const cacheWrites = wire.cache_creation_input_tokens || before.cacheWrite + before.cacheWriteHour;
+    this.#usage = {
+      input: wire.input_tokens || before.input,
+      output: wire.output_tokens ?? before.output,
+      cacheRead: wire.cache_read_input_tokens || before.cacheRead,
+      cacheWrite: Math.max(0, cacheWrites - cacheWriteHour),
+      cacheWriteHour,
+    };
+    this.#outputIsFinal = isFinal && wire.output_tokens != null;
+  }
+
+  streamed(characters: number): void {
+    this.#streamedCharacters += characters;
+  }
+
+  /** Call before passing on each piece of a stream. */
+  keepUp(): void {
+    const behind = this.#total().output - this.#recorded.output;
+    if (this.#recorded === NO_USAGE || this.#outputIsFinal || behind >= RECORD_EVERY_TOKENS) this.#flush(false);
+  }
+
+  close(): void {
+    this.#flush(!this.#outputIsFinal);
+  }
+
+  #total(): Usage {
+    const guess = Math.ceil(this.#streamedCharacters / CHARACTERS_PER_TOKEN);
+    return this.#outputIsFinal ? this.#usage : { ...this.#usage, output: Math.max(this.#usage.output, guess) };
+  }
+
+  #flush(isGuess: boolean): void {
+    const total = this.#total();
+    const added = addUsage(total, this.#recorded, -1);
+    if (Object.values(added).every((tokens) => tokens === 0)) return;
+    this.#recorded = total;
+    this.#record(added, isGuess);
+  }
+}

@@ -1,0 +1,152 @@
+import { openQuestions, type Question } from "../domain/agenda.ts";
+import type { Dispute } from "../domain/finding.ts";
+import { evidenceOn, type Ledger, lookUp, type Round } from "../domain/ledger.ts";
+import { criteriaOf, type Spec } from "../domain/spec.ts";
+import { oneLine } from "../domain/text.ts";
+import { retargetCheck, saveChecks, saveSetup } from "./check-tools.ts";
+import { publish } from "./exchange.ts";
+import { fileFinding, revisitFinding, ruleOnDispute } from "./finding-tools.ts";
+import type { Inspection } from "./inspection.ts";
+import {
+  bullets,
+  checkText,
+  criterionLine,
+  findingText,
+  paragraphs,
+  section,
+  setupsText,
+  specMarkdown,
+} from "./markdown.ts";
+import { giveScores, judgeCriterion } from "./opinion-tools.ts";
+import { currentRound, verdictOn, type Workshop } from "./workshop.ts";
+
+const MOST_LEADS = 15;
+
+export function questionsNow(shop: Workshop): Question[] {
+  const round = currentRound(shop);
+  return openQuestions(shop.journal.history.ledger, round, verdictOn(shop, round));
+}
+
+/** Settles one batch of criteria. */
+export function criteriaInspection(shop: Workshop, spec: Spec, subjects: string[]): Inspection {
+  const { ledger } = shop.journal.history;
+  const questions = (): Question[] => questionsNow(shop).filter(({ subject }) => subjects.includes(subject));
+  const asked = (ask: Question["ask"]): boolean => questions().some((question) => question.ask === ask);
+  return {
+    task: () =>
+      shop.say("evaluator-criteria", {
+        ...background(shop, spec),
+        questions: bullets(questions().map((question) => questionText(question, spec, ledger, currentRound(shop)))),
+      }),
+    tools: (bench) => [
+      saveChecks(bench),
+      saveSetup(bench),
+      fileFinding(bench),
+      ...(criteriaOf(spec).some(({ id, kind }) => kind === "judged" && subjects.includes(id))
+        ? [judgeCriterion(bench)]
+        : []),
+      ...(asked("retarget") || asked("revisit") ? [retargetCheck(bench), revisitFinding(bench)] : []),
+    ],
+    missing: () => questions().map(shortQuestion),
+  };
+}
+
+/** Tries whole journeys, hunts for what no criterion names, and scores. */
+export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
+  const evidence = () => evidenceOn(shop.journal.history.ledger, currentRound(shop).checkpoint);
+  return {
+    task() {
+      const { criteria } = verdictOn(shop, currentRound(shop));
+      const leads = (evidence().sweep ?? [])
+        .toSorted((first, second) => first.severity.localeCompare(second.severity))
+        .slice(0, MOST_LEADS)
+        .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 240));
+      const unmet = criteria.filter(({ standing }) => standing !== "passed");
+      return shop.say("evaluator-journeys", {
+        ...background(shop, spec),
+        standing: paragraphs(
+          `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
+          unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
+          section("Leads from an automatic sweep, unconfirmed", bullets(leads)),
+        ),
+      });
+    },
+    tools: (bench) => [fileFinding(bench), giveScores(bench)],
+    missing: () => (evidence().scoring ? [] : ["the four scores, through score"]),
+  };
+}
+
+/** Rules on what the generator disputes. */
+export function disputesInspection(shop: Workshop, spec: Spec, disputes: Dispute[]): Inspection {
+  const { ledger } = shop.journal.history;
+  const round = currentRound(shop);
+  const undecided = (): Dispute[] =>
+    disputes.filter(
+      ({ about }) => !ledger.rulings.some((each) => each.round === round.number && each.ruling.about === about),
+    );
+  const caseText = ({ about, reason }: Dispute): string => {
+    const { finding, stored } = lookUp(ledger, about);
+    const criterion = criteriaOf(spec).find(({ id }) => id === (stored?.criterion ?? finding?.criterion));
+    const parts = [
+      criterion && criterionLine(criterion),
+      finding && findingText(finding),
+      checkText(ledger, stored?.id, round),
+    ];
+    return section(about, paragraphs(...parts, `The generator says: ${reason}`));
+  };
+  return {
+    task: () =>
+      shop.say("evaluator-disputes", { ...background(shop, spec), disputes: paragraphs(...undecided().map(caseText)) }),
+    tools: (bench) => [
+      ruleOnDispute(
+        bench,
+        disputes.map(({ about }) => about),
+      ),
+    ],
+    missing: () => undecided().map(({ about }) => `a ruling on ${about}, through rule`),
+  };
+}
+
+/** What every evaluator is told before its own task. The generator's account of its work is left out on purpose. */
+function background(shop: Workshop, spec: Spec): Record<string, string> {
+  const { ledger } = shop.journal.history;
+  const round = currentRound(shop);
+  const { blockers, knownIssues } = verdictOn(shop, round);
+  const filed = [...blockers, ...knownIssues].map(({ id, title }) => `${id} ${oneLine(title, 120)}`);
+  return {
+    round: String(round.number),
+    app: paragraphs(
+      `The app is "${spec.name}". ${oneLine(spec.overview, 500)}`,
+      `The whole spec is in ${publish(shop, "spec.md", specMarkdown(spec))}.`,
+      section("Set-ups already saved", setupsText(ledger)),
+      section("Findings already open, not to be filed again", bullets(filed)),
+    ),
+  };
+}
+
+function questionText(question: Question, spec: Spec, ledger: Ledger, round: Round): string {
+  const criterion = criteriaOf(spec).find(({ id }) => id === question.subject);
+  const heading = criterion ? criterionLine(criterion) : undefined;
+  if (question.ask === "prove") return heading ?? "";
+  const check = question.ask === "retarget" && checkText(ledger, question.stored.id, round);
+  const parts = [
+    heading,
+    question.finding && findingText(question.finding),
+    check,
+    `Needed: ${shortQuestion(question)}`,
+  ];
+  return parts.filter(Boolean).join("\n");
+}
+
+function shortQuestion(question: Question): string {
+  switch (question.ask) {
+    case "prove":
+      return `${question.subject}: ${question.criterion.kind === "judged" ? "a judgement" : "a passing check or a finding"}`;
+    case "revisit":
+      return `${question.finding.id}: try it again, then revisit_finding`;
+    case "retarget": {
+      const confirm = question.finding ? `revisit_finding ${question.finding.id}` : "file_finding with storedCheck";
+      return `${question.stored.id}: retarget_check if the app is right and the steps are out of date, or else ${confirm}`;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import type { Check, CheckResult } from "../domain/check.ts";
+import type { EventOf } from "../domain/events.ts";
+import type { Finding } from "../domain/finding.ts";
+import { evidenceOn, type Ledger, type Round } from "../domain/ledger.ts";
+import { DIMENSIONS, type Thresholds } from "../domain/rubric.ts";
+import type { Criterion, Spec } from "../domain/spec.ts";
+import type { Verdict } from "../domain/verdict.ts";
+
+export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
+export const bullets = (items: string[]): string =>
+  items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+
+/** A heading and its text, or nothing when there is no text. */
+export const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : "");
+
+export function criterionLine({ id, text, kind, keepsData, source }: Criterion): string {
+  const marks = [kind !== "checked" && kind, keepsData && "keeps data", source !== "planner" && `from the ${source}`];
+  const shown = marks.filter(Boolean).join(", ");
+  return `${id} ${text}${shown && ` [${shown}]`}`;
+}
+
+export function specMarkdown(spec: Spec): string {
+  const features = spec.features.map(
+    ({ title, description, criteria }, index) =>
+      `### F${index + 1} ${title}\n${description}\n\n${bullets(criteria.map(criterionLine))}`,
+  );
+  return paragraphs(
+    `# ${spec.name}\n${spec.overview}`,
+    section("Audience", spec.audience),
+    section("Features", paragraphs(...features)),
+    section("Data model", spec.dataModel),
+    section("Design language", spec.design),
+    section("AI features", spec.ai),
+    section("Assumptions", bullets(spec.assumptions)),
+  );
+}
+
+export function handoverMarkdown({ round, summary, assumptions, disputes }: EventOf<"handed-over">): string {
+  return paragraphs(
+    `# Handover, round ${round}\n${summary}`,
+    section("Assumptions", bullets(assumptions)),
+    section("Disputes", bullets(disputes.map(({ about, reason }) => `${about}: ${reason}`))),
+  );
+}
+
+export function stepsText({ use, steps }: Check): string {
+  const lines = steps.map((step, index) => `${index + 1}. ${JSON.stringify(step)}`);
+  return [...(use ? [`(after the set-up "${use}")`] : []), ...lines].join("\n");
+}
+
+export function resultText({ status, problem }: CheckResult): string {
+  if (!problem) return status;
+  const where = problem.step > 0 ? `step ${problem.step}` : "its set-up";
+  return [`${status} at ${where}: ${problem.message}`, ...(problem.log ?? [])].join("\n");
+}
+
+export function findingText({ id, title, criterion, harm, observed, cause, file, line }: Finding): string {
+  const marks = [criterion && `breaks ${criterion}`, harm].filter(Boolean).join(", ");
+  const place = file ? ` (${file}${line ? `:${line}` : ""})` : "";
+  return `${id} ${title}${marks && ` [${marks}]`}\nSeen: ${observed}\nCause${place}: ${cause}`;
+}
+
+/** A stored check with its steps, and how it fared on a round. */
+export function checkText(ledger: Ledger, id: string | undefined, round: Round): string {
+  const stored = ledger.checks.get(id ?? "");
+  if (!stored) return "";
+  const result = evidenceOn(ledger, round.checkpoint).results.get(stored.id);
+  return `Check ${stored.id}, "${stored.check.title}":\n${stepsText(stored.check)}${result ? `\nResult: ${resultText(result)}` : ""}`;
+}
+
+export function setupsText({ setups }: Ledger): string {
+  return bullets(Object.entries(setups).map(([name, steps]) => `${name}: ${JSON.stringify(steps)}`));
+}
+
+/** What the generator needs in order to repair a round. */
+export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, thresholds: Thresholds): string {
+  const title = `# Review of round ${round.number}`;
+  if (round.startFailure)
+    return `${title}\nA clean copy did not start, so nothing was tested.\n\n${round.startFailure}`;
+
+  const { results, scoring } = evidenceOn(ledger, round.checkpoint);
+  const withCheck = (finding: Finding): string =>
+    `${findingText(finding)}\n${checkText(ledger, finding.check, round)}`.trim();
+  const failingChecks = (criterion: Criterion): string[] =>
+    [...ledger.checks.values()]
+      .filter((stored) => stored.criterion === criterion.id && results.get(stored.id)?.status === "failed")
+      .map(({ id }) => checkText(ledger, id, round));
+  const otherFailures = verdict.criteria
+    .filter(
+      ({ standing, criterion }) =>
+        standing === "failed" && !verdict.blockers.some((each) => each.criterion === criterion.id),
+    )
+    .map(({ criterion, why }) => `${criterionLine(criterion)}\n${failingChecks(criterion).join("\n") || why}`);
+  const scores = DIMENSIONS.flatMap((name) => {
+    const given = scoring?.scores[name];
+    return given ? [`${name} ${given.score} (needs ${thresholds[name]}): ${given.reason}`] : [];
+  });
+  const rulings = ledger.rulings
+    .filter((each) => each.round === round.number)
+    .map(({ ruling }) => `${ruling.about} was ${ruling.decision}: ${ruling.reason}`);
+  const { passed, failed, unverified } = verdict.counts;
+  return paragraphs(
+    `${title}\nCriteria: ${passed} passed, ${failed} failed, ${unverified} not yet verified.`,
+    scoring?.summary,
+    section("Findings that block", paragraphs(...verdict.blockers.map(withCheck))),
+    section("Other failing criteria", paragraphs(...otherFailures)),
+    section("Crashes", bullets(verdict.crashes.map(({ target, detail }) => `${target}: ${detail}`))),
+    section("Scores", bullets(scores)),
+    section("Rulings on your disputes", bullets(rulings)),
+    section("Known issues, which do not block", paragraphs(...verdict.knownIssues.map(withCheck))),
+    section("Set-ups that checks use", setupsText(ledger)),
+  );
+}

@@ -1,0 +1,48 @@
+import { replayAll } from "../browser/replay.ts";
+import type { CheckResult, Setups } from "../domain/check.ts";
+import { evidenceOn } from "../domain/ledger.ts";
+import { hasProvingAction, type StoredCheck } from "../domain/proof.ts";
+import { counted } from "../domain/text.ts";
+import { announce, type Workshop } from "./workshop.ts";
+
+type Candidate = Pick<StoredCheck, "check">;
+
+interface Replaying {
+  setups?: Setups;
+  onResult?(index: number, result: CheckResult): void;
+}
+
+/** Replays checks from fresh data on a clean copy of a checkpoint, and records nothing. */
+export async function tryChecks(
+  shop: Workshop,
+  checkpoint: string,
+  candidates: Candidate[],
+  { setups = shop.journal.history.ledger.setups, onResult }: Replaying = {},
+): Promise<CheckResult[]> {
+  if (candidates.length === 0) return [];
+  const checks = candidates.map(({ check }) => check);
+  return replayAll({
+    browser: shop.browser(),
+    source: await shop.copies.sourceOf(checkpoint),
+    checks,
+    setups,
+    // A check with no marked action proves no checked criterion, so it can only be about content or a finding.
+    content: (index) => !hasProvingAction(checks[index] ?? { title: "", steps: [] }),
+    picturesDir: shop.picturesDir,
+    signal: shop.signal,
+    onResult,
+  });
+}
+
+/** Replays each stored check that has no result on this checkpoint yet, and records the results as they come. */
+export async function replayStored(shop: Workshop, checkpoint: string): Promise<void> {
+  const { ledger } = shop.journal.history;
+  const { results } = evidenceOn(ledger, checkpoint);
+  const pending = [...ledger.checks.values()].filter(({ id }) => !results.has(id));
+  if (pending.length > 0) announce(shop, `replaying ${counted(pending.length, "check")}`);
+  await tryChecks(shop, checkpoint, pending, {
+    onResult(index, result) {
+      shop.journal.append({ type: "check-replayed", checkpoint, check: pending[index]?.id ?? "", result });
+    },
+  });
+}

@@ -1,0 +1,100 @@
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import which from "which";
+import { type Browser, findChromium, launchBrowser } from "../browser/chromium.ts";
+import { messageOf, UsageError } from "../domain/errors.ts";
+import type { Settings } from "../domain/settings.ts";
+import { oneLine } from "../domain/text.ts";
+import { searchPath } from "../sandbox/environment.ts";
+import { finish, openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+import { remove } from "../workspace/files.ts";
+import { type Invocation, storeFolder } from "./store.ts";
+
+const install = (debian: string, mac: string): string =>
+  process.platform === "darwin" ? `brew install ${mac}` : `sudo apt-get install ${debian}`;
+
+/** What the default stack needs, and a command that succeeds where it is present. */
+const TOOLCHAIN = [
+  { name: "bash", test: "bash -c :", fix: install("bash", "bash") },
+  { name: "npm", test: "command -v node && command -v npm", fix: install("nodejs npm", "node") },
+  {
+    name: "Python 3 with venv",
+    test: "python3 -c 'import venv, ensurepip'",
+    fix: install("python3 python3-venv", "python"),
+  },
+];
+
+export async function requireGit({ env }: Invocation): Promise<string> {
+  const git = await which("git", { path: searchPath(env).join(delimiter) || "/nowhere", nothrow: true });
+  if (!git) throw new UsageError(`git is not on PATH. Install it: ${install("git", "git")}`);
+  return git;
+}
+
+export function requireSandbox(invocation: Invocation, settings: Settings): Promise<Sandbox> {
+  return openSandbox({
+    enabled: settings.sandbox,
+    userEnvironment: invocation.env,
+    secret: [storeFolder(invocation), invocation.cwd],
+  });
+}
+
+export async function requireBrowser(settings: Settings): Promise<Browser> {
+  const executablePath = await findChromium(settings.browser);
+  const fix = `Install it (${install("chromium", "--cask chromium")}), or name one in the setting "browser".`;
+  if (!executablePath)
+    throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
+  try {
+    return await launchBrowser({ executablePath });
+  } catch (error) {
+    throw new UsageError(`The browser ${executablePath} does not start: ${oneLine(messageOf(error), 300)}\n${fix}`);
+  }
+}
+
+/** Looks from inside the sandbox, where the generator will. */
+export async function requireToolchain(sandbox: Sandbox): Promise<void> {
+  const home = await mkdtemp(join(tmpdir(), "whetstone-toolchain-"));
+  try {
+    const start = await sandbox.confine({ home });
+    await requireAll(
+      TOOLCHAIN.map(async ({ name, test, fix }) => {
+        const { code } = await finish(start(["/bin/sh", "-c", test], { cwd: home }), 60);
+        if (code !== 0) throw new UsageError(`Apps are built with ${name}, which is missing. Install it: ${fix}`);
+      }),
+    );
+  } finally {
+    await remove(home);
+  }
+}
+
+/** Waits for all, so that the user hears of everything that is missing at once. */
+export async function requireAll(needs: (Promise<unknown> | undefined)[]): Promise<void> {
+  const failures = (await Promise.allSettled(needs)).flatMap((each) =>
+    each.status === "rejected" ? [each.reason] : [],
+  );
+  if (failures.length > 0) throw new UsageError([...new Set(failures.map(messageOf))].join("\n"));
+}
+
+export interface Machine {
+  git: string;
+  sandbox: Sandbox;
+  browser?: Browser;
+}
+
+/** Proves that this machine can do the work, before anything is created or spent. */
+export async function openMachine(
+  invocation: Invocation,
+  settings: Settings,
+  needs: { browser: boolean; toolchain: boolean },
+): Promise<Machine> {
+  const git = requireGit(invocation);
+  const sandbox = requireSandbox(invocation, settings);
+  const browser = needs.browser ? requireBrowser(settings) : undefined;
+  try {
+    await requireAll([git, sandbox, browser, needs.toolchain ? sandbox.then(requireToolchain) : undefined]);
+  } catch (error) {
+    await (await browser?.catch(() => undefined))?.close();
+    throw error;
+  }
+  return { git: await git, sandbox: await sandbox, browser: await browser };
+}

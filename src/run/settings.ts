@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { defu } from "defu";
+import { parse } from "yaml";
+import { describeIssue, parseYaml } from "../domain/documents.ts";
+import { UsageError } from "../domain/errors.ts";
+import { Settings } from "../domain/settings.ts";
+import { type Invocation, platformFolder } from "./store.ts";
+import { readUserFile } from "./user-files.ts";
+
+export type SettingsInput = Partial<Settings>;
+
+/** Flags, then `--config`, then the user's own file, then defaults. Never a file that merely lies in a folder. */
+export function loadSettings({ env, cwd }: Invocation, flags: SettingsInput, config?: string): Settings {
+  const own = join(platformFolder(env, "config"), "whetstone.yaml");
+  const base = existsSync(own) ? readSettingsFile(own) : {};
+  return layered(flags, config === undefined ? {} : readSettingsFile(resolve(cwd, config)), base);
+}
+
+/** A run's own settings, changed by what the user gives on a resume. */
+export function changeSettings(
+  { cwd }: Invocation,
+  settings: Settings,
+  flags: SettingsInput,
+  config?: string,
+): Settings {
+  return layered(flags, config === undefined ? {} : readSettingsFile(resolve(cwd, config)), settings);
+}
+
+function layered(flags: SettingsInput, config: SettingsInput, base: SettingsInput): Settings {
+  const parsed = Settings.safeParse(defu(flags, config, base));
+  if (!parsed.success) throw new UsageError(parsed.error.issues.map(describeIssue).join("\n"));
+  if (flags.model === undefined) return parsed.data;
+  // A flag outranks a file, also where the file is more particular.
+  const roles = Object.entries(parsed.data.roles).map(([role, { model: _, ...rest }]) => [role, rest]);
+  return { ...parsed.data, roles: Object.fromEntries(roles) };
+}
+
+function readSettingsFile(file: string): SettingsInput {
+  const text = readUserFile(file, "settings");
+  const { prompts, browser } = parseYaml(text, Settings, file);
+  // The validated value is full of defaults, which would hide the files beneath this one.
+  const given: SettingsInput = parse(text) ?? {};
+  return {
+    ...given,
+    prompts: prompts && resolve(dirname(file), prompts),
+    browser: browser?.includes("/") ? resolve(dirname(file), browser) : browser,
+  };
+}

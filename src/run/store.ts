@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import { createReadStream, existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { z } from "zod";
+import { messageOf, UsageError } from "../domain/errors.ts";
+import type { History } from "../domain/history.ts";
+import { type RunSummary, summaryOf } from "../domain/status.ts";
+import { isLocked } from "../journal/lock.ts";
+import { journalFile, readJournal } from "../journal/read.ts";
+
+/** Where a command was started. The product reads its environment from here and from nowhere else. */
+export interface Invocation {
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+const Places = z.object({ dir: z.string(), cwd: z.string() });
+
+/** The platform's folder for one kind of Whetstone's files. */
+export function platformFolder(env: NodeJS.ProcessEnv, kind: "state" | "config"): string {
+  const home = env.HOME ?? homedir();
+  const chosen = kind === "state" ? env.XDG_STATE_HOME : env.XDG_CONFIG_HOME;
+  const usual =
+    process.platform === "darwin" ? "Library/Application Support" : { state: ".local/state", config: ".config" }[kind];
+  return join(chosen || join(home, usual), "whetstone");
+}
+
+export function storeFolder({ env, cwd }: Invocation): string {
+  return resolve(cwd, env.WHETSTONE_HOME || platformFolder(env, "state"));
+}
+
+/** Makes the folder of a new run. Ids sort by when they began. */
+export function createRunFolder(invocation: Invocation): { id: string; runDir: string } {
+  const stamp = new Date().toISOString().replace(/[-:]/g, "").replace("T", "-").replace(".", "-").slice(0, 19);
+  const id = `${stamp}${randomBytes(2).toString("hex")}`;
+  const runDir = join(storeFolder(invocation), "runs", id);
+  try {
+    mkdirSync(runDir, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new UsageError(`Runs cannot be stored: ${messageOf(error)}. Set WHETSTONE_HOME to a folder you can write.`);
+  }
+  return { id, runDir: realpathSync(runDir) };
+}
+
+/** Every run's folder, newest first. */
+export function runFolders(invocation: Invocation): string[] {
+  const runs = join(storeFolder(invocation), "runs");
+  if (!existsSync(runs)) return [];
+  const folders = readdirSync(runs).sort().reverse();
+  return folders.map((id) => join(realpathSync(runs), id)).filter((runDir) => existsSync(journalFile(runDir)));
+}
+
+/** The run with this id, or with an id that ends this way. With none: the latest started in, or building in, `cwd`. */
+export async function findRun(invocation: Invocation, id?: string): Promise<string> {
+  const folders = runFolders(invocation);
+  if (id !== undefined) {
+    const matches = folders.filter((runDir) => id !== "" && runDir.endsWith(id));
+    if (matches.length === 1 && matches[0]) return matches[0];
+    throw new UsageError(
+      `${matches.length > 1 ? "More than one run" : "No run"} is named "${id}". See \`whetstone list\`.`,
+    );
+  }
+  const here = realpathSync(invocation.cwd);
+  for (const runDir of folders) {
+    const places = await placesOf(runDir);
+    if (places && (places.cwd === here || `${here}/`.startsWith(`${places.dir}/`))) return runDir;
+  }
+  throw new UsageError("No run was started in this folder or builds in it. Name one from `whetstone list`.");
+}
+
+/** Only the first line is read, so that a long or damaged journal is still found. */
+async function placesOf(runDir: string): Promise<z.infer<typeof Places> | undefined> {
+  const input = createReadStream(journalFile(runDir));
+  try {
+    for await (const line of createInterface({ input })) return Places.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  } finally {
+    input.destroy();
+  }
+}
+
+export interface RunState {
+  runDir: string;
+  history: History;
+  summary: RunSummary;
+}
+
+export function readRun(runDir: string): RunState {
+  // The lock comes first: a run that ends in between is then seen to have ended, not to have died.
+  const alive = isLocked(runDir);
+  const { history } = readJournal(runDir);
+  return { runDir, history, summary: summaryOf(history, alive) };
+}

@@ -1,0 +1,52 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf, UsageError } from "../domain/errors.ts";
+import { isInside } from "../sandbox/visible.ts";
+import { type Invocation, storeFolder } from "./store.ts";
+
+const FILLER = new Set("a an the for of to with and that my me i build make create want".split(" "));
+
+/** The folder to build in: the one given if it is empty or new, or else a new one named for the brief. */
+export function chooseWorkspace(invocation: Invocation, brief: string, given?: string): string {
+  const dir = realPathOfNew(given === undefined ? freeName(invocation.cwd, brief) : resolve(invocation.cwd, given));
+  if (existsSync(dir) && !statSync(dir).isDirectory())
+    throw new UsageError(`${dir} is a file. Give --dir a new folder.`);
+  if (existsSync(dir) && readdirSync(dir).some((name) => name !== ".DS_Store")) {
+    throw new UsageError(
+      `${dir} already holds files, and Whetstone will not overwrite them. Give --dir a new or empty folder.`,
+    );
+  }
+  const store = realPathOfNew(storeFolder(invocation));
+  if (isInside(dir, store) || isInside(join(store, "runs"), dir)) {
+    throw new UsageError(
+      `The app's folder and the run store (${store}) must lie apart. Change --dir or WHETSTONE_HOME.`,
+    );
+  }
+  return dir;
+}
+
+export function createWorkspace(dir: string): void {
+  try {
+    mkdirSync(dir, { recursive: true });
+  } catch (error) {
+    throw new UsageError(`${dir} cannot be created: ${messageOf(error)}. Give --dir a folder you can write.`);
+  }
+}
+
+function freeName(cwd: string, brief: string): string {
+  const words =
+    brief
+      .slice(0, 200)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const telling = words.filter((word) => !FILLER.has(word)).slice(0, 4);
+  const stem = [...telling.join("-")].slice(0, 40).join("") || "app";
+  for (let count = 1; ; count++) {
+    const dir = join(cwd, count > 1 ? `${stem}-${count}` : stem);
+    if (!existsSync(dir)) return dir;
+  }
+}
+
+function realPathOfNew(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPathOfNew(dirname(path)), basename(path));
+}

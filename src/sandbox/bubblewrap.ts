@@ -1,0 +1,40 @@
+import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Jail } from "./access.ts";
+import type { View } from "./visible.ts";
+
+const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(
+  " ",
+);
+const PRIVATE_MOUNTS = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp".split(" ");
+
+/** Linux: a new root that holds only what is listed, and a pid namespace that ends with the harness. */
+export function bubblewrap(bwrap: string, view: View): Jail {
+  const machine = [
+    ...view.readable.map((path) => ({ path, flags: show(path) })),
+    ...view.hidden.map((path) => ({ path, flags: hide(path) })),
+  ]
+    // A later mount covers an earlier one, so a path comes after the folders that hold it.
+    .sort((first, second) => first.path.length - second.path.length)
+    .flatMap(({ flags }) => flags);
+
+  return async ({ home, writable = [], readable = [] }) => {
+    const own = [
+      ...readable.flatMap((path) => ["--ro-bind", path, path]),
+      ...[home, ...writable].flatMap((path) => ["--bind", path, path]),
+    ];
+    // With the root read-only, a write outside these folders fails instead of vanishing later.
+    const flags = [...ISOLATION, ...PRIVATE_MOUNTS, ...machine, ...own, "--remount-ro", "/"];
+    return ({ argv, cwd, env }) => ({ argv: [bwrap, ...flags, "--chdir", cwd, "--", ...argv], cwd: "/", env });
+  };
+}
+
+function show(path: string): string[] {
+  const isMergedIntoUsr = dirname(path) === "/" && lstatSync(path).isSymbolicLink();
+  return isMergedIntoUsr ? ["--symlink", readlinkSync(path), path] : ["--ro-bind-try", path, path];
+}
+
+function hide(path: string): string[] {
+  const place = lstatSync(path).isSymbolicLink() ? realpathSync(path) : path;
+  return statSync(path).isDirectory() ? ["--tmpfs", place] : ["--ro-bind", "/dev/null", place];
+}

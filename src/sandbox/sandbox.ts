@@ -1,0 +1,96 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import which from "which";
+import { UsageError } from "../domain/errors.ts";
+import type { Access, Jail } from "./access.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import { allowedEnvironment, type Environment } from "./environment.ts";
+import { type Confined, keepLog, startProcess, withLifeline } from "./process.ts";
+import { seatbelt } from "./seatbelt.ts";
+import { viewOfMachine } from "./visible.ts";
+
+export type Starter = (argv: string[], options: { cwd: string; env?: Environment }) => Confined;
+
+export interface Sandbox {
+  /** Returns a way to start processes that see only these folders and die with the harness. */
+  confine(access: Access): Promise<Starter>;
+}
+
+export interface SandboxOptions {
+  /** Without it a process still gets the allow-listed environment and still dies with the harness. */
+  enabled: boolean;
+  userEnvironment: NodeJS.ProcessEnv;
+  /** Folders to keep hidden even where they lie inside a system folder. */
+  secret: string[];
+}
+
+const NO_SANDBOX_HINT = "If this machine is already a disposable container, pass --no-sandbox.";
+
+/** Proves that a confined process can start here, or throws a `UsageError` that names the fix. */
+export async function openSandbox({ enabled, userEnvironment, secret }: SandboxOptions): Promise<Sandbox> {
+  const base = allowedEnvironment(userEnvironment);
+  const jail = enabled ? jailForPlatform(base, [...secret, userEnvironment.HOME ?? "/root"]) : unconfined;
+  const sandbox: Sandbox = {
+    async confine(access) {
+      for (const folder of [access.home, ...(access.writable ?? [])]) mkdirSync(folder, { recursive: true });
+      const rewrite = await jail(access);
+      return (argv, { cwd, env }) =>
+        startProcess(rewrite({ argv: withLifeline(argv), cwd, env: { ...base, HOME: access.home, ...env } }));
+    },
+  };
+  if (enabled) await tryOut(sandbox);
+  return sandbox;
+}
+
+const unconfined: Jail = async () => (command) => command;
+
+function jailForPlatform(environment: Environment, secret: string[]): Jail {
+  if (process.platform === "darwin") return seatbelt(viewOfMachine(environment, secret), secret);
+  if (process.platform !== "linux") throw new UsageError("Whetstone runs on Linux and macOS. On Windows, use WSL 2.");
+  const bwrap = which.sync("bwrap", { path: environment.PATH, nothrow: true });
+  if (bwrap) return bubblewrap(bwrap, viewOfMachine(environment, secret));
+  throw new UsageError(
+    `The sandbox needs bubblewrap, and bwrap is not on PATH. Install it: sudo apt-get install bubblewrap\n${NO_SANDBOX_HINT}`,
+  );
+}
+
+async function tryOut(sandbox: Sandbox): Promise<void> {
+  const home = mkdtempSync(join(tmpdir(), "whetstone-sandbox-"));
+  try {
+    const { child, ended } = (await sandbox.confine({ home }))(["/bin/sh", "-c", ":"], { cwd: home });
+    const log = keepLog(child.stdout, child.stderr);
+    if ((await ended) === 0) return;
+    throw new UsageError(
+      `The sandbox cannot start: ${log()}\nbubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them with ` +
+        `the AppArmor profile in docs/safety.md.\n${NO_SANDBOX_HINT}`,
+    );
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+export interface Finished {
+  code: number | null;
+  timedOut: boolean;
+  log: string;
+}
+
+/** Waits for a process that should end by itself, and ends it at the time limit or when the signal says to. */
+export async function finish(confined: Confined, seconds: number, signal?: AbortSignal): Promise<Finished> {
+  const log = keepLog(confined.child.stdout, confined.child.stderr);
+  confined.child.stdin.end();
+  let timedOut = false;
+  const stop = (): void => void confined.stop();
+  const timer = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, seconds * 1000);
+  if (signal?.aborted) stop();
+  signal?.addEventListener("abort", stop);
+  const code = await confined.ended;
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", stop);
+  signal?.throwIfAborted();
+  return { code, timedOut, log: log() };
+}

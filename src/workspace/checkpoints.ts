@@ -1,0 +1,156 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { execa } from "execa";
+import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
+
+// Outranks the workspace's .gitattributes, so that files come back byte for byte and no filter is looked up.
+const PLAIN_BYTES = "* -text -ident -filter -working-tree-encoding !eol !diff\n";
+const GIT_TIMEOUT_MS = 10 * 60_000;
+
+interface GitCall {
+  input?: string[];
+  workTree?: string;
+  index?: string;
+}
+
+/**
+ * Snapshots of a folder, kept in a git directory that only the harness can reach. A checkpoint's id is the hash of
+ * its files, so unchanged work has an unchanged id. Git is never shown the folder's own repository or settings.
+ */
+export class Checkpoints {
+  readonly #git: string;
+  readonly #store: string;
+  readonly #folder: string;
+
+  private constructor(git: string, store: string, folder: string) {
+    this.#git = git;
+    this.#store = store;
+    this.#folder = folder;
+  }
+
+  /** `git` is the program's full path. */
+  static async open(git: string, store: string, folder: string): Promise<Checkpoints> {
+    const checkpoints = new Checkpoints(git, store, folder);
+    // Laid out by hand because `git init` takes locks, which a crash would leave behind.
+    for (const part of ["objects", "refs", "info", "kept"]) await mkdir(join(store, part), { recursive: true });
+    await writeFile(join(store, "HEAD"), "ref: refs/heads/main\n");
+    await writeFile(join(store, "info/attributes"), PLAIN_BYTES);
+    return checkpoints;
+  }
+
+  /** Saves every file that the folder's .gitignore files leave in, apart from dependencies. Returns the id. */
+  async save(): Promise<string> {
+    return this.#withIndex(async (index) => this.#writeTree(await this.#walk(true), index));
+  }
+
+  async filesIn(checkpoint: string): Promise<string[]> {
+    return this.#list(["ls-tree", "-r", "-z", "--name-only", checkpoint]);
+  }
+
+  /** The files that differ between two checkpoints, each as git's status letter, a tab and the path. */
+  async changes(from: string, to: string): Promise<string[]> {
+    return (await this.#run(["diff-tree", "-r", "--name-status", from, to])).split("\n").filter(Boolean);
+  }
+
+  async extract(checkpoint: string, to: string): Promise<void> {
+    await mkdir(to, { recursive: true });
+    await this.#withIndex((index) => this.#run(["read-tree", "--reset", "-u", checkpoint], { workTree: to, index }));
+  }
+
+  /**
+   * Makes the folder hold a checkpoint. First saves what it holds now, with any ignored file that is in the way,
+   * and returns that checkpoint's id.
+   */
+  async restore(checkpoint: string): Promise<string> {
+    const incoming = await this.filesIn(checkpoint);
+    const files = new Set(incoming);
+    const folders = new Set(incoming.flatMap(parentsOf));
+    const isInTheWay = (path: string): boolean =>
+      folders.has(path) || [path, ...parentsOf(path)].some((each) => files.has(each));
+    const present = new Set([...(await this.#walk(true)), ...(await this.#walk(false)).filter(isInTheWay)]);
+    return this.#withIndex(async (index) => {
+      const replaced = await this.#writeTree([...present], index);
+      await this.#run(["read-tree", "--reset", "-u", checkpoint], { index });
+      return replaced;
+    });
+  }
+
+  async #writeTree(files: string[], index: string): Promise<string> {
+    await this.#run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: files, index });
+    const id = await this.#run(["write-tree"], { index });
+    // Nothing ever collects garbage in this store, so a note of the id is all that a checkpoint needs.
+    await writeFile(join(this.#store, "kept", id), "");
+    return id;
+  }
+
+  /** Git's own walk would enter nested repositories and run what they configure. */
+  async #walk(honourIgnores: boolean): Promise<string[]> {
+    const files: string[] = [];
+    for (let folders = [""]; folders.length > 0; ) {
+      const entries = (await Promise.all(folders.map((folder) => this.#entriesOf(folder)))).flat();
+      const ignored = honourIgnores ? await this.#ignored(entries.map(({ path }) => path)) : new Set();
+      const kept = entries.filter(({ path }) => !ignored.has(path));
+      for (const { path, isFolder } of kept) if (!isFolder) files.push(path);
+      folders = kept.filter(({ isFolder }) => isFolder).map(({ path }) => `${path}/`);
+    }
+    return files;
+  }
+
+  async #entriesOf(folder: string): Promise<{ path: string; isFolder: boolean }[]> {
+    const entries = await readdir(join(this.#folder, folder), { withFileTypes: true });
+    return entries
+      .filter((entry) => entry.name !== ".git" && (entry.isFile() || entry.isDirectory() || entry.isSymbolicLink()))
+      .map((entry) => ({ path: folder + entry.name, isFolder: entry.isDirectory() }))
+      .filter(
+        ({ path, isFolder }) => path !== DELIVERED_DATA && !(isFolder && isDependencyFolder(join(this.#folder, path))),
+      );
+  }
+
+  async #ignored(paths: string[]): Promise<Set<string>> {
+    // The ./ keeps a name that starts with a colon from being read as a pattern.
+    const input = paths.map((path) => `./${path}`);
+    const ignored = await this.#list(["check-ignore", "--no-index", "-z", "--stdin"], { input });
+    return new Set(ignored.map((path) => path.slice(2)));
+  }
+
+  async #withIndex<Result>(work: (index: string) => Promise<Result>): Promise<Result> {
+    const index = join(this.#store, `index-${randomUUID()}`);
+    try {
+      return await work(index);
+    } finally {
+      await remove(index);
+    }
+  }
+
+  async #list(args: string[], call?: GitCall): Promise<string[]> {
+    return (await this.#run(args, call)).split("\0").filter(Boolean);
+  }
+
+  async #run(args: string[], { input = [], workTree = this.#folder, index }: GitCall = {}): Promise<string> {
+    const result = await execa(this.#git, ["-c", "core.quotePath=false", ...args], {
+      cwd: workTree,
+      input: input.map((line) => `${line}\0`).join(""),
+      reject: false,
+      timeout: GIT_TIMEOUT_MS,
+      extendEnv: false,
+      env: {
+        GIT_DIR: this.#store,
+        GIT_WORK_TREE: workTree,
+        GIT_INDEX_FILE: index,
+        GIT_CONFIG_GLOBAL: "/dev/null",
+        GIT_CONFIG_NOSYSTEM: "1",
+        GIT_ATTR_NOSYSTEM: "1",
+      },
+    });
+    const nothingIgnored = args[0] === "check-ignore" && result.exitCode === 1;
+    if (result.failed && !nothingIgnored)
+      throw new Error(`git ${args[0]} failed: ${result.stderr || result.shortMessage}`);
+    return result.stdout;
+  }
+}
+
+function parentsOf(path: string): string[] {
+  const parts = path.split("/");
+  return parts.slice(1).map((_, depth) => parts.slice(0, depth + 1).join("/"));
+}

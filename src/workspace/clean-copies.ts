@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { AppSource } from "../domain/app.ts";
+import { AppFailure } from "../domain/errors.ts";
+import type { Checkpoints } from "./checkpoints.ts";
+import { remove } from "./files.ts";
+import { install, placeIn } from "./installation.ts";
+import type { AppHost } from "./services.ts";
+
+/** Disposable copies of checkpoints, which is all that QA ever runs or reads. Each is made when first asked for. */
+export class CleanCopies {
+  readonly #host: AppHost;
+  readonly #checkpoints: Checkpoints;
+  readonly #folder: string;
+  readonly #capacity: number;
+  readonly #installed = new Map<string, AppSource>();
+
+  constructor(host: AppHost, checkpoints: Checkpoints, folder: string, capacity: number) {
+    this.#host = host;
+    this.#checkpoints = checkpoints;
+    this.#folder = folder;
+    this.#capacity = capacity;
+  }
+
+  /** Throws an `AppFailure` if it does not install. That is not remembered, as the cause may have been the network. */
+  async sourceOf(checkpoint: string): Promise<AppSource> {
+    const known = this.#installed.get(checkpoint);
+    if (known) return known;
+    const folder = this.#folderOf(checkpoint);
+    await remove(folder);
+    await this.#checkpoints.extract(checkpoint, placeIn(folder).code);
+    const source = await install(this.#host, folder, this.#capacity);
+    this.#installed.set(checkpoint, source);
+    return source;
+  }
+
+  /** The log of a failed install or start; nothing if the checkpoint comes up. */
+  async whyNoStart(checkpoint: string): Promise<string | undefined> {
+    try {
+      const app = await (await this.sourceOf(checkpoint)).launch();
+      await app.stop();
+      return undefined;
+    } catch (error) {
+      if (error instanceof AppFailure) return error.message;
+      throw error;
+    }
+  }
+
+  /** Frees the disk that installs take. No instance of the others may be running. */
+  async keepOnly(checkpoints: (string | undefined)[]): Promise<void> {
+    for (const checkpoint of [...this.#installed.keys()].filter((each) => !checkpoints.includes(each))) {
+      this.#installed.delete(checkpoint);
+      await remove(this.#folderOf(checkpoint));
+    }
+  }
+
+  #folderOf(checkpoint: string): string {
+    return join(this.#folder, checkpoint.slice(0, 12));
+  }
+
+  /** A folder with the checkpoint's files and nothing else, for reading. */
+  async codeOf(checkpoint: string): Promise<string> {
+    const folder = join(this.#folder, "code");
+    await remove(folder);
+    await this.#checkpoints.extract(checkpoint, folder);
+    return folder;
+  }
+}
