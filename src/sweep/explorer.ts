@@ -1,0 +1,139 @@
+import { Frontier, type Lead, pageOf } from "./frontier.ts";
+import type { Control } from "./page/controls.ts";
+import { type Look, look } from "./page/look.ts";
+import { readReaction } from "./page/reaction.ts";
+import { probeAccessibility } from "./probes/accessibility.ts";
+import { probeDeadControl, reportDeadEnd } from "./probes/dead-control.ts";
+import { probeEmptyPromise } from "./probes/empty-promise.ts";
+import { examine, examineLeftovers } from "./probes/health.ts";
+import { probeOverflow } from "./probes/overflow.ts";
+import { probeReload } from "./probes/reload.ts";
+import { reportStub } from "./probes/stub.ts";
+import type { Report } from "./report.ts";
+import { follow } from "./route.ts";
+import { Scene } from "./scene.ts";
+import type { Visitor } from "./visitor.ts";
+
+const WAITING = /^(loading|please wait)\b|^\w+ing\b.{0,20}(\.\.\.|…)$/im;
+const SLOW = { timersMs: 2100 };
+const AXE_SHARE = 0.08;
+
+/** Follows one lead at a time, runs the probes on what it finds, and collects new leads. */
+export class Explorer {
+  readonly frontier = new Frontier();
+  readonly pages = new Set<string>();
+  readonly used = new Set<string>();
+  private present: Control[] = [];
+  private readonly began = Date.now();
+  private axeMs = 0;
+
+  constructor(private readonly report: Report) {}
+
+  async enter(visitor: Visitor): Promise<void> {
+    await visitor.open(visitor.app.url);
+    const scene = new Scene(visitor, this.report, []);
+    if ((await visitor.controls()).length === 0) await visitor.settle(SLOW);
+    this.pages.add(pageOf(visitor.page.url()));
+    if ((await examine(scene, await visitor.ask(look))) === "unusable") return;
+    reportStub(scene, linesOf((await visitor.ask(look)).text));
+    await this.collect(scene);
+    await probeAccessibility(scene);
+    await probeOverflow(scene);
+    this.present = await visitor.controls();
+  }
+
+  next(): Lead | undefined {
+    return this.frontier.take(this.present);
+  }
+
+  forgetScreen(): void {
+    this.present = [];
+  }
+
+  /** Says whether the lead could be reached. */
+  async explore(visitor: Visitor, lead: Lead): Promise<boolean> {
+    const { move, trail } = lead;
+    const use = await follow(visitor, lead, this.present, () =>
+      examineLeftovers(new Scene(visitor, this.report, trail)),
+    );
+    if (!use) {
+      this.present = await visitor.controls();
+      return false;
+    }
+    this.frontier.tried(lead);
+    this.used.add(move.control.key);
+    const scene = new Scene(visitor, this.report, [...trail, move]);
+
+    if (!visitor.inApp) {
+      await examine(scene, use.after);
+      this.forgetScreen();
+      return true;
+    }
+    const early = added(use.before, use.after);
+    const { dueIn } = await visitor.ask(readReaction);
+    if (WAITING.test(early.join("\n")) || (dueIn > 0 && dueIn < SLOW.timersMs && move.mark)) {
+      await visitor.settle(SLOW);
+      use.after = await visitor.ask(look);
+    }
+    const health = await examine(scene, use.after);
+    if (health === "unusable") {
+      this.forgetScreen();
+      return true;
+    }
+    if (use.after.blank) use.after = await visitor.ask(look);
+
+    const lines = added(use.before, use.after);
+    const { said } = visitor.traffic;
+    reportStub(scene, [...said, ...lines]);
+    reportDeadEnd(scene, use, lines);
+    await this.collect(scene);
+    const rewritten = lines.join("").length > use.after.text.length * 0.4;
+    const moves = visitor.moves;
+    if (health === "sound") await probeDeadControl(scene, move, use);
+    // The probe may have gone elsewhere to see whether the control leads back.
+    if (visitor.moves === moves) await this.survey(scene, rewritten && !move.control.item);
+    if (health === "sound") {
+      const judged = use.marked && (await probeReload(scene, move));
+      if (!judged) await probeEmptyPromise(scene, move, [...said, ...lines]);
+    }
+    examineLeftovers(scene);
+    this.present = await visitor.controls();
+    return true;
+  }
+
+  private async collect({ visitor, trail }: Scene): Promise<void> {
+    this.present = await visitor.controls();
+    const inside = this.present.filter(({ href }) => !href || visitor.traffic.isOwn(href));
+    this.frontier.add(inside, visitor.page.url(), trail);
+  }
+
+  /** Looks at a page as a whole, when it is new or a tab has rewritten it. */
+  private async survey(scene: Scene, rewritten: boolean): Promise<void> {
+    const page = pageOf(scene.visitor.page.url());
+    const isNew = !this.pages.has(page);
+    this.pages.add(page);
+    const inDialog = this.present.some((control) => control.inDialog);
+    const began = Date.now();
+    // axe is slow and only informs, so it gets a fixed share of the time.
+    if ((isNew || rewritten || inDialog) && this.axeMs < (began - this.began) * AXE_SHARE + 1500) {
+      await probeAccessibility(scene);
+      this.axeMs += Date.now() - began;
+    }
+    if ((isNew || rewritten) && !inDialog) await probeOverflow(scene);
+  }
+}
+
+function linesOf(text: string): string[] {
+  return text.split(/\s*[\n\t]\s*/).filter(Boolean);
+}
+
+/** Counts repeats, since a second message may have the same words as one that is still showing. */
+function added(before: Look, after: Look): string[] {
+  const old = new Map<string, number>();
+  for (const line of linesOf(before.text)) old.set(line, (old.get(line) ?? 0) + 1);
+  return linesOf(after.text).filter((line) => {
+    const left = old.get(line) ?? 0;
+    old.set(line, left - 1);
+    return left <= 0;
+  });
+}

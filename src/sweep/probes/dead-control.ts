@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CALM } from "../../browser/settle.ts";
+import type { Control } from "../page/controls.ts";
+import { look } from "../page/look.ts";
+import { learnRestless, readReaction, readWiring } from "../page/reaction.ts";
+import type { Scene } from "../scene.ts";
+import type { Move } from "../trail.ts";
+import type { Use, Visitor } from "../visitor.ts";
+
+/** Controls that rightly do nothing when there is nothing to do. */
+const MAY_IDLE =
+  /\b(reset|clear|undo|redo|prev|previous|next|back|today|refresh|cancel|stop|pause|all|home|top|selected|left|right|up|down|minus)\b|^[-−<>‹›«»←→0C]$|^AC$/i;
+const NOT_FOUND = /^(404|(oops\W* |404\W* )?(this )?page (was )?not found\W*|404 not found)$/i;
+/** Long enough for a clock to tick. */
+const IDLE_MS = 1100;
+
+type Answer = "works" | "maybe" | "nothing";
+
+/** Decides whether the control that was just used does anything, using it again where once is not enough to tell. */
+export async function probeDeadControl(scene: Scene, move: Move, use: Use): Promise<void> {
+  const { visitor } = scene;
+  const { control } = move;
+  if (control.active || control.kind === "field" || control.kind === "select") return;
+  if (control.href ? !control.href.includes("#") || control.href === move.url : control.submits && !move.mark) return;
+
+  let answer = await answerTo(visitor, control, use);
+  const wiring = await visitor.ask(readWiring);
+  // The first click on a button with no code may only have closed a menu, or met a message on its way out.
+  const doubtful = answer === "works" && wiring === "none" && control.kind === "button" && !visitor.traffic.acted;
+  if (answer === "works" && !doubtful) return;
+  if (answer === "maybe") {
+    const reads = visitor.traffic.reads;
+    visitor.traffic.startWatching();
+    await visitor.ask(learnRestless, IDLE_MS);
+    visitor.traffic.learnPolls();
+    if ((await visitor.ask(readReaction)).changed || reads.some((read) => !visitor.traffic.effects.includes(read)))
+      return;
+  }
+  if (wiring !== "none") await leaveFor(visitor, control);
+  if (wiring !== "none" || answer !== "nothing") {
+    await visitor.ask(() => (document.activeElement as HTMLElement | null)?.blur());
+    const twin = (await visitor.controls()).find(({ key }) => key === control.key);
+    const again = twin && (await visitor.use(move));
+    if (!again) return;
+    answer = await answerTo(visitor, control, again);
+    if (answer !== "nothing") return;
+  }
+
+  const script = scene.lacks("script");
+  if (script && wiring !== "own") return scene.excuse("nothing happens", script);
+  if (visitor.traffic.thwarted && wiring !== "none") return;
+  const { restless } = await visitor.ask(readReaction);
+  const excusable =
+    wiring === "own" || (wiring === "shared" && (restless || control.submits || MAY_IDLE.test(control.name)));
+  const plain = control.kind !== "area" && control.name !== "" && !/^(home|1)$|\btop\b/i.test(control.name);
+  const cause = {
+    own: " Its handler runs, so it may need something else done first.",
+    shared: "",
+    none: " No code acts on it.",
+  };
+  scene.found({
+    kind: "dead-control",
+    severity: plain && !excusable && !control.brand ? "error" : "warning",
+    seen: `Nothing happens.${cause[wiring]}`,
+    identity: `${control.name} ${control.family.split(" ").at(-1)}`,
+  });
+}
+
+/** A single-page app answers 200 for every address, and says so in words. */
+export function reportDeadEnd(scene: Scene, { after }: Use, lines: string[]): void {
+  const line = after.text.length < 1500 && lines.find((one) => NOT_FOUND.test(one));
+  if (!line || scene.visitor.page.url() === scene.trail.at(-1)?.url) return;
+  const seen = `It leads to ${scene.path}, which says "${line}".`;
+  scene.found({ kind: "dead-control", severity: "error", seen, identity: scene.path });
+}
+
+async function answerTo(visitor: Visitor, control: Control, { before, after }: Use): Promise<Answer> {
+  let { state, text } = after;
+  for (const last of [false, true]) {
+    const { landed, effects, changed, dueIn } = await visitor.ask(readReaction);
+    // A link to "#" scrolls to the top, whether or not anything was built behind it.
+    const acted = effects.some((effect) => effect !== "scroll" || control.kind !== "link");
+    if (!landed || acted || visitor.traffic.acted) return "works";
+    if (changed || state !== before.state || visitor.traffic.reads.length > 0) {
+      const small = Math.abs(text.length - before.text.length) < 40;
+      return small && state === before.state ? "maybe" : "works";
+    }
+    if (last) break;
+    await sleep(dueIn + 150);
+    await visitor.settle(dueIn > 0 ? CALM.proof : CALM.step);
+    ({ state, text } = await visitor.ask(look));
+  }
+  return "nothing";
+}
+
+/** A tab or filter that is chosen already has nothing to do, until one of its neighbours has been chosen. */
+async function leaveFor(visitor: Visitor, { family, key }: Control): Promise<void> {
+  const controls = await visitor.controls();
+  const index = controls.findIndex((one) => one.key === key);
+  const harmless = (one?: Control) => one?.family === family && !one.submits && !/delete|remove|out\b/i.test(one.name);
+  const neighbour = [controls[index + 1], controls[index - 1]].find(harmless);
+  if (neighbour) await visitor.use({ control: neighbour, url: visitor.page.url() });
+}

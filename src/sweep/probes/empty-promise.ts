@@ -1,0 +1,47 @@
+import { CALM } from "../../browser/settle.ts";
+import { pageOf } from "../frontier.ts";
+import type { Scene } from "../scene.ts";
+import type { Move } from "../trail.ts";
+
+const PROMISE = /\b(saved|updated|created|added|recorded|published|confirmed|completed?|marked as)\b/i;
+const SAVES = /\b(save|update)\b/i;
+
+/** Catches an app that says "Saved" and has nowhere to keep anything, where the sweep typed no text to look for. */
+export async function probeEmptyPromise(scene: Scene, { control, url }: Move, lines: string[]): Promise<void> {
+  const { visitor } = scene;
+  const promise = lines.find((line) => line.length < 80 && PROMISE.test(line) && !/\b(not?|must|please)\b/i.test(line));
+  const answers = control.kind === "button" && !control.item && (SAVES.test(control.name) || lines.length <= 6);
+  if (!promise || !answers || visitor.traffic.talks || !visitor.inApp) return;
+  if (!(await visitor.ask(isAnnounced, promise)) && !visitor.traffic.said.includes(promise)) return;
+  await visitor.settle(CALM.leaving);
+  if (await visitor.ask(keepsAnything)) return;
+  const sure = SAVES.test(control.name);
+  // Some apps save only as the page is left.
+  if (sure) await visitor.open(visitor.page.url());
+  if (visitor.traffic.talks || (await visitor.ask(keepsAnything))) return;
+  scene.found({
+    kind: "lost-on-reload",
+    severity: sure ? "error" : "warning",
+    seen: `It says "${promise}", but the app has stored and sent nothing, so a reload undoes it.`,
+    identity: `${pageOf(url)} ${control.name}`,
+  });
+}
+
+function isAnnounced(line: string): boolean {
+  const messages =
+    "[role=status], [role=alert], [aria-live], [class*=toast], [class*=success], [class*=message], [id*=status]";
+  return [...document.querySelectorAll(messages)].some((one) => one.textContent?.includes(line));
+}
+
+async function keepsAnything(): Promise<boolean> {
+  const keys = [...Object.keys(localStorage), ...Object.keys(sessionStorage)];
+  const files = await navigator.storage?.estimate();
+  const own = keys.filter((key) => !key.startsWith("__whetstone") && key !== "theme");
+  return (
+    own.length > 0 ||
+    document.cookie !== "" ||
+    location.search !== "" ||
+    Boolean(files?.usage) ||
+    (await indexedDB.databases()).length > 0
+  );
+}

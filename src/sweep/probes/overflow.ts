@@ -1,0 +1,45 @@
+import { VIEWPORT } from "../../browser/context.ts";
+import { measureOverflow } from "../page/look.ts";
+import type { Scene } from "../scene.ts";
+
+const PHONE = { width: 375, height: 740 };
+/** Less is rounding. */
+const NOTICEABLE = 3;
+/** Less is usually a margin, and hides nothing. */
+const HARMFUL = 16;
+
+export async function probeOverflow(scene: Scene): Promise<void> {
+  const { visitor } = scene;
+  if (await overflows(scene, VIEWPORT.width)) return;
+  await visitor.page.setViewportSize(PHONE);
+  await visitor.settle();
+  await overflows(scene, PHONE.width);
+  await visitor.page.setViewportSize(VIEWPORT);
+  await visitor.settle();
+}
+
+async function overflows(scene: Scene, width: number): Promise<boolean> {
+  const { visitor } = scene;
+  const first = await visitor.ask(measureOverflow);
+  if (first.pixels < NOTICEABLE) return false;
+  // Things slide in from the side, and scripts lay out late.
+  await visitor.page.waitForTimeout(300);
+  await visitor.settle({ timersMs: 300, motion: true });
+  const { pixels, culprit, drawn } = await visitor.ask(measureOverflow);
+  if (pixels < NOTICEABLE) return false;
+
+  const style = visitor.traffic.missing.find(({ type, url }) => /script|stylesheet/.test(type) && !/font/.test(url));
+  if (style) scene.excuse(`the page is too wide at ${width} px`, style.url);
+  else {
+    // A chart keeps the width at which it was drawn, which on a real phone would have been less.
+    const sure = pixels >= HARMFUL && pixels === first.pixels && !(drawn && width === PHONE.width);
+    scene.found({
+      kind: "overflow",
+      severity: sure ? "error" : "warning",
+      target: `${scene.path} at ${width} px: ${culprit}`,
+      seen: `In a window ${width} px wide, the page scrolls sideways by ${pixels} px. ${culprit} sticks out furthest.`,
+      identity: `${width} ${culprit}`,
+    });
+  }
+  return true;
+}

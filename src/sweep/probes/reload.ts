@@ -1,0 +1,69 @@
+import { CALM } from "../../browser/settle.ts";
+import { pageOf } from "../frontier.ts";
+import { traceOf } from "../page/look.ts";
+import type { Scene } from "../scene.ts";
+import type { Move } from "../trail.ts";
+
+const KEEPS = /\b(add|create|save|post|publish|update|record|plus|comment|reply|log(?! ?in))\b|^\+$/i;
+const SAVES = /\b(save|update)\b/i;
+/** Forms whose text is not meant to be kept. */
+const PASSES = /\b(log ?in|sign ?in|search|find|filter|calculate|convert|preview|generate|next|continue|subscribe)\b/i;
+
+/** After a form was sent, reloads and looks for its text. Says whether there was anything to look for. */
+export async function probeReload(scene: Scene, move: Move): Promise<boolean> {
+  const { visitor } = scene;
+  const { control, mark = "" } = move;
+  if (PASSES.test(control.name) || !visitor.inApp) return false;
+  const before = await visitor.ask(traceOf, mark);
+  const edited = before.inField && SAVES.test(control.name) && !before.invalid;
+  if (!edited && !(before.shown && (before.listed || KEEPS.test(control.name)))) return false;
+  const stillOpen = control.inDialog && (await visitor.controls()).some(({ key }) => key === control.key);
+  if (stillOpen) return false;
+
+  await visitor.settle(CALM.leaving);
+  const { stored, shown, inField } = await visitor.ask(traceOf, mark);
+  if (visitor.traffic.thwarted || !(shown || inField)) return false;
+  const kept = stored || visitor.traffic.sent;
+  // With nothing stored or shown, the form may just have refused the values.
+  if (!shown && !kept && !/\b(saved|updated|success)/i.test(await visitor.page.innerText("body"))) return false;
+  await reloadAndLook(scene, move, { kept, listed: before.listed });
+  return true;
+}
+
+async function reloadAndLook(
+  scene: Scene,
+  { control, mark = "" }: Move,
+  { kept, listed }: { kept: boolean; listed: boolean },
+): Promise<void> {
+  const { visitor, trail } = scene;
+  const url = visitor.page.url();
+  await visitor.open(url);
+  const survives = async () => {
+    const trace = await visitor.ask(traceOf, mark);
+    return trace.anywhere || trace.inField;
+  };
+  // The text may lie behind a tab or a dialog that the reload closed.
+  const wayBack = trail.slice(0, -1).filter((move) => !move.mark && move.url === url);
+  if (await survives()) return;
+  for (const move of wayBack) {
+    if ((await visitor.controls()).some(({ key }) => key === move.control.key)) await visitor.use(move);
+    if (await survives()) return;
+  }
+  await visitor.settle({ timersMs: 2000 });
+  if (await survives()) return;
+  const service = scene.lacks("script", "fetch", "xhr");
+  if (service || visitor.traffic.thwarted) {
+    if (service) scene.excuse("what was entered is gone after a reload", service);
+    return;
+  }
+
+  const meantToLast = KEEPS.test(control.name) || control.kind === "field" || (listed && !kept);
+  const sameView = (await visitor.controls()).some(({ key }) => key === (wayBack.at(-1) ?? { control }).control.key);
+  const why = kept ? "The app stored or sent it, but does not show it." : "The app neither stored nor sent it.";
+  scene.found({
+    kind: "lost-on-reload",
+    severity: meantToLast && (!kept || (sameView && listed && trail.at(-1)?.url === url)) ? "error" : "warning",
+    seen: `"${mark}" appears. Reload, and it is gone. ${why}`,
+    identity: `${pageOf(trail.at(-1)?.url ?? url)} ${control.name}`,
+  });
+}

@@ -1,0 +1,26 @@
+import type { Scene } from "../scene.ts";
+
+const ADMITS =
+  /\bnot (yet )?(been )?implemented\b|\bto be implemented\b|\bunder construction\b|\b(feature|functionality|page|section)\b.{0,30}\b(coming soon|in development|not available yet|will be available)|\bwould (open|be implemented)\b/i;
+/** A shop or a cinema says these of its goods. */
+const HINTS =
+  /\bcoming soon\b|\blorem ipsum\b|\bin a real (app|implementation)|\bin a future (update|version|release)\b/i;
+const TODO = /^TODO:|\bTODO\b.{0,3}(implement|add|build)/;
+/** Up to this many characters, new text is the answer to a click and not a page of content. */
+const ANSWER = 240;
+
+/** Looks for an admission that something is not built, in the lines that have just appeared. */
+export function reportStub(scene: Scene, lines: string[]): void {
+  const line = lines.find((one) => one.length < ANSWER && (ADMITS.test(one) || HINTS.test(one) || TODO.test(one)));
+  if (!line) return;
+  const control = scene.trail.at(-1)?.control;
+  const brief = lines.join("").length <= ANSWER;
+  const answers = control && !control.item && !HINTS.test(control.name) && brief;
+  const sure = answers && (ADMITS.test(line) || TODO.test(line) || /coming soon/i.test(line));
+  scene.found({
+    kind: "stub",
+    severity: sure ? "error" : "warning",
+    seen: `It says "${line}".`,
+    identity: sure ? scene.target : line,
+  });
+}

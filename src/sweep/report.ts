@@ -1,0 +1,34 @@
+import { clip } from "../browser/failure.ts";
+import type { SweepFinding } from "../domain/sweep.ts";
+
+/** Collects what the probes find, each defect once however many pages show it. */
+export class Report {
+  private readonly found = new Map<string, SweepFinding>();
+  private readonly doubts = new Set<string>();
+
+  /** `identity` is what two sightings of one defect have in common. */
+  add(finding: SweepFinding, identity = finding.target): void {
+    const key = `${finding.kind} ${identity}`;
+    if (!this.found.has(key))
+      this.found.set(key, { ...finding, target: clip(finding.target, 300), detail: clip(finding.detail, 2000) });
+  }
+
+  identities(kind: SweepFinding["kind"]): string[] {
+    return [...this.found.keys()].filter((key) => key.startsWith(`${kind} `)).map((key) => key.slice(kind.length + 1));
+  }
+
+  /** Notes something that the sweep could not judge, and why. */
+  doubt(sentence: string): void {
+    this.doubts.add(clip(sentence, 600));
+  }
+
+  /** Crashes first, then the other errors. */
+  get findings(): SweepFinding[] {
+    const rank = ({ kind, severity }: SweepFinding) => (kind === "crash" ? 0 : severity === "error" ? 1 : 2);
+    return [...this.found.values()].sort((a, b) => rank(a) - rank(b));
+  }
+
+  get unverified(): string[] {
+    return [...this.doubts];
+  }
+}

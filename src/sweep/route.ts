@@ -1,0 +1,55 @@
+import { CALM } from "../browser/settle.ts";
+import type { Lead } from "./frontier.ts";
+import type { Control } from "./page/controls.ts";
+import type { Trail } from "./trail.ts";
+import type { Use, Visitor } from "./visitor.ts";
+
+/**
+ * Gets to a lead's control by the cheapest way that works, and uses it: from here, after closing what is open, by
+ * loading its page, or by walking its whole trail. `present` is what the visitor last listed, and
+ * `arrived` is called just before the control is used.
+ */
+export async function follow(
+  visitor: Visitor,
+  { move, trail }: Lead,
+  present: Control[],
+  arrived: () => void,
+): Promise<Use | undefined> {
+  const moves = [...trail, move];
+  const direct = await walk(visitor, moves, present, arrived);
+  if (direct) return direct;
+  if (present.some(({ inDialog }) => inDialog)) {
+    await visitor.escape();
+    const uncovered = await walk(visitor, moves, await visitor.controls(), arrived);
+    if (uncovered) return uncovered;
+  }
+  for (const url of new Set([move.url, visitor.app.url])) {
+    await visitor.open(url);
+    const reopened = await walk(visitor, moves, await visitor.controls(), arrived);
+    if (reopened) return reopened;
+  }
+  return undefined;
+}
+
+/** Makes the moves from the latest one that can be made now, and gives how the last went. */
+async function walk(visitor: Visitor, moves: Trail, present: Control[], arrived: () => void): Promise<Use | undefined> {
+  let controls = present;
+  for (let next = 0; ; ) {
+    const usable = (index: number): boolean => {
+      const { control, mark } = moves[index] ?? {};
+      return controls.some(({ key, disabled }) => key === control?.key && (!disabled || mark !== undefined));
+    };
+    const index = moves.findLastIndex((_, at) => at >= next && usable(at));
+    const move = moves[index];
+    if (!move) return undefined;
+    const last = index === moves.length - 1;
+    if (last) arrived();
+    const use = await visitor.use(move);
+    if (!use || last) return use;
+    controls = await visitor.controls();
+    next = index + 1;
+    if (moves.some((_, at) => at >= next && usable(at))) continue;
+    await visitor.settle(CALM.look);
+    controls = await visitor.controls();
+  }
+}

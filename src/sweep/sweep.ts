@@ -1,0 +1,112 @@
+import type { Browser } from "../browser/chromium.ts";
+import type { App, AppSource } from "../domain/app.ts";
+import { AppFailure, messageOf } from "../domain/errors.ts";
+import type { SweepFinding } from "../domain/sweep.ts";
+import { Explorer } from "./explorer.ts";
+import { Report } from "./report.ts";
+import { targetOf } from "./trail.ts";
+import { Visitor } from "./visitor.ts";
+
+export interface SweepOptions {
+  browser: Browser;
+  source: AppSource;
+  /** Aborting stops the app and rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  /** Counted from when the app is up. 120 unless set. */
+  maxSeconds?: number | undefined;
+}
+
+export interface SweepResult {
+  findings: SweepFinding[];
+  pages: number;
+  controls: number;
+  /** What could not be judged, and why, a sentence each. */
+  unverified: string[];
+  /** False if time ran out with controls still to try. */
+  complete: boolean;
+}
+
+/** Nothing that the sweep does with one control takes this long, unless the page has hung. */
+const STUCK_MS = 40_000;
+
+/** Uses the app as a hurried stranger would, and reports the defects that need no judgement. */
+export async function sweep({ browser, source, signal, maxSeconds = 120 }: SweepOptions): Promise<SweepResult> {
+  signal?.throwIfAborted();
+  const report = new Report();
+  const explorer = new Explorer(report);
+  const app = await source.launch();
+  const timeUp = new AbortController();
+  const timer = setTimeout(() => timeUp.abort(), Math.min(maxSeconds * 1000, 2 ** 31 - 1));
+  let complete = true;
+  try {
+    await roam({ browser, app, explorer, report }, AbortSignal.any([timeUp.signal, ...(signal ? [signal] : [])]));
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (!timeUp.signal.aborted) throw error;
+    complete = false;
+    const left = explorer.frontier.remaining().length + 1;
+    report.doubt(`The sweep stopped after ${maxSeconds} s, with at least ${left} more to try.`);
+  } finally {
+    clearTimeout(timer);
+    await app.stop();
+  }
+  const { findings, unverified } = report;
+  return { findings, pages: explorer.pages.size, controls: explorer.used.size, unverified, complete };
+}
+
+async function roam(
+  { browser, app, explorer, report }: { browser: Browser; app: App; explorer: Explorer; report: Report },
+  signal: AbortSignal,
+): Promise<void> {
+  let seed = 1;
+  let visitor = await Visitor.arrive(browser, app, seed);
+  const startAfresh = async (): Promise<void> => {
+    await visitor.leave();
+    visitor = await Visitor.arrive(browser, app, ++seed);
+    explorer.forgetScreen();
+  };
+  try {
+    await bounded(explorer.enter(visitor), signal).catch((error) => {
+      signal.throwIfAborted();
+      throw new AppFailure(`${app.url} did not open: ${firstLine(error)}\n${app.logs()}`.trim());
+    });
+    let wasReset = false;
+    for (let lead = explorer.next(); lead; lead = explorer.next()) {
+      // What could not be reached may have been deleted on the way, so it gets one more try on fresh data.
+      if (lead.missed && !wasReset) {
+        wasReset = true;
+        if (!app.readOnly) await app.reset();
+        await startAfresh();
+      }
+      try {
+        if (await bounded(explorer.explore(visitor, lead), signal)) continue;
+        if (lead.missed) report.doubt(`${targetOf(lead.move)}: could not be reached again, or stayed disabled.`);
+        else explorer.frontier.postpone(lead);
+      } catch (error) {
+        signal.throwIfAborted();
+        report.doubt(`${targetOf(lead.move)}: ${firstLine(error)}`);
+        await startAfresh();
+      }
+    }
+  } finally {
+    await visitor.leave();
+  }
+}
+
+/** Gives up on the work when the signal fires or the page hangs. Closing its tab then ends it. */
+function bounded<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal.reason);
+    const timer = setTimeout(() => reject(new Error("the page stopped responding.")), STUCK_MS).unref();
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", stop);
+    });
+  });
+}
+
+function firstLine(error: unknown): string {
+  return messageOf(error).split("\n")[0] ?? "";
+}

@@ -1,0 +1,40 @@
+import type { Control } from "./page/controls.ts";
+
+/** One use of a control. */
+export interface Move {
+  control: Control;
+  /** The address at which it was found. */
+  url: string;
+  /** Set if its fields are filled in first: the text that free fields get. */
+  mark?: string;
+}
+
+/** The moves that lead from the app's first page to somewhere. */
+export type Trail = readonly Move[];
+
+/** An address as a person would give it within the app. */
+export function pathOf(url: string): string {
+  const { pathname, search, hash } = new URL(url);
+  return pathname + search + hash;
+}
+
+export function targetOf({ url, control }: Move): string {
+  return `${pathOf(url)}: ${nameOf(control)}`;
+}
+
+function nameOf({ name, kind }: Control): string {
+  const noun = kind === "area" ? "clickable area" : kind;
+  return name ? `${noun} "${name}"` : `unnamed ${noun}`;
+}
+
+function instruction({ control, mark }: Move): string {
+  if (control.kind === "field") return `type "${mark}" into the ${nameOf(control)} and press Enter`;
+  if (control.kind === "select") return `choose another option in the ${nameOf(control)}`;
+  if (mark) return `fill in the form (text: "${mark}") and click the ${nameOf(control)}`;
+  return `${control.submits ? "leave the form as it is and " : ""}click the ${nameOf(control)}`;
+}
+
+/** A sentence that tells a person how to get where the trail ends. */
+export function directions(start: string, trail: Trail): string {
+  return `${[`Open ${pathOf(trail[0]?.url ?? start)}`, ...trail.map(instruction)].join(", then ")}.`;
+}

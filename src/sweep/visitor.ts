@@ -1,0 +1,116 @@
+import type { BrowserContext, Page } from "playwright-core";
+import { originFor, originsOf } from "../browser/addresses.ts";
+import type { Browser } from "../browser/chromium.ts";
+import type { Calm } from "../browser/page/timers.ts";
+import { CALM, watchActivity } from "../browser/settle.ts";
+import type { App } from "../domain/app.ts";
+import { aimAt, type Control, listControls } from "./page/controls.ts";
+import { fillIn } from "./page/fill.ts";
+import { type Look, look } from "./page/look.ts";
+import { startWatching } from "./page/reaction.ts";
+import { installWatcher } from "./page/watcher.ts";
+import { Traffic } from "./traffic.ts";
+import type { Move } from "./trail.ts";
+
+/** One move, as it went. */
+export interface Use {
+  before: Look;
+  after: Look;
+  /** Some field was given the move's mark. */
+  marked: boolean;
+}
+
+const LOAD_MS = 20_000;
+
+/** One person in one tab. */
+export class Visitor {
+  /** How many moves it has made. */
+  moves = 0;
+  readonly settle: (calm?: Calm) => Promise<void>;
+
+  private constructor(
+    private readonly context: BrowserContext,
+    readonly page: Page,
+    readonly traffic: Traffic,
+    readonly app: App,
+  ) {
+    const rest = watchActivity(page);
+    this.settle = (calm = CALM.step) => rest(calm);
+  }
+
+  static async arrive(browser: Browser, app: App, seed: number): Promise<Visitor> {
+    const traffic = new Traffic((url) => originFor(new URL(url), originsOf(app)) !== undefined);
+    const context = await browser.openContext(app, { seed, onBlockedWrite: (write) => traffic.blocked(write) });
+    try {
+      await context.addInitScript(installWatcher);
+      const page = await context.newPage();
+      traffic.watch(page);
+      return new Visitor(context, page, traffic, app);
+    } catch (error) {
+      await context.close();
+      throw error;
+    }
+  }
+
+  leave(): Promise<void> {
+    return this.context.close();
+  }
+
+  get inApp(): boolean {
+    return this.traffic.isOwn(this.page.url());
+  }
+
+  async open(url: string): Promise<void> {
+    const loading = { waitUntil: "domcontentloaded", timeout: LOAD_MS } as const;
+    const sameDocument = url.includes("#") && url.split("#")[0] === this.page.url().split("#")[0];
+    await this.page.goto(url, loading);
+    if (sameDocument) await this.page.reload(loading);
+    await this.settle({ timersMs: 500 });
+  }
+
+  /** Runs a function in the page, again if a navigation took the document away under it. */
+  async ask<Result, Input = undefined>(
+    read: (input: Input) => Result | Promise<Result>,
+    input?: Input,
+  ): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.page.evaluate(read as (input: unknown) => Result | Promise<Result>, input);
+      } catch (error) {
+        if (attempt === 4 || !/context was destroyed|navigat/i.test(String(error))) throw error;
+        await this.page.waitForLoadState("domcontentloaded", { timeout: LOAD_MS });
+      }
+    }
+  }
+
+  async controls(): Promise<Control[]> {
+    return this.inApp ? this.ask(listControls) : [];
+  }
+
+  async escape(): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    await this.settle({ timersMs: 150, motion: true });
+  }
+
+  /** Makes a move on a control that `controls` has just listed. Gives nothing if it is covered, gone or disabled. */
+  async use({ control, mark }: Move): Promise<Use | undefined> {
+    const { key, kind } = control;
+    let point = await this.ask(aimAt, key);
+    if (!point && !control.disabled) return undefined;
+    const unfilled = mark ? await this.ask(look) : undefined;
+    const marked = mark ? await this.ask(fillIn, { key, mark }) : false;
+    if (mark && control.submits) {
+      await this.settle();
+      point = await this.ask(aimAt, key);
+    }
+    if (!point) return undefined;
+    const before = control.submits || !unfilled ? await this.ask(look) : unfilled;
+    this.moves += 1;
+    await this.ask(startWatching);
+    this.traffic.startWatching();
+    if (kind === "field") await this.page.keyboard.press("Enter");
+    else if (kind !== "select") await this.page.mouse.click(point.x, point.y);
+    await this.settle();
+    return { before, after: this.inApp ? await this.ask(look) : before, marked };
+  }
+}

@@ -1,0 +1,56 @@
+import { describe, expect, test } from "vitest";
+import { AppFailure } from "../../src/domain/errors.ts";
+import { lines, site, sweeper } from "./site.ts";
+
+const { run } = sweeper();
+
+describe("sweep", () => {
+  test("sends no write to a read-only app, and lists what needed one", async () => {
+    const source = site(
+      {
+        "/": `<button onclick="fetch('/like', { method: 'POST' }).catch(() => null.ok)">Like</button>
+          <form method="post" action="/notes"><input aria-label="Note" required><button>Add</button></form><button>Broken</button>`,
+      },
+      { readOnly: true },
+    );
+    const result = await run(source);
+    expect(source.app.requests.filter((request) => !request.startsWith("GET"))).toEqual([]);
+    expect(lines(result)).toEqual([`error dead-control /: button "Broken"`]);
+    expect(result.unverified.toSorted()).toEqual([
+      expect.stringMatching(/"Add".*blocked \(POST .*\/notes\)/),
+      expect.stringMatching(/"Like".*blocked \(POST .*\/like\)/),
+    ]);
+    expect(source.app.server.listening).toBe(false);
+  });
+
+  test("signs in to get at what lies behind", async () => {
+    const result = await run(
+      site({
+        "/": `<form onsubmit="this.outerHTML = '<button>Archive</button>'; return false">
+          <input type="email" aria-label="Email" required><input type="password" aria-label="Password" minlength="8" required>
+          <label><input type="checkbox" required> I agree</label><button>Sign in</button></form>`,
+      }),
+    );
+    expect(lines(result)).toEqual([`error dead-control /: button "Archive"`]);
+  });
+
+  test("ends on time when the page spins forever, and says that it did not finish", async () => {
+    const source = site({ "/": `<button onclick="for (;;);">Spin</button>` });
+    const result = await run(source, { maxSeconds: 2 });
+    expect(result).toMatchObject({ complete: false, unverified: [expect.stringContaining("stopped after 2 s")] });
+    expect(source.app.server.listening).toBe(false);
+  });
+
+  test("stops the app when it is aborted", async () => {
+    const controller = new AbortController();
+    const source = site({ "/": () => controller.abort(new Error("Stopped")) });
+    await expect(run(source, { signal: controller.signal })).rejects.toThrow("Stopped");
+    expect(source.app.server.listening).toBe(false);
+  });
+
+  test("an app that does not answer is a failure, not a clean result", async () => {
+    const source = site({ "/": (_, response) => response.destroy() });
+    await expect(run(source)).rejects.toThrow(AppFailure);
+    expect(source.app.server.listening).toBe(false);
+  });
+});
