@@ -2,7 +2,7 @@
 const rows = [
   ["domain"],
   ["modes", "journal", "sandbox", "gateway", "browser"],
-  ["agent", "workspace", "sweep"],
+  ["agent", "workspace", "sweep", "export"],
   ["roles"],
   ["run"],
   ["lab", "report", "mcp"],

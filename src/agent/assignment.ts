@@ -44,5 +44,7 @@ export interface Studio {
   transcriptsDir: string;
   picturesDir: string;
   /** The words in which the harness itself speaks to a role. */
-  say(prompt: "interrupted" | "resumed" | "taking-over", values: Record<string, string>): string;
+  say(prompt: string, values?: Record<string, string>): string;
+  /** Writes a document that every role can read and none can write, and returns its path. */
+  publish(name: string, markdown: string): string;
 }

@@ -17,6 +17,13 @@ export interface History {
   attempts: Map<string, number>;
   /** The latest session of each named conversation. */
   sessions: Map<string, string>;
+  /** When the run must have stopped. */
+  deadline?: number;
+  /** What the user has said since the brief, oldest first. */
+  notes: EventOf<"noted">[];
+  /** The latest handoff of each named conversation. */
+  handoffs: Map<string, EventOf<"handoff-written">>;
+  fallbacks: EventOf<"fell-back">[];
   activity?: EventOf<"activity">;
   waiting?: EventOf<"waiting">;
   ending?: EventOf<"run-ended">;
@@ -37,6 +44,9 @@ export function beginHistory(start: EventOf<"run-started">): History {
     steps: new Map(),
     attempts: new Map(),
     sessions: new Map(),
+    notes: [],
+    handoffs: new Map(),
+    fallbacks: [],
     activeMs: 0,
     lastEventAt: start.at,
   };
@@ -56,6 +66,18 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "rounds-granted":
       history.roundsForgiven = roundsDone(history);
+      break;
+    case "deadline-set":
+      history.deadline = event.until;
+      break;
+    case "noted":
+      history.notes.push(event);
+      break;
+    case "handoff-written":
+      history.handoffs.set(event.conversation, event);
+      break;
+    case "fell-back":
+      history.fallbacks.push(event);
       break;
     case "delivered":
       history.startCommand = event.command;

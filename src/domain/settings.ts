@@ -7,7 +7,15 @@ export type Role = z.infer<typeof Role>;
 
 const model = z.string().trim().min(1);
 const effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
-const RoleSettings = z.strictObject({ model: model.optional(), effort: effort.optional() });
+const RoleSettings = z.strictObject({
+  model: model.optional(),
+  effort: effort.optional(),
+  fallbackModel: model.optional(),
+  /** What happens as the context fills. It is compacted unless this says otherwise. */
+  context: z.enum(["compact", "reset"]).optional(),
+  /** The size in tokens at which it happens. */
+  contextLimit: z.int().min(10_000).optional(),
+});
 
 /** docs/settings.md explains each of these. */
 export const Settings = z.strictObject({
@@ -18,6 +26,7 @@ export const Settings = z.strictObject({
   stallTimeout: z.number().positive().max(2_000_000).optional(),
   model: model.default("claude-opus-5-6"),
   effort: effort.optional(),
+  fallbackModel: model.optional(),
   roles: z.partialRecord(Role, RoleSettings).default({}),
   thresholds: Thresholds.prefault({}),
   prices: z.record(z.string(), Price).default({}),
@@ -25,5 +34,7 @@ export const Settings = z.strictObject({
   browser: z.string().optional(),
   instances: z.int().positive().max(32).optional(),
   sandbox: z.boolean().default(true),
+  reviewPlan: z.boolean().default(false),
+  onEnd: z.string().trim().min(1).optional(),
 });
 export type Settings = z.infer<typeof Settings>;

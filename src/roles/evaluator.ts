@@ -4,7 +4,6 @@ import type { Evaluator } from "../domain/crew.ts";
 import { AppFailure } from "../domain/errors.ts";
 import { Review, reviewOf } from "../domain/rounds.ts";
 import type { Spec } from "../domain/spec.ts";
-import { publish } from "./exchange.ts";
 import { inspect } from "./inspection.ts";
 import { criteriaInspection, disputesInspection, journeysInspection, questionsNow } from "./inspections.ts";
 import { reviewMarkdown } from "./markdown.ts";

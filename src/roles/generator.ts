@@ -10,7 +10,6 @@ import { Build } from "../domain/rounds.ts";
 import type { Spec } from "../domain/spec.ts";
 import { GIT_IDENTITY, inOwnGit } from "../workspace/own-git.ts";
 import { cacheEnvironment } from "../workspace/services.ts";
-import { publish } from "./exchange.ts";
 import { checkpointWork, generatorTools } from "./generator-tools.ts";
 import { handoverMarkdown, paragraphs, reviewMarkdown, section, specMarkdown } from "./markdown.ts";
 import { currentRound, verdictOn, type Workshop } from "./workshop.ts";
@@ -24,7 +23,7 @@ export function generator(shop: Workshop): Generator {
       journal.step(key, Build, async () => {
         if (!currentRound(shop).handover) await buildToSpec(shop, key, spec);
         const { number: round, handover } = currentRound(shop);
-        if (handover) publish(shop, `round-${round}/handover.md`, handoverMarkdown(handover));
+        if (handover) shop.publish(`round-${round}/handover.md`, handoverMarkdown(handover));
         const checkpoint = await checkpointWork(shop);
         const build = { checkpoint, startFailure: await shop.copies.whyNoStart(checkpoint) };
         journal.append({ type: "built", round, ...build });
@@ -108,7 +107,7 @@ function taskFor(shop: Workshop, spec: Spec): string {
   const shared = {
     round: String(currentRound(shop).number),
     left: dollars(Math.max(0, settings.budget - spend.usd)),
-    specFile: publish(shop, "spec.md", specMarkdown(spec)),
+    specFile: shop.publish("spec.md", specMarkdown(spec)),
   };
   const last = roundInWorkspace(ledger);
   if (!last) return shop.say("generator-build", { ...shared, brief: start.brief, spec: specMarkdown(spec) });

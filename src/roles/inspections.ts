@@ -4,7 +4,6 @@ import { evidenceOn, type Ledger, lookUp, type Round } from "../domain/ledger.ts
 import { criteriaOf, type Spec } from "../domain/spec.ts";
 import { oneLine } from "../domain/text.ts";
 import { retargetCheck, saveChecks, saveSetup } from "./check-tools.ts";
-import { publish } from "./exchange.ts";
 import { fileFinding, revisitFinding, ruleOnDispute } from "./finding-tools.ts";
 import type { Inspection } from "./inspection.ts";
 import {
@@ -117,7 +116,7 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
     round: String(round.number),
     app: paragraphs(
       `The app is "${spec.name}". ${oneLine(spec.overview, 500)}`,
-      `The whole spec is in ${publish(shop, "spec.md", specMarkdown(spec))}.`,
+      `The whole spec is in ${shop.publish("spec.md", specMarkdown(spec))}.`,
       section("Set-ups already saved", setupsText(ledger)),
       section("Findings already open, not to be filed again", bullets(filed)),
     ),

@@ -6,7 +6,6 @@ import { Paused } from "../domain/errors.ts";
 import { limitReached } from "../domain/limits.ts";
 import { criteriaOf, numberSpec, Spec, SpecDraft } from "../domain/spec.ts";
 import { defineTool } from "../domain/tool.ts";
-import { publish } from "./exchange.ts";
 import { specMarkdown } from "./markdown.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -50,7 +49,7 @@ export function planner(shop: Workshop): Planner {
         if (!ledger.spec) await writeSpec(key, brief);
         if (!ledger.spec)
           throw new Paused("The planner handed in no valid spec, so nothing was built. Resume to ask again.");
-        publish(shop, "spec.md", specMarkdown(ledger.spec));
+        shop.publish("spec.md", specMarkdown(ledger.spec));
         return ledger.spec;
       }),
   };

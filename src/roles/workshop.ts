@@ -9,7 +9,6 @@ import type { AppHost } from "../workspace/services.ts";
 
 /** Everything that the roles of one run work with. */
 export interface Workshop extends Studio {
-  say(prompt: string, values?: Record<string, string>): string;
   workspace: string;
   /** Holds a home folder for each role. */
   homesDir: string;

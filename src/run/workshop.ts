@@ -1,6 +1,7 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Clock } from "../domain/clock.ts";
 import { limitReached } from "../domain/limits.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -53,6 +54,12 @@ export async function openWorkshop({ runDir, journal, machine, gateway, clock, s
     liveDir: join(runDir, "live"),
     transcriptsDir: join(runDir, "transcripts"),
     copies: new CleanCopies(host, checkpoints, scratchFolder(runDir), instanceCount(settings.instances)),
+    publish(name, markdown) {
+      const file = join(exchangeDir, name);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, `${markdown}\n`);
+      return file;
+    },
     say: (prompt, values) => render(prompts, prompt, values),
     browser() {
       if (!machine.browser) throw new Error("This mode runs without a browser.");
