@@ -25,8 +25,7 @@ export function evaluator(shop: Workshop): Evaluator {
         }
         const { ledger, settings } = journal.history;
         const verdict = verdictOn(shop, currentRound(shop));
-        publish(
-          shop,
+        shop.publish(
           `round-${round}/review.md`,
           reviewMarkdown(ledger, currentRound(shop), verdict, settings.thresholds),
         );
