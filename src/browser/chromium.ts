@@ -21,7 +21,19 @@ const MAC_APPS = ["Google Chrome", "Chromium"].flatMap((name) =>
   ["/", homedir()].map((root) => join(root, "Applications", `${name}.app`, "Contents/MacOS", name)),
 );
 
+// This list replaces Playwright's own, so it repeats that one; a test keeps the two in step.
+const DISABLED_FEATURES = [
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable",
+  "LensOverlay,MediaRouter,PaintHolding,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
+  "AvoidCorsURLLoaderRestartOnRedirect,TcpPortRandomizationWin,OptimizationHints,NetworkTimeServiceQuerying",
+  "AimEnabled,PreconnectToSearch,msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion",
+  // These start two more processes for every context, to draw an address bar that no one sees.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+  "SpareRendererForSitePerProcess",
+];
+
 const FLAGS = [
+  `--disable-features=${DISABLED_FEATURES.join(",")}`,
   "--disable-quic",
   // Nothing goes round the proxy, which does its own look-ups.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -29,6 +41,8 @@ const FLAGS = [
   // A page never gets the machine's real microphone or camera.
   "--use-fake-device-for-media-stream",
   "--disable-smooth-scrolling",
+  // Playwright's settings for a mouse, and one more: reading a page would wait for ever on a lazy iframe.
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,lazyLoadEnabled=false",
 ];
 
 /** A setting that names no program gives `undefined`, not some other browser. */

@@ -4,7 +4,7 @@ import { text as textOf } from "node:stream/consumers";
 import type { Expectation } from "../domain/steps.ts";
 import { query } from "./backend.ts";
 import { type Comparison, describeComparison, jsonFits, numberFits, textFits } from "./compare.ts";
-import { LATE, quote, StepFailure, within } from "./failure.ts";
+import { fold, LATE, quote, StepFailure, within } from "./failure.ts";
 import { silence, sound } from "./hearing.ts";
 import { elementOf, lastAnswer, read } from "./readings.ts";
 import type { Session } from "./session.ts";
@@ -47,7 +47,17 @@ async function presence(
 }
 
 const judges: Judges = {
-  text: async (session, step) => textFinding(`the text of ${step.target}:`, step, await read.text(session, step)),
+  async text(session, step) {
+    const shown = await read.text(session, step);
+    const { equals } = step;
+    // A style sheet may show in capitals what the page's outline gives as it was written.
+    const differsInCase =
+      equals !== undefined && fold(equals) !== shown && fold(equals).toLowerCase() === shown.toLowerCase();
+    const written = differsInCase ? await (await elementOf(session, step)).textContent() : undefined;
+    const isAsWritten = written?.replace(/\s/g, "").includes(equals?.replace(/\s/g, "") ?? "");
+    const holds = textFits(isAsWritten && equals ? equals : shown, step);
+    return finding(holds, `the text of ${step.target}:`, step, shown);
+  },
   async value(session, step) {
     const value = await read.value(session, step);
     const element = await elementOf(session, step);

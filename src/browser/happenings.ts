@@ -3,6 +3,8 @@ import { originFor } from "./addresses.ts";
 import { clip, fold } from "./failure.ts";
 
 const MAX_NOTES = 200;
+/** A failed request is noted by itself, and a sandboxed frame complains of our own probes. */
+const BROWSER_NOTICE = /^(Failed to load resource|Blocked script execution)/;
 
 interface Answer {
   accept?: boolean | undefined;
@@ -32,7 +34,7 @@ export class Happenings {
       this.#error(`uncaught ${error.name || "Error"}: ${error.message}${place ? ` (${place})` : ""}`);
     });
     page.on("console", (message) => {
-      if (message.type() !== "error" || message.text().startsWith("Failed to load resource")) return;
+      if (message.type() !== "error" || BROWSER_NOTICE.test(message.text())) return;
       this.#error(`console error: ${message.text()}`);
     });
     page.on("response", (response) => {

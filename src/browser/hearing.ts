@@ -4,13 +4,14 @@ import { describeComparison, numberFits } from "./compare.ts";
 import type { Finding } from "./expectations.ts";
 import type { Heard } from "./page/sound.ts";
 import type { Session } from "./session.ts";
+import { framesOf } from "./settle.ts";
 
 /** A little under a quarter tone, so that neighbouring notes are told apart. */
 const PITCH_TOLERANCE = 0.028;
 const QUIET_MS = 400;
 
 export async function heardSince(session: Session, moment: number, withBands = false): Promise<Heard[]> {
-  const frames = (await session.page()).frames().filter((frame) => frame.url() !== "");
+  const frames = framesOf(await session.page());
   const pieces = frames.map((frame) =>
     frame.evaluate((ask) => window.__whetstone?.sound.since(ask.moment, ask.withBands) ?? [], { moment, withBands }),
   );

@@ -22,6 +22,8 @@ const CONTROLS = words("button link checkbox radio switch tab menuitem menuitemc
 const GROUPS = words("dialog alertdialog alert status navigation form table grid tabpanel menu listbox region iframe");
 const ROWS = words("listitem row article treeitem");
 const STATES = ["checked", "pressed", "selected", "expanded", "disabled", "invalid"];
+const TOGGLES = words("checkbox radio switch");
+const ICON_GLYPHS = /\p{Private_Use}/gu;
 const SNAPSHOT_MS = 30_000;
 
 /** A page as lines of text, in which each control is written as the target that finds it. */
@@ -35,18 +37,34 @@ export async function outlineOf(page: Page, part?: Locator): Promise<Outline> {
     (part ?? page).ariaSnapshotJSON({ mode: "ai", boxes: true, timeout: SNAPSHOT_MS }),
     page.evaluate(gatherHints),
   ]);
+  await restoreNames(tree as AriaNode[], part ?? page);
   const targets = new Set<string>();
   const lines = (tree as AriaNode[]).flatMap((node) => linesOf(node, hints.selectors, targets));
   return { lines: [...lines, ...(part ? [] : hints.extras)], targets: [...targets] };
 }
 
+const keyOf = ({ box }: AriaNode): string => (box ? [box.x, box.y, box.width, box.height].map(Math.round).join() : "");
+
+const nodesIn = (nodes: (AriaNode | string)[] = []): AriaNode[] =>
+  nodes.flatMap((node) => (typeof node === "string" ? [] : [node, ...nodesIn(node.children)]));
+
+/** The snapshot for models leaves out a name that repeats a control's contents, and a target needs it to the letter. */
+async function restoreNames(tree: AriaNode[], root: Page | Locator): Promise<void> {
+  const unnamed = nodesIn(tree).filter(({ role, name, children }) => CONTROLS.has(role) && !name && children);
+  if (unnamed.length === 0) return;
+  const plain = nodesIn((await root.ariaSnapshotJSON({ boxes: true, timeout: SNAPSHOT_MS })) as AriaNode[]);
+  const names = new Map(plain.map((node) => [node.role + keyOf(node), node.name]));
+  for (const node of unnamed) node.name = names.get(node.role + keyOf(node));
+}
+
 function linesOf(node: AriaNode | string, selectors: Hints["selectors"], targets: Set<string>): string[] {
   if (typeof node === "string") {
-    targets.add(`text=${fold(node).slice(0, 60)}`);
-    return [clip(fold(node), 400)];
+    const text = fold(node.replace(ICON_GLYPHS, ""));
+    if (text) targets.add(`text=${text.slice(0, 60)}`);
+    return text ? [clip(text, 400)] : [];
   }
-  const { role, name = "", box } = node;
-  const css = box && selectors[[box.x, box.y, box.width, box.height].map(Math.round).join()];
+  const { role, name = "" } = node;
+  const css = selectors[keyOf(node)];
   const children = node.children ?? (node.text ? [node.text] : []);
   const inner = (): string[] =>
     children.flatMap((child) => linesOf(child, role === "iframe" ? {} : selectors, targets));
@@ -57,11 +75,10 @@ function linesOf(node: AriaNode | string, selectors: Hints["selectors"], targets
   if (css) targets.add(css);
 
   if (FIELDS.has(role) || CONTROLS.has(role)) {
-    // The snapshot leaves out a name that only repeats the contents.
-    const contents = name || FIELDS.has(role) ? "" : fold(textOf(node)).slice(0, 60);
-    const nameless = contents ? `role=${role}:has-text(${JSON.stringify(contents)})` : css ? `${role} ${css}` : named;
-    if (name || contents) targets.add(name ? named : nameless);
-    return [`${name ? named : nameless}${FIELDS.has(role) ? valueIn(node) : ""}${states.join("")}`];
+    if (name) targets.add(named);
+    const contents = TOGGLES.has(role) || (name && name.length <= 80) ? "" : fold(name.slice(80) || textOf(node));
+    const rest = FIELDS.has(role) ? valueIn(node) : contents && ` ${name ? "…" : ""}${clip(contents, 200)}`;
+    return [`${name || !css ? named : `${role} ${css}`}${rest}${states.join("")}`];
   }
   if (role === "heading") return [`${"#".repeat(Number(node.level ?? 2))} ${inner().join(" ") || name}`];
   if (role === "img") return name ? [named] : [];
@@ -76,15 +93,19 @@ function linesOf(node: AriaNode | string, selectors: Hints["selectors"], targets
   if (GROUPS.has(role) && lines.length > 0) return [`${named}:`, ...indent(lines)];
   if (role === "progressbar" || role === "meter") return [`${named} ${oneLine}`.trim()];
   if (node.cursor && css) {
-    const label = `clickable ${css}${name ? ` ${JSON.stringify(clip(name, 60))}` : ""}`;
+    const label = `clickable ${css}${name ? ` ${JSON.stringify(tooltipOf(name))}` : ""}`;
     return oneLine.length < 200 ? [oneLine ? `${label}: ${oneLine}` : label] : [`${label}:`, ...indent(lines)];
   }
-  if (lines.length === 0) return name ? [clip(name, 400)] : [];
+  if (lines.length === 0) return name ? [`${css ? `${css}: ` : ""}${tooltipOf(name)}`] : [];
   if (css && lines.length === 1 && children.every((child) => typeof child === "string")) return [`${css}: ${oneLine}`];
-  const isSentence = children.some((child) => typeof child === "string") && !/role=|row:/.test(oneLine);
+  const isSentence =
+    children.some((child) => typeof child === "string") && !lines.some((line) => /^( |row:|#+ )/.test(line));
   if (isSentence && oneLine.length < 400) return [`${css ? `${css}: ` : ""}${lines.join(" ")}`];
   return role === "list" && css ? [`${css}:`, ...indent(lines)] : lines;
 }
+
+/** Tooltip libraries keep markup in `title`. */
+const tooltipOf = (name: string): string => fold(name.replace(/<[^<>]*>/g, " ")).slice(0, 60);
 
 const indent = (lines: string[]): string[] => lines.map((line) => ` ${line}`);
 

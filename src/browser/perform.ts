@@ -30,7 +30,7 @@ export interface Watcher {
 }
 
 const IDLE_MS = 400;
-const STEP_MS = 90_000;
+const STEP_MS = 150_000;
 
 export function movesOf(steps: readonly Step[]): Move[] {
   const starts = steps.flatMap((step, index) => (index === 0 || (isAction(step) && !isAside(step)) ? [index] : []));

@@ -58,8 +58,12 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
     const { "proxy-connection": _, ...headers } = incoming.headers;
     const upstream = request({ ...endpointOf(origin), agent, method, headers, path: url.pathname + url.search });
     upstream.on("response", (answer) => {
-      outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
-      pipeline(answer, outgoing, () => {});
+      try {
+        outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
+        pipeline(answer, outgoing, () => {});
+      } catch {
+        outgoing.destroy(); // The app's answer was not valid HTTP.
+      }
     });
     upstream.on("error", () => outgoing.destroy());
     outgoing.on("close", () => upstream.destroy());

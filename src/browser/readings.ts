@@ -5,6 +5,7 @@ import { search, valueAt } from "./compare.ts";
 import { fold, quote, StepFailure } from "./failure.ts";
 import { type Box, boxOf } from "./pointer.ts";
 import type { Session } from "./session.ts";
+import { framesOf } from "./settle.ts";
 import { countVisible, locate, patiently } from "./targets.ts";
 
 interface Where {
@@ -82,7 +83,7 @@ export const read = {
     }
   },
   async clipboard(session: Session): Promise<string> {
-    const frames = (await session.page()).frames().filter((frame) => frame.url() !== "");
+    const frames = framesOf(await session.page());
     const copies = await Promise.all(frames.map((frame) => frame.evaluate(() => window.__whetstone?.clipboard.read())));
     return copies.find(Boolean) ?? "";
   },

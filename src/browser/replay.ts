@@ -51,7 +51,9 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
     try {
       for (const [index, check] of queue) {
         const first = await attempt(index, check);
-        const result = first.status === "failed" ? await merge(first, await attempt(index, check), options) : first;
+        // With no app left, it was the reset that failed, and a new instance would hide that.
+        const isRepeated = first.status === "failed" && app !== undefined;
+        const result = isRepeated ? await merge(first, await attempt(index, check), options) : first;
         results[index] = result;
         onResult?.(index, result);
       }

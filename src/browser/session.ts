@@ -6,8 +6,7 @@ import type { Browser } from "./chromium.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
 import { Happenings } from "./happenings.ts";
 import type { Voice } from "./page/microphone.ts";
-import type { Calm } from "./page/timers.ts";
-import { CALM, HANG_MS, watchActivity } from "./settle.ts";
+import { CALM, framesOf, hang, hangMs, type Rest, stretched, watchActivity } from "./settle.ts";
 import { Values } from "./values.ts";
 
 interface User {
@@ -39,7 +38,7 @@ export class Session {
   readonly #seed: number;
   readonly #origins: URL[];
   readonly #users = new Map<string, User>();
-  readonly #settlers = new WeakMap<Page, (calm: Calm) => Promise<void>>();
+  readonly #settlers = new WeakMap<Page, (calm: Rest) => Promise<void>>();
   readonly #crashed = new WeakSet<Page>();
   readonly #scripts: string[] = [];
   #userName = FIRST;
@@ -97,7 +96,7 @@ export class Session {
       if (/Download is starting|interrupted by another navigation/.test(reason)) return;
       throw new StepFailure("app", `The page did not load: ${reason}`);
     }
-    await page.waitForLoadState("domcontentloaded", { timeout: HANG_MS }).catch(() => this.assertAlive(1000));
+    await page.waitForLoadState("domcontentloaded", { timeout: LOAD_MS }).catch(() => this.assertAlive());
   }
 
   urlOf(path: string, base = this.app.url): URL {
@@ -115,22 +114,22 @@ export class Session {
     await this.current?.bringToFront();
   }
 
-  async settle(calm: Calm, page = this.current): Promise<void> {
+  async settle(calm: Rest, page = this.current): Promise<void> {
     if (page && !this.#crashed.has(page)) await this.#settlers.get(page)?.(calm);
   }
 
   /** Throws where the current tab has crashed or hangs. */
-  async assertAlive(waitMs = HANG_MS): Promise<void> {
+  async assertAlive(): Promise<void> {
     const page = this.current;
     if (!page) return;
     const reply = await within(
-      waitMs,
+      hangMs(),
       page.evaluate("0").catch(() => {}),
     );
     if (this.#crashed.has(page) || !page.context().browser()?.isConnected()) {
       throw new StepFailure("app", "The page crashed.");
     }
-    if (reply === LATE) throw new StepFailure("app", "The page hangs: its script does not yield.");
+    if (reply === LATE) throw hang();
   }
 
   async advanceClock(ms: number): Promise<void> {
@@ -168,7 +167,7 @@ export class Session {
   }
 
   async #inOpenPages(script: string): Promise<void> {
-    const frames = this.pages.flatMap((page) => page.frames()).filter((frame) => frame.url() !== "");
+    const frames = this.pages.flatMap(framesOf);
     await Promise.allSettled(frames.map((frame) => frame.evaluate(script)));
   }
 
@@ -197,7 +196,7 @@ export class Session {
     }
     const user: User = { context, tabs: new Map(), tab: FIRST };
     this.#users.set(name, user);
-    context.setDefaultTimeout(Math.max(this.patienceMs, 10_000));
+    context.setDefaultTimeout(stretched(10_000));
     context.on("close", () => this.#users.delete(name));
     context.on("page", (page) => {
       if (this.#isOpeningTab) return;

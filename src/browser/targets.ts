@@ -5,7 +5,7 @@ import { messageOf } from "../domain/errors.ts";
 import { clip, fold, quote, StepFailure } from "./failure.ts";
 import { partsOf, selectorFor } from "./selectors.ts";
 import type { Session } from "./session.ts";
-import { CALM } from "./settle.ts";
+import { CALM, framesOf, stretched } from "./settle.ts";
 
 interface Matches {
   locator: Locator;
@@ -17,8 +17,7 @@ async function search(page: Page, target: string, { hidden = false, exact = fals
   const selector = selectorFor(target, exact);
   // The options of a closed list have no box of their own.
   const isOption = /(^|[\s>=])option\b[^\s>]*$/.test(target);
-  for (const frame of page.frames()) {
-    if (frame.url() === "" && frame !== page.mainFrame()) continue;
+  for (const frame of framesOf(page)) {
     const locator = hidden || isOption ? frame.locator(selector) : frame.locator(selector).visible();
     const count = await locator.count().catch((error) => {
       if (!/selector|engine|attribute|regular expression/i.test(messageOf(error))) {
@@ -53,12 +52,17 @@ export async function locate(page: Page, target: string, { orHidden = false } = 
   if (found.count === 1) return found.locator;
   const exact = await search(page, target, { hidden, exact: true });
   if (exact.count === 1) return exact.locator;
-  const texts = await found.locator.evaluateAll((elements) =>
-    elements.slice(0, 4).map((element) => ((element.closest("li, tr") ?? element) as HTMLElement).innerText ?? ""),
+  const descriptions = await found.locator.evaluateAll((elements) =>
+    elements.slice(0, 4).map((element) => {
+      const name = element.id ? `#${element.id}` : [element.localName, ...element.classList].slice(0, 3).join(".");
+      return { name, text: ((element.closest("li, tr") ?? element) as HTMLElement).innerText ?? "" };
+    }),
   );
-  const places = texts.map((text) => quote(fold(text), 50)).join(", ");
+  const places = descriptions
+    .map(({ name, text }) => (fold(text) ? `${name} (${clip(fold(text), 50)})` : name))
+    .join(", ");
   const ways = `Put \`row=TEXT >> \` or a container before it, or \` >> nth=0\` after it.`;
-  throw new StepFailure("target", `${target} matches ${found.count} elements, in: ${places}. ${ways}`);
+  throw new StepFailure("target", `${target} matches ${found.count} elements: ${places}. ${ways}`);
 }
 
 /** Waits for the element to act on. A control that shows only under the pointer gets the pointer first. */
@@ -78,7 +82,7 @@ async function hoverAround(page: Page, target: string): Promise<boolean> {
   if (count !== 1 && !container) return false;
   try {
     const around = count === 1 ? locator.locator("xpath=ancestor::*").visible().last() : await locate(page, container);
-    await around.hover({ timeout: 2000 });
+    await around.hover({ timeout: stretched(2000) });
     return true;
   } catch {
     return false;

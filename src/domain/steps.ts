@@ -106,7 +106,7 @@ export const Action = z.discriminatedUnion("do", [
 export type Action = z.infer<typeof Action>;
 
 export const Expectation = z.discriminatedUnion("expect", [
-  expectation("text", { target, ...comparison }).check(compares),
+  expectation("text", { target: target.default("body"), ...comparison }).check(compares),
   expectation("value", { target, ...comparison }).check(compares),
   expectation("count", { target, ...range }).check(measures),
   expectation("present", { target }),
@@ -174,6 +174,7 @@ function parseStep(input: unknown): { step: Step } | { field?: string | undefine
   if (unknown !== undefined) return { field: unknown, problem: `no such field; ${takes}` };
   const [issue] = parsed.error.issues;
   const field = issue?.path[0]?.toString();
+  if (field && given[field] === null) return { field, problem: "is empty; in YAML, quote text that starts with #" };
   return { field, problem: field && !(field in given) ? `is missing; ${takes}` : `${issue?.message}` };
 }
 

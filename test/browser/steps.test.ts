@@ -7,7 +7,7 @@ const shared = useBrowser();
 const passes = async (site, list, options) =>
   expect(await replaySteps(shared.browser, site, list, options)).toEqual({ status: "passed" });
 
-const FORM = `<title>Form</title><p id=out>idle</p>
+const FORM = `<title>Form</title><h2 style="text-transform:uppercase">Your order</h2><p id=out>idle</p>
 <label>Email <input id=email></label><input placeholder="Search notes" onkeyup="out.textContent='key '+event.key">
 <select aria-label=Size><option value=s>Small<option value=l>Large</select>
 <label><input type=checkbox style="display:none" onchange="add.disabled=!this.checked">Agree</label>
@@ -26,6 +26,8 @@ describe.concurrent("steps and expectations", () => {
     passes(
       FORM,
       steps`
+      expect: text, target: h2, equals: Your order
+      expect: text, contains: YOUR ORDER
       do: fill, target: label=email, value: ann
       do: type, target: 'textbox "Email"', value: "@example.com"
       expect: value, target: "#email", equals: ann@example.com

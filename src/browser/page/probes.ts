@@ -1,5 +1,6 @@
 // Every function in this folder runs inside the page, from its source text: none may use anything outside its own body.
 import { watchClipboard } from "./clipboard.ts";
+import { limitConsole } from "./console.ts";
 import { fakeMicrophone } from "./microphone.ts";
 import { seedRandom } from "./random.ts";
 import { listen } from "./sound.ts";
@@ -19,11 +20,12 @@ declare global {
 
 /** An init script that installs the probes as `window.__whetstone`. Sound goes first: it keeps the real timers. */
 export function probeScript(seed: number): string {
-  return `window.__whetstone || Object.defineProperty(window, "__whetstone", { value: {
+  return `window.__whetstone || matchMedia("(scripting: none)").matches || Object.defineProperty(window, "__whetstone", { value: {
     microphone: (${fakeMicrophone})(),
     sound: (${listen})(),
     timers: (${watchTimers})(),
     random: (${seedRandom})(${seed}),
     clipboard: (${watchClipboard})(),
+    console: (${limitConsole})(),
   } });`;
 }

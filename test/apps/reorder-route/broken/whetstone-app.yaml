@@ -1,0 +1,3 @@
+services:
+  api:
+    start: node server.mjs
