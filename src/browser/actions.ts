@@ -53,7 +53,8 @@ const performers: Performers = {
   async click(session, { target, at, double, button = "left", keys = [] }) {
     const element = await awaitTarget(session, target);
     const options = { button, clickCount: double ? 2 : 1 };
-    if (!at) return (await faceOf(element)).click({ ...options, modifiers: keys });
+    const mayHaveLabel = /checkbox|radio|switch|label=/.test(target);
+    if (!at) return (mayHaveLabel ? await faceOf(element) : element).click({ ...options, modifiers: keys });
     // A point is clicked whatever lies on top there: editors stack their canvases.
     const { x, y } = await reach(element, at);
     await holding(element.page(), keys, () => element.page().mouse.click(x, y, options));
@@ -128,9 +129,9 @@ export function act(session: Session, step: Action): Promise<unknown> {
 
 function keysOf(chord: string): string[] {
   const keys = chord.split(/(?<=.)\+(?=.)/).map((key) => {
-    const lower = key.toLowerCase();
+    const lower = key.trim().toLowerCase();
     const name = KEY_NAMES.find((known) => [lower, `arrow${lower}`].includes(known.toLowerCase()));
-    return name ?? (Object.hasOwn(KEY_ALIASES, lower) ? KEY_ALIASES[lower] : undefined) ?? key;
+    return name ?? (Object.hasOwn(KEY_ALIASES, lower) ? KEY_ALIASES[lower] : undefined) ?? (key.trim() || key);
   });
   // People write Ctrl+Z for the key that gives "z".
   const isShortcut = keys.length > 1 && !keys.includes("Shift");

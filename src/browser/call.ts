@@ -49,9 +49,9 @@ export async function answerCall(
     problem = await explain(session, error, 0);
     lines.push(problem.message);
   }
-  if (problem?.cause === "app" && session.current) {
+  if (problem?.cause === "app") {
+    if (session.current) lines.push("The tab was closed. The next step opens a new one.");
     await session.abandonTab();
-    lines.push("The tab was closed. The next step opens a new one.");
   }
   if (call.show === "logs" || problem?.cause === "app") {
     lines.push(`The app's log ends:\n${session.app.logs().slice(call.show === "logs" ? -4000 : -1000) || "(empty)"}`);

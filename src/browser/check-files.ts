@@ -6,6 +6,7 @@ import { z } from "zod";
 import { Check, type Setups } from "../domain/check.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import { type Step, Steps } from "../domain/steps.ts";
+import { quote } from "./failure.ts";
 
 const SETUP_FILES = ["setups.yaml", "setups.yml", "setups.json"];
 const SetupFile = z.record(z.string(), Steps, "must map each set-up's name to its steps");
@@ -74,11 +75,15 @@ async function findSetup(name: string, folder: string): Promise<Step[] | undefin
 async function sourcesIn(file: string): Promise<Source[]> {
   const lineCounter = new LineCounter();
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
-  const documents = parseAllDocuments(await textOf(file), { lineCounter, prettyErrors: false });
+  const text = await textOf(file);
+  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false });
   return documents.flatMap((document) => {
     const [error] = document.errors;
-    if (error)
-      throw new UsageError(`${at(error.pos[0])}: ${error.message}. Quote text that holds any of # : , [ ] { }`);
+    if (error) {
+      const line = text.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
+      const advice = "Quote text that holds any of # : , [ ] { }";
+      throw new UsageError(`${at(error.pos[0])}: not valid YAML or JSON at ${quote(line, 80)}. ${error.message}. ${advice}`);
+    }
     keepSpelling(document);
     const value = dataOf(document, file);
     const sourceAt = (root: PropertyKey[], part: unknown): Source => ({

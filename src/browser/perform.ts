@@ -133,7 +133,11 @@ async function isAnyFalse(session: Session, move: Move): Promise<boolean> {
   const needsTime = baselines.size > 0 || move.expectations.some(({ expect }) => expect === "sound");
   if (needsTime) await sleep(Math.max(IDLE_MS, durationOf(move)));
 
-  for (const step of move.expectations) {
+  // A value that is captured only after the action would make anything false before it.
+  const captured = move.steps.filter(isAction).flatMap((step) => (step.do === "capture" ? [step.as] : []));
+  const isReadable = (step: Expectation): boolean =>
+    !captured.some((name) => new RegExp(`\\$\\{${name}\\b`).test(JSON.stringify(step)));
+  for (const step of move.expectations.filter(isReadable)) {
     try {
       if (!(await judge(session, session.values.fill(step), baselines.get(step))).holds) return true;
     } catch (error) {

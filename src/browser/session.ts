@@ -44,6 +44,7 @@ export class Session {
   #userName = FIRST;
   #isOpeningTab = false;
   #isClosed = false;
+  #isLost = false;
 
   constructor(browser: Browser, app: App, { seed = 1, patienceMs = 5000 }: SessionOptions = {}) {
     this.app = app;
@@ -146,6 +147,7 @@ export class Session {
 
   /** Gives up a tab that crashed or hangs. Its user keeps cookies and storage. */
   async abandonTab(): Promise<void> {
+    this.#isLost = false;
     const user = this.#users.get(this.#userName);
     const page = this.current;
     user?.tabs.delete(user.tab);
@@ -184,6 +186,7 @@ export class Session {
 
   async #user(): Promise<User> {
     const name = this.#userName;
+    if (this.#isLost || this.#isClosed) throw new StepFailure("app", "The browser crashed or closed.");
     const known = this.#users.get(name);
     if (known) return known;
     const context = await this.#browser.openContext(this.app, {
@@ -197,7 +200,10 @@ export class Session {
     const user: User = { context, tabs: new Map(), tab: FIRST };
     this.#users.set(name, user);
     context.setDefaultTimeout(stretched(10_000));
-    context.on("close", () => this.#users.delete(name));
+    context.on("close", () => {
+      this.#users.delete(name);
+      this.#isLost = true;
+    });
     context.on("page", (page) => {
       if (this.#isOpeningTab) return;
       this.#adopt(user, "popup", page);

@@ -5,20 +5,20 @@ import type { Calm } from "./page/timers.ts";
 import { isRead } from "./proxy.ts";
 
 export interface Rest extends Calm {
-  /** A read that takes longer than this is taken for a long poll, and its address is not waited for again. */
-  readsMs: number;
+  /** A read that takes longer than this (3 s unless set) is taken for a long poll, and its address is not waited for again. */
+  readsMs?: number;
 }
 
 /** How much to wait for, by what comes next. */
 export const CALM = {
   /** Between steps. Expectations wait for whatever is slower. */
-  step: { timersMs: 150, readsMs: 3000 },
+  step: { timersMs: 150, hurried: true },
   /** Before a reading that would also be true of a page that is still loading. */
   proof: { timersMs: 1000, readsMs: 10_000 },
   /** Before a person or a model looks. */
-  look: { timersMs: 1000, readsMs: 3000, motion: true },
+  look: { timersMs: 1000, motion: true },
   /** Before the page is thrown away, with whatever it has not yet saved. */
-  leaving: { timersMs: 2500, readsMs: 3000, intervals: true },
+  leaving: { timersMs: 2500, intervals: true },
 } satisfies Record<string, Rest>;
 
 /** For a page, a script or a write. A write may be waiting on a language model. */
@@ -76,7 +76,7 @@ export function watchActivity(page: Page): (rest: Rest) => Promise<void> {
   page.on("requestfinished", forget).on("requestfailed", forget);
   page.on("close", () => [...pending.keys()].forEach(forget));
 
-  function awaited({ readsMs }: Rest) {
+  function awaited({ readsMs = 3000 }: Rest) {
     return [...pending]
       .map(([request, entry]) => {
         const isEssential = request.isNavigationRequest() || isScript(request) || !isRead(request.method());

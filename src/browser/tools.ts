@@ -49,13 +49,9 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
     if (input.use !== undefined && !Object.hasOwn(setups, input.use)) {
       throw new Refusal(`No set-up is named "${input.use}". There are: ${Object.keys(setups).join(", ") || "none"}.`);
     }
-    const app = await options.app();
+    const app = await options.app().catch(refuseAppFailure);
     if (input.fresh || visit?.session.app !== app) await close();
-    if (input.fresh) {
-      await app.reset().catch((error) => {
-        throw error instanceof AppFailure ? new Refusal(`The app did not reset: ${clip(error.message, 2000)}`) : error;
-      });
-    }
+    if (input.fresh) await app.reset().catch(refuseAppFailure);
     // From fresh data, "random" numbers are the ones that replay will get.
     const seed = input.fresh ? 1 : ++visits + 1;
     visit ??= {
@@ -82,6 +78,10 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
     },
   });
   return { tools: [tool], close };
+}
+
+function refuseAppFailure(error: unknown): never {
+  throw error instanceof AppFailure ? new Refusal(`The app did not start: ${clip(error.message, 4000)}`) : error;
 }
 
 function fromJsonText(value: unknown): unknown {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Step, Steps } from "./steps.ts";
 
 export const Check = z.strictObject({
-  title: z.string().trim().min(1),
+  title: z.string("a check needs a title").trim().min(1, "a check needs a title"),
   /** The name of a set-up whose steps run first. */
   use: z.string().optional(),
   steps: Steps.refine((steps) => steps.length > 0, "needs at least one step"),

@@ -47,6 +47,14 @@ describe.concurrent("what a check proves", () => {
     expect((await replay(COUNTER, list, hasty)).status).toBe(status);
   });
 
+  test("a value captured after the action is no proof", async () => {
+    const circular = steps`
+      do: click, target: "#dead", proves: true
+      do: capture, as: n, target: "#n"
+      expect: text, target: "#n", equals: "\${n}"`;
+    expect((await replay(COUNTER, circular)).status).toBe("vacuous");
+  });
+
   test("content is never vacuous", async () => {
     expect((await replay(COUNTER, dead(), { content: () => true })).status).toBe("passed");
   });

@@ -76,7 +76,8 @@ describe.concurrent("steps and expectations", () => {
       {
         "/": `<a href=/next>Next</a> <a href=/next?new target=_blank>New</a><button onclick="localStorage.who='Ann'">In</button>
           <p id=who></p><script>who.textContent=localStorage.who??'nobody'</script>`,
-        "/next": "<h1>Next page</h1>",
+        "/next": "<h1>Next page</h1><form action=/find><input name=q></form>",
+        "/find": (_, response) => setTimeout(() => response.setHeader("content-type", "text/html").end("<input>"), 300),
       },
       steps`
       do: click, target: text=Next
@@ -92,7 +93,11 @@ describe.concurrent("steps and expectations", () => {
       do: user, name: main
       do: click, target: text=New
       do: tab, name: popup
-      expect: url, equals: /next?new`,
+      expect: url, equals: /next?new
+      do: press, target: input, key: Enter
+      do: fill, target: input, value: On the new page
+      expect: url, contains: /find
+      expect: value, target: input, equals: On the new page`,
     ));
 
   test("dialogs, files and the clipboard", () =>

@@ -5,6 +5,8 @@ export interface Calm {
   intervals?: boolean;
   /** Also let short animations end. */
   motion?: boolean;
+  /** Wait for a frame only where the page has asked for one. */
+  hurried?: boolean;
 }
 
 /** Watches the page's timers, in order to wait for the short ones and to move the clock past the long ones. */
@@ -75,6 +77,19 @@ export function watchTimers() {
     clearInterval: clear,
   });
 
+  let wantsFrame = false;
+  window.requestAnimationFrame = (callback) => {
+    wantsFrame = true;
+    return onFrame((frameTime) => {
+      wantsFrame = false;
+      callback(frameTime + skipped);
+    });
+  };
+
+  // A form's request may be reported a moment after the page has set off.
+  let leftAt = -Infinity;
+  addEventListener("beforeunload", () => (leftAt = realNow()));
+
   const { transaction } = IDBDatabase.prototype;
   IDBDatabase.prototype.transaction = function (...values) {
     const opened = transaction.apply(this, values);
@@ -88,7 +103,7 @@ export function watchTimers() {
       delay <= timersMs && (kind === "once" || (kind === "interval" && Boolean(intervals) && ranAt < inputAt));
     const endsSoon = (animation: Animation): boolean =>
       animation.playState === "running" && Number(animation.effect?.getComputedTiming().endTime) <= 600;
-    if (transactions > 0 || [...timers.values()].some(isAwaited)) return true;
+    if (realNow() - leftAt < 500 || transactions > 0 || [...timers.values()].some(isAwaited)) return true;
     return Boolean(motion) && document.getAnimations().some(endsSoon);
   }
 
@@ -109,7 +124,6 @@ export function watchTimers() {
       get: (target, name) => (name === "now" ? time : Reflect.get(target, name)),
     });
     performance.now = now;
-    window.requestAnimationFrame = (callback) => onFrame((frameTime) => callback(frameTime + skipped));
   }
 
   return {
@@ -118,6 +132,9 @@ export function watchTimers() {
     /** Resolves after a frame in which nothing short is pending, or when it has waited long enough. */
     async calm(calm: Calm): Promise<void> {
       const deadline = realNow() + calm.timersMs * 2 + (calm.motion ? 600 : 200);
+      await nextTask();
+      await nextTask();
+      if (calm.hurried && !wantsFrame && !isBusy(calm)) return;
       do {
         // A hidden frame is never painted.
         await new Promise((done) => [onFrame(done), start(done, 100)]);
