@@ -82,7 +82,9 @@ async function sourcesIn(file: string): Promise<Source[]> {
     if (error) {
       const line = text.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
       const advice = "Quote text that holds any of # : , [ ] { }";
-      throw new UsageError(`${at(error.pos[0])}: not valid YAML or JSON at ${quote(line, 80)}. ${error.message}. ${advice}`);
+      throw new UsageError(
+        `${at(error.pos[0])}: not valid YAML or JSON at ${quote(line, 80)}. ${error.message}. ${advice}`,
+      );
     }
     keepSpelling(document);
     const value = dataOf(document, file);
