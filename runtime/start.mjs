@@ -15,12 +15,18 @@ const thisFile = fileURLToPath(import.meta.url);
 const services = Object.entries(manifest.services);
 
 /** Gives each service a free port, and returns what can be done with one copy of the app. */
-export async function configure({ data, root = dirname(thisFile), port = 0, output = "inherit" }) {
+export async function configure({
+  data,
+  root = dirname(thisFile),
+  port = 0,
+  output = "inherit",
+  env: base = process.env,
+}) {
   const ports = {};
   for (const [name] of services) ports[name] = await freePort(name === manifest.open ? port : 0);
   const urls = Object.fromEntries(services.map(([name]) => [name, `http://localhost:${ports[name]}`]));
   const urlVariables = services.map(([name]) => [`${name.toUpperCase().replaceAll("-", "_")}_URL`, urls[name]]);
-  const env = { ...process.env, ...Object.fromEntries(urlVariables), HOST: "127.0.0.1", DATA_DIR: data };
+  const env = { ...base, ...Object.fromEntries(urlVariables), HOST: "127.0.0.1", DATA_DIR: data };
   const running = new Set();
 
   function shell(name, script) {

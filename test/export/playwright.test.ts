@@ -1,0 +1,120 @@
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished, test } from "vitest";
+import { readChecks } from "../../src/browser/check-files.ts";
+import { replayAll } from "../../src/browser/replay.ts";
+import { Check } from "../../src/domain/check.ts";
+import { Action, Expectation } from "../../src/domain/steps.ts";
+import { disposableApp } from "../../src/export/support/apps.ts";
+import { startApp, useBrowser } from "../support/browser.ts";
+import { APPS } from "../support/browser-apps.ts";
+import { steps } from "../support/browser-steps.ts";
+import { temporaryFolder, writeFiles } from "../support/world.ts";
+import { deliver, linkPackages, playwrightTest } from "./delivered.ts";
+import { APP, FAILING, PASSING, SETUPS } from "./every-kind.ts";
+
+const shared = useBrowser();
+const LONG = { timeout: 900_000 };
+
+const STATIC_SITE = {
+  "whetstone-app.yaml": "services: { web: { start: node serve.cjs } }",
+  "serve.cjs": `require("http").createServer((_, response) =>
+    response.setHeader("content-type", "text/html").end(require("fs").readFileSync("index.html"))).listen(process.env.PORT)`,
+};
+
+const contentsOf = (root) =>
+  readdirSync(root, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && !entry.parentPath.includes("e2e"))
+    .map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), "utf8")]);
+
+test("each defect's test fails on the broken app and passes on its twin", LONG, async () => {
+  const home = temporaryFolder();
+  const defects = readdirSync(APPS).filter((name) => existsSync(join(APPS, name, "check.yaml")));
+  const projects = [];
+  for (const defect of defects) {
+    const [{ check }] = (await readChecks([join(APPS, defect, "check.yaml")])).checks;
+    for (const twin of ["broken", "fixed"]) {
+      const root = join(home, `${defect}-${twin}`);
+      writeFiles(root, STATIC_SITE);
+      cpSync(join(APPS, defect, twin), root, { recursive: true });
+      projects.push({ name: `${defect}-${twin}`, testDir: join(await deliver(root, [check]), "tests") });
+    }
+  }
+  // One run for all fourteen, on the delivered settings.
+  const first = join(projects[0].testDir, "..");
+  linkPackages(first, home);
+  writeFiles(home, {
+    "playwright.config.mjs": `import delivered from ${JSON.stringify(join(first, "playwright.config.js"))};
+      export default { ...delivered, ...${JSON.stringify({ projects, workers: 3, testDir: ".", globalSetup: join(first, "support/scratch.js") })} }`,
+  });
+
+  const results = await playwrightTest(home, { home });
+
+  expect(defects).toHaveLength(7);
+  expect(results).toHaveLength(14);
+  for (const { project, status, error } of results) {
+    expect(status, `${project}: ${error?.message}`).toBe(project.endsWith("broken") ? "failed" : "passed");
+    if (error) expect(error.message, project).toMatch(/^Error: Expected .* but saw /);
+  }
+});
+
+test("every kind of step agrees with replay, from fresh data, and the user's files are untouched", LONG, async () => {
+  const kinds = new Set([...PASSING.flatMap((check) => check.steps), ...SETUPS["an item"]].map(kindOf));
+  const known = [...Action.options, ...Expectation.options].map(({ shape }) =>
+    kindOf({ do: shape.do?.value, expect: shape.expect?.value }),
+  );
+  expect([...kinds].sort()).toEqual(known.sort());
+
+  const home = temporaryFolder();
+  const root = join(home, "my app");
+  writeFiles(root, { ...APP, ".data/app.db": "the user's own", "start.mjs": "// The app's own." });
+  const checks = [...PASSING, FAILING];
+  const folder = await deliver(root, checks, SETUPS);
+  const before = contentsOf(root);
+
+  const env = { DATABASE_URL: "postgres://real", DATA_DIR: join(root, ".data") };
+  const results = await playwrightTest(folder, { home, env, flags: ["--workers=1"] });
+
+  const launcher = await import(pathToFileURL(join(root, "start-2.mjs")).href);
+  async function launch() {
+    const app = await disposableApp({ launcher, root, tests: folder }, temporaryFolder());
+    await app.reset();
+    return app;
+  }
+  const replayed = await replayAll({ ...shared, source: { capacity: 1, launch }, checks, setups: SETUPS });
+
+  const resultOf = (check) => results.find(({ title }) => title === check.title);
+  expect(replayed.map(({ status, problem }) => problem?.message ?? status)).toEqual([
+    ...PASSING.map(() => "passed"),
+    "Expected JSON at inMemory: 1, but saw 0.",
+  ]);
+  expect(checks.map(resultOf).map(({ status, error }) => error?.message.replace("Error: ", "") ?? status)).toEqual(
+    replayed.map(({ status, problem }) => problem?.message ?? status),
+  );
+  expect(resultOf(FAILING).error.snippet).toMatch(/>.*toHaveJSON/);
+  expect(contentsOf(root)).toEqual(before);
+  expect(readdirSync(home).filter((name) => name.startsWith("e2e-"))).toEqual([]);
+  expect((await readChecks([join(folder, "checks")])).checks).toHaveLength(checks.length);
+});
+
+test("with BASE_URL, tests use that app, and skip what needs one of their own", LONG, async () => {
+  const running = await startApp("<h1>Staging</h1>");
+  onTestFinished(running.stop);
+  const home = temporaryFolder();
+  const root = join(home, "app");
+  writeFiles(root, { "whetstone-app.yaml": "services: { web: { install: exit 1, start: exit 1 } }" });
+  const heading = Check.parse({ title: "heading", steps: steps`expect: text, target: h1, equals: Staging` });
+  const restarts = Check.parse({ title: "restarts", steps: steps`do: restart` });
+
+  const results = await playwrightTest(await deliver(root, [heading, restarts]), {
+    home,
+    env: { BASE_URL: running.url },
+  });
+
+  expect(results.map(({ status }) => status)).toEqual(["passed", "skipped"]);
+});
+
+function kindOf(step) {
+  return step.do ? `do ${step.do}` : `expect ${step.expect}`;
+}
