@@ -1,3 +1,6 @@
+import { resolve } from "node:path";
+import { Paused } from "../domain/errors.ts";
+import type { Outcome } from "../domain/events.ts";
 import type { SettingsInput } from "../run/settings.ts";
 import type { Invocation } from "../run/store.ts";
 
@@ -12,6 +15,18 @@ export interface Flags {
   rounds?: number;
   model?: string;
   stallTimeout?: number;
+  iterations?: number;
+  assets?: string;
+  until?: string;
+  detach?: boolean;
+  onEnd?: string;
+  reviewPlan?: boolean;
+  criteria?: string;
+  reset?: string;
+  allowWrites?: boolean;
+  allowOrigin?: string[];
+  seconds?: number;
+  yes?: boolean;
 }
 
 export function invocation(): Invocation {
@@ -19,7 +34,31 @@ export function invocation(): Invocation {
 }
 
 /** The settings that the user gave as flags. */
-export function settingsIn({ mode, budget, rounds, model, stallTimeout, sandbox }: Flags): SettingsInput {
+export function settingsIn(flags: Flags): SettingsInput {
+  const { mode, budget, rounds, model, stallTimeout, onEnd, reviewPlan } = flags;
   // The parser reports `sandbox: true` when the flag is absent, which must not outrank a file.
-  return { mode, budget, rounds, model, stallTimeout, sandbox: sandbox === false ? false : undefined };
+  const sandbox = flags.sandbox === false ? false : undefined;
+  const renamed = {
+    allowOrigins: flags.allowOrigin,
+    sweepSeconds: flags.seconds,
+    iterations: flags.iterations,
+    assets: flags.assets && resolve(flags.assets),
+  };
+  return { mode, budget, rounds, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed };
 }
+
+/** Aborts, with the reason, on Ctrl-C, SIGTERM or a closed terminal. */
+export function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.on(name, () => stop.abort(new Paused(`It was stopped by ${name}.`)));
+  return stop.signal;
+}
+
+export const EXIT_CODES: Record<Outcome | "running", number> = {
+  passed: 0,
+  built: 0,
+  failed: 1,
+  paused: 3,
+  running: 3,
+};

@@ -25,10 +25,33 @@ function withRunFlags(command: Command): Command {
     command
       .option("--budget <usd>", "the most that the run may spend in all (default: 50)", positive)
       .option("--rounds <n>", "the most rounds of building and testing in all (default: 5)", count)
+      .option("--until <time>", 'when to have stopped: 07:00, 6h or "2027-01-31 07:00"')
+      .option("--detach", "run on without the terminal")
+      .option("--on-end <command>", "run this when the run ends or pauses, with its JSON on standard input")
       .option("--model <id>", "the model for every role")
       .option("--stall-timeout <seconds>", "how long a reply may bring nothing before it is retried", positive),
   );
 }
+
+function withBriefFlags(command: Command): Command {
+  return withRunFlags(
+    command
+      .option("--brief <file>", "read the brief from a file, or from standard input with -")
+      .option("--dir <dir>", "a new or empty folder for the app (default: one named for the brief)")
+      .option("--assets <dir>", "a logo, photos, copy, brand rules or a sketch for the roles to use"),
+  );
+}
+
+function withTargetFlags(command: Command): Command {
+  return command
+    .option("--reset <command>", "for a URL: a command that gives the app fresh data")
+    .option("--allow-origin <origin...>", "another origin that the browser may visit");
+}
+
+const ALLOW_WRITES = [
+  "--allow-writes",
+  "for a URL: send more than GET and HEAD, though it may hold real data",
+] as const;
 
 export function program(): Command {
   const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -40,17 +63,27 @@ export function program(): Command {
       .option("--json", "print one JSON object on standard output")
       .addHelpText("after", `\nExamples:\n${examples.map((example) => `  whetstone ${example}`).join("\n")}`);
 
-  withRunFlags(
+  withBriefFlags(
     command(
       "build [brief]",
       "plan, build, test and repair an app",
       'build "a shift planner for a bakery"',
-      "build --brief idea.md --dir planner --budget 100",
-    )
-      .option("--brief <file>", "read the brief from a file")
-      .option("--dir <dir>", "a new or empty folder for the app (default: one named for the brief)")
-      .option("--mode <mode>", "continuous (default) or solo"),
-  ).action(async (brief, flags) => (await import("./runs.ts")).build(brief, flags));
+      "build --brief idea.md --dir planner --budget 100 --detach",
+    ),
+  )
+    .option("--mode <mode>", "continuous (default), sprints, features or solo")
+    .option("--review-plan", "pause after the spec, so that you can edit it")
+    .action(async (brief, flags) => (await import("./runs.ts")).build(brief, flags));
+
+  withBriefFlags(
+    command(
+      "design [brief]",
+      "design a page through rounds of critique",
+      'design "a site for a Dutch art museum" --assets ./brand',
+    ),
+  )
+    .option("--iterations <n>", "from 5 to 15 (default: 8)", count)
+    .action(async (brief, flags) => (await import("./runs.ts")).design(brief, flags));
 
   withRunFlags(
     command("resume [run]", "go on with a paused or failed run", "resume", "resume --budget 80 --rounds 7"),
@@ -65,9 +98,67 @@ export function program(): Command {
     ).option("--dir <dir>", "a new or empty folder for the app"),
   ).action(async (mode, flags) => (await import("./runs.ts")).demo(mode, flags));
 
-  command("status [run]", "show where a run stands", "status", "status --json").action(async (run, flags) =>
-    (await import("./reading.ts")).status(run, flags),
+  withRunFlags(
+    withTargetFlags(
+      command(
+        "qa <url|dir>",
+        "have the evaluator test any app against your criteria",
+        "qa ./shop --criteria criteria.txt",
+        'qa http://localhost:3000 --criteria criteria.txt --reset "npm run seed"',
+      )
+        .requiredOption("--criteria <file>", "one criterion a line")
+        .option(...ALLOW_WRITES),
+    ),
+  ).action(async (target, flags) => (await import("./runs.ts")).qa(target, flags));
+
+  withMachineFlags(
+    withTargetFlags(
+      command(
+        "check <url|dir> <checks...>",
+        "replay check files or folders, with no model",
+        "check . e2e/checks",
+        "check http://localhost:3000 login.yaml",
+      ),
+    ),
+  ).action(async (target, checks, flags) => (await import("./probes.ts")).check(target, checks, flags));
+
+  withMachineFlags(
+    withTargetFlags(
+      command(
+        "sweep <url|dir>",
+        "find crashes, dead controls and other defects, with no model",
+        "sweep ./dist",
+        "sweep http://localhost:3000 --allow-writes",
+      )
+        .option("--seconds <n>", "the longest it may take (default: 120)", positive)
+        .option(...ALLOW_WRITES),
+    ),
+  ).action(async (target, flags) => (await import("./probes.ts")).sweep(target, flags));
+
+  command("status [run]", "show where a run stands", "status", "status --follow")
+    .option("--follow", "watch it until it ends or pauses")
+    .action(async (run, flags) =>
+      flags.follow
+        ? (await import("./control.ts")).follow(run, flags)
+        : (await import("./reading.ts")).status(run, flags),
+    );
+
+  const control = () => import("./control.ts");
+  command("stop [run]", "pause a run; resume goes on with it", "stop").action(async (run, flags) =>
+    (await control()).stop(run, flags),
   );
+  command("steer <note> [run]", "tell the working role something", 'steer "Weeks start on Sunday"').action(
+    async (note, run, flags) => (await control()).steer(note, run, flags),
+  );
+  command("waive <criterion> <reason> [run]", "set a criterion aside", 'waive F3.2 "We never print"').action(
+    async (criterion, reason, run, flags) => (await control()).waive(criterion, reason, run, flags),
+  );
+  command("restore <round> [run]", "put a round in the workspace; what is there now is kept", "restore 2").action(
+    async (round, run, flags) => (await control()).restore(round, run, flags),
+  );
+  command("prune", "delete the records of finished runs, and never an app", "prune")
+    .option("--yes", "do not ask first")
+    .action(async (flags) => (await control()).prune(flags));
 
   command("list", "list all runs, newest first", "list").action(async (flags) =>
     (await import("./reading.ts")).list(flags),

@@ -1,11 +1,13 @@
 import { createLogUpdate } from "log-update";
 import { dollars } from "../domain/cost.ts";
+import { scoresLine } from "../domain/design.ts";
 import type { Event } from "../domain/events.ts";
 import type { History } from "../domain/history.ts";
+import { evidenceOn } from "../domain/ledger.ts";
 import { criteriaOf } from "../domain/spec.ts";
-import { doingNow, standardOf } from "../domain/status.ts";
+import { doingNow, verdictOfRound } from "../domain/status.ts";
 import { counted, oneLine } from "../domain/text.ts";
-import { verdictOf } from "../domain/verdict.ts";
+import { showsBug } from "../domain/verdict.ts";
 import { SCRIPTED_NOTICE } from "./screen.ts";
 import { colorsFor, duration, plain } from "./terminal.ts";
 
@@ -16,7 +18,7 @@ export interface Progress {
 }
 
 /** In a terminal, milestones scroll past above one live line. In a pipe, everything is a plain line. */
-export function showProgress(stream: NodeJS.WriteStream): Progress {
+export function showProgress(stream: NodeJS.WriteStream, hint: string): Progress {
   const { dim, bold } = colorsFor(stream);
   const live = stream.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stream, { showCursor: true }) : undefined;
   const print = (line: string): void => void (live ? live.persist(line) : stream.write(`${line}\n`));
@@ -29,7 +31,8 @@ export function showProgress(stream: NodeJS.WriteStream): Progress {
       const { start, settings } = history;
       print(`Run ${start.id} in ${plain(start.dir)}`);
       print(start.demo ? SCRIPTED_NOTICE : `Model ${plain(settings.model)}, ${settings.mode} mode.`);
-      print(`The cap is ${dollars(settings.budget)}. Ctrl-C pauses the run.`);
+      const until = history.deadline ? `, and the deadline ${new Date(history.deadline).toLocaleString()}` : "";
+      print(`The cap is ${dollars(settings.budget)}${until}. ${hint}`);
       if (live) ticker = setInterval(() => draw(history), 250).unref();
     },
     event(event, history) {
@@ -45,7 +48,7 @@ export function showProgress(stream: NodeJS.WriteStream): Progress {
   };
 }
 
-const elapsed = ({ activeMs, lastEventAt }: History): number => activeMs + Math.max(0, Date.now() - lastEventAt);
+const elapsed = ({ activeMs, lastWorkAt }: History): number => activeMs + Math.max(0, Date.now() - lastWorkAt);
 
 function gauges(history: History): string {
   const round = history.ledger.rounds.length;
@@ -57,6 +60,10 @@ function milestone(event: Event, history: History): string | undefined {
   switch (event.type) {
     case "spec-written": {
       const { name, features } = event.spec;
+      if (event.notesApplied)
+        return `The spec has taken in your notes, and has ${criteriaOf(event.spec).length} criteria`;
+      if (event.spec.contracts)
+        return `The contract has ${counted(event.spec.contracts.at(-1)?.criteria.length ?? 0, "line")}`;
       const stories = counted(criteriaOf(event.spec).length, "story", "stories");
       return `Planned "${oneLine(name, 60)}": ${counted(features.length, "feature")}, ${stories}`;
     }
@@ -67,12 +74,38 @@ function milestone(event: Event, history: History): string | undefined {
     case "finding-filed":
       return `Found ${event.finding.id}: ${oneLine(event.finding.title, 100)}`;
     case "round-reviewed": {
-      const { ledger } = history;
-      const { counts, criteria } = verdictOf(ledger, ledger.rounds[event.round - 1], standardOf(history));
+      const { counts, criteria } = verdictOfRound(history, history.ledger.rounds[event.round - 1]);
       return criteria.length > 0
         ? `Round ${event.round} tested: ${counts.passed} of ${criteria.length} criteria pass`
         : undefined;
     }
+    case "round-started":
+      return event.stage && `Round ${event.round} works on ${oneLine(event.stage.title, 80)}`;
+    case "talked":
+      return event.talk.answer.agreed
+        ? "The contract is agreed"
+        : `The evaluator rejects the contract: ${oneLine(event.talk.answer.reason, 100)}`;
+    case "check-replayed": {
+      const { rounds, checks } = history.ledger;
+      const passedBefore =
+        evidenceOn(history.ledger, rounds.at(-2)?.checkpoint).results.get(event.check)?.status === "passed";
+      const isRegression = passedBefore && event.checkpoint === rounds.at(-1)?.checkpoint && showsBug(event.result);
+      return isRegression
+        ? `Regression: "${oneLine(checks.get(event.check)?.check.title ?? "", 80)}" no longer holds`
+        : undefined;
+    }
+    case "direction-chosen":
+      return `Iteration ${event.round} will ${event.direction.choice}: ${oneLine(event.direction.reason, 100)}`;
+    case "critiqued":
+      return `Iteration ${event.critique.round} scores ${scoresLine(event.critique)}`;
+    case "noted":
+      return `Your note: ${oneLine(event.text, 100)}`;
+    case "waived":
+      return `${event.criterion} is waived`;
+    case "edited-by-hand":
+      return `Keeping your edits to ${oneLine(event.files.join(", "), 100)}`;
+    case "fell-back":
+      return `The ${event.role} falls back from ${event.from} to ${event.to}: ${oneLine(event.reason, 80)}`;
     case "restored":
       return `Round ${event.round} is back in the workspace`;
     case "waiting":

@@ -11,9 +11,9 @@ export async function status(id: string | undefined, flags: Flags): Promise<void
   printRun(readRun(await findRun(invocation(), id)), flags);
 }
 
-export function list(flags: Flags): void {
-  // One damaged journal must not hide the other runs.
-  const runs = runFolders(invocation()).flatMap((runDir) => {
+/** One damaged journal must not hide the other runs. */
+export function readableRuns(): RunState[] {
+  return runFolders(invocation()).flatMap((runDir) => {
     try {
       return [readRun(runDir)];
     } catch (error) {
@@ -21,11 +21,15 @@ export function list(flags: Flags): void {
       return [];
     }
   });
+}
+
+export function list(flags: Flags): void {
+  const runs = readableRuns();
   if (flags.json) printJson({ runs: runs.map(({ summary }) => summary) });
   else console.log(runs.map(row).join("\n") || "There are no runs yet. Try: whetstone demo");
 }
 
-function row({ summary, history }: RunState): string {
+export function row({ summary, history }: RunState): string {
   const { passed, failed, unverified } = summary.criteria;
   const criteria = `${passed}/${passed + failed + unverified}`;
   const brief = `${history.start.demo ? "(demo) " : ""}${plain(oneLine(history.start.brief, 60))}`;

@@ -1,51 +1,97 @@
 import { resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
-import { Paused, UsageError } from "../domain/errors.ts";
-import type { Outcome } from "../domain/events.ts";
+import { parseCriteria } from "../domain/criteria-list.ts";
+import { parseDeadline } from "../domain/deadline.ts";
+import { UsageError } from "../domain/errors.ts";
 import { Settings } from "../domain/settings.ts";
+import { modeNamed } from "../modes/registry.ts";
 import { type RunOptions, resumeRun, startRun } from "../run/run.ts";
 import { loadSettings } from "../run/settings.ts";
 import { findRun, type RunState, readRun } from "../run/store.ts";
-import { readUserFile } from "../run/user-files.ts";
-import { type Flags, invocation, settingsIn } from "./flags.ts";
+import { resolveTarget } from "../run/target.ts";
+import { readUserFile, readUserInput } from "../run/user-files.ts";
+import { detach, isDetached, reportToParent } from "./detach.ts";
+import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 import { showProgress } from "./progress.ts";
 import { printRun } from "./screen.ts";
 
-const EXIT_CODES: Record<Outcome | "running", number> = { passed: 0, built: 0, failed: 1, paused: 3, running: 3 };
-
 export async function build(typed: string | undefined, flags: Flags): Promise<void> {
-  if (typed !== undefined && flags.brief !== undefined)
-    throw new UsageError("Give the brief in quotes or with --brief, not both.");
-  const brief = flags.brief === undefined ? (typed ?? "") : readUserFile(resolve(flags.brief), "brief");
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
-  await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings }, options));
+  modeNamed(settings.mode, "build");
+  const brief = await briefIn(typed, flags);
+  await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings }, options), { stdin: brief });
+}
+
+export async function design(typed: string | undefined, flags: Flags): Promise<void> {
+  const given = loadSettings(
+    invocation(),
+    settingsIn({ ...flags, iterations: flags.iterations ?? flags.rounds }),
+    flags.config,
+  );
+  const settings = { ...given, mode: "design", rounds: given.iterations };
+  const brief = await briefIn(typed, flags);
+  await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings }, options), { stdin: brief });
+}
+
+export async function qa(location: string, flags: Flags): Promise<void> {
+  const target = resolveTarget(invocation(), { location, reset: flags.reset, allowWrites: flags.allowWrites });
+  const file = resolve(flags.criteria ?? "");
+  const brief = parseCriteria(readUserFile(file, "criteria"), file).join("\n");
+  const settings = loadSettings(
+    invocation(),
+    { ...settingsIn(flags), mode: "qa", rounds: flags.rounds ?? 1 },
+    flags.config,
+  );
+  await attend(flags, (options) => startRun({ brief, target, settings }, options));
 }
 
 export async function resume(id: string | undefined, flags: Flags): Promise<void> {
   const runDir = await findRun(invocation(), id);
   const resumption = { runDir, flags: settingsIn(flags), config: flags.config };
-  await attend(flags, (options) => resumeRun(resumption, options), readRun(runDir).history.start.demo);
+  await attend(flags, (options) => resumeRun(resumption, options), { script: readRun(runDir).history.start.demo });
 }
 
 export async function demo(name = "continuous", flags: Flags): Promise<void> {
-  const { brief, mode } = demoNamed(name);
+  const { brief, settings: own } = demoNamed(name);
   // The script answers the built-in prompts, so only what describes this machine is taken from the user's settings.
   const { browser, sandbox } = loadSettings(invocation(), settingsIn(flags), flags.config);
-  const settings = Settings.parse({ mode, browser, sandbox });
-  await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings, demo: name }, options), name);
+  const settings = Settings.parse({ ...own, browser, sandbox });
+  await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings, demo: name }, options), {
+    script: name,
+  });
+}
+
+async function briefIn(typed: string | undefined, { brief: file }: Flags): Promise<string> {
+  if (file === undefined) return typed ?? "";
+  if (typed !== undefined) throw new UsageError("Give the brief in quotes or with --brief, not both.");
+  return file === "-" ? readUserInput(process.stdin, "brief") : readUserFile(resolve(file), "brief");
 }
 
 /** Shows a run's progress, pauses it on a signal, and ends with its result and exit code. */
-async function attend(flags: Flags, run: (options: RunOptions) => Promise<RunState>, script?: string): Promise<void> {
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
-    process.on(signal, () => stop.abort(new Paused(`It was stopped by ${signal}.`)));
-  const progress = showProgress(process.stderr);
-  const options = { ...invocation(), signal: stop.signal, onOpen: progress.open, onEvent: progress.event };
+async function attend(
+  flags: Flags,
+  run: (options: RunOptions) => Promise<RunState>,
+  { script, stdin }: { script?: string; stdin?: string } = {},
+): Promise<void> {
+  const until = flags.until === undefined ? undefined : parseDeadline(flags.until, Date.now());
+  if (flags.detach && !isDetached()) return printRun(readRun(await findRun(invocation(), await detach(stdin))), flags);
+
+  const progress = showProgress(process.stderr, "Ctrl-C pauses the run.");
+  const options: RunOptions = {
+    ...invocation(),
+    until,
+    signal: stopSignal(),
+    onOpen(history) {
+      progress.open(history);
+      reportToParent({ run: history.start.id });
+    },
+    onEvent: progress.event,
+  };
   const running = script
     ? withScriptedModel(demoNamed(script).scenes(), options.env, (env) => run({ ...options, env }))
     : run(options);
   const state = await running.finally(progress.close);
+  reportToParent({ run: state.summary.run });
   printRun(state, flags);
   process.exitCode = EXIT_CODES[state.summary.outcome];
 }

@@ -1,8 +1,9 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { quote } from "shell-quote";
-import { dollars } from "../domain/cost.ts";
+import { dollars, type Spend } from "../domain/cost.ts";
+import { scoresLine } from "../domain/design.ts";
 import type { Finding } from "../domain/finding.ts";
-import { roundsDone } from "../domain/history.ts";
+import { roundInWorkspace, roundsInStage } from "../domain/ledger.ts";
 import { DIMENSIONS } from "../domain/rubric.ts";
 import { verdictInWorkspace } from "../domain/status.ts";
 import { counted, oneLine } from "../domain/text.ts";
@@ -42,10 +43,24 @@ function screen(state: RunState, colors: Colors, width: number): string {
   const judged = standing("passed").filter(({ criterion }) => criterion.kind === "judged");
   const more = proved.length - MOST_PASSES_SHOWN;
   const { scores } = verdict;
-  const scoreLine = DIMENSIONS.map((name) => {
-    const [score, needed] = [scores?.[name].score ?? 0, history.settings.thresholds[name]];
-    return score >= needed ? `${name} ${score}` : red(`${name} ${score} (needs ${needed})`);
+  const scoreLine = DIMENSIONS.flatMap((name) => {
+    const [score, needed] = [scores?.[name]?.score, history.settings.thresholds[name]];
+    if (score === undefined) return [];
+    return score >= needed || history.start.target ? `${name} ${score}` : red(`${name} ${score} (needs ${needed})`);
   });
+  const { ledger } = history;
+  const assumptions = new Set([
+    ...(ledger.spec?.assumptions ?? []),
+    ...ledger.handovers.flatMap((each) => each.assumptions),
+  ]);
+  const changes = [
+    ...ledger.rulings.map(({ ruling }) =>
+      marked("-", `${ruling.about} was disputed and ${ruling.decision}`, ruling.reason),
+    ),
+    ...ledger.amendments.map((each) =>
+      marked("-", `${each.type === "check-saved" ? each.stored.id : each.name} was amended`, each.amendment),
+    ),
+  ];
   const tint = { passed: green, built: green, failed: red, paused: yellow, running: yellow }[summary.outcome];
 
   return [
@@ -65,7 +80,25 @@ function screen(state: RunState, colors: Colors, width: number): string {
     ...block("Not verified", listed(yellow("?"), standing("unverified"))),
     ...block("Waived", listed("-", standing("waived"), true)),
     ...block("A model's opinion", [...listed("~", judged), ...(scores ? [`  ${scoreLine.join(", ")}`] : [])]),
+    ...block(
+      "Iterations, in a model's opinion",
+      ledger.rounds.flatMap((round) => {
+        const mark = round === roundInWorkspace(ledger) ? green("▸") : " ";
+        return round.critique
+          ? marked(
+              mark,
+              `${round.number}: ${scoresLine(round.critique)}${round.direction ? `, a ${round.direction.choice}` : ""}`,
+            )
+          : [];
+      }),
+    ),
     ...block("Known issues", findings(yellow("!"), verdict.knownIssues)),
+    ...block("Changes to checks", changes),
+    ...block(
+      "Decided for you",
+      [...assumptions].map((text) => marked("-", text)),
+    ),
+    ...block("Spend", history.start.demo ? [] : spendTable(history.spend)),
     facts(state)
       .map(([label, text]) => `${dim(label.padEnd(8))}${plain(text)}`)
       .join("\n"),
@@ -73,8 +106,16 @@ function screen(state: RunState, colors: Colors, width: number): string {
   ].join("\n\n");
 }
 
+function spendTable({ rows }: Spend): string[] {
+  return rows.map(({ round, role, usd, usage }) => {
+    const read = usage.input + usage.cacheRead + usage.cacheWrite + usage.cacheWriteHour;
+    const tokens = `${read.toLocaleString("en")} tokens in, ${Math.round((100 * usage.cacheRead) / (read || 1))}% from cache, ${usage.output.toLocaleString("en")} out`;
+    return `  ${(round > 0 ? `round ${round}` : "start").padEnd(9)}${role.padEnd(10)}${dollars(usd).padStart(8)}  ${tokens}`;
+  });
+}
+
 function facts({ history, summary, runDir }: RunState): [string, string][] {
-  const { spend, settings, startCommand } = history;
+  const { spend, settings, startCommand, ledger, start, fallbacks } = history;
   const spent = `${dollars(spend.usd)}${spend.estimated ? " (an estimate)" : ""} of ${dollars(settings.budget)}`;
   const nearby = relative(process.cwd(), summary.dir);
   const folder = /^(\.\.|-)/.test(nearby) ? summary.dir : nearby;
@@ -82,10 +123,24 @@ function facts({ history, summary, runDir }: RunState): [string, string][] {
   const rows: [string, string | false | undefined][] = [
     ["Spent", `${spent} in ${duration(history.activeMs)}, ${counted(summary.rounds, "round")}`],
     ["Record", runDir],
+    [
+      "Model",
+      fallbacks.length > 0 &&
+        `fell back to ${[...new Set(fallbacks.map(({ to }) => to))].join(", ")} for part of the run`,
+    ],
+    ["Checks", start.target && ledger.checks.size > 0 && join(runDir, "exchange/checks")],
+    ["Gallery", ledger.rounds.some(({ critique }) => critique) && join(runDir, "exchange")],
     ["App", summary.dir],
     ["Start", startCommand && (folder ? `cd ${quote([folder])} && ${startCommand}` : startCommand)],
+    ["Watch", summary.outcome === "running" && `whetstone status --follow ${summary.run}`],
     ["Go on", summary.outcome === "paused" && resume],
-    ["Go on", summary.outcome === "failed" && history.ledger.spec && `${resume} --rounds ${roundsDone(history) + 2}`],
+    [
+      "Go on",
+      summary.outcome === "failed" &&
+        (ledger.spec || ledger.rounds[0]?.critique) &&
+        !start.target &&
+        `${resume} --rounds ${roundsInStage(ledger) + 2}`,
+    ],
   ];
   return rows.flatMap(([label, text]) => (text ? [[label, text]] : []));
 }

@@ -1,15 +1,24 @@
 import { UsageError } from "../domain/errors.ts";
+import type { SettingsInput } from "../run/settings.ts";
+import { FERRY_BRIEF, ferryScenes } from "./ferry.ts";
 import { serveModel } from "./model-server.ts";
-import { BRIEF, readingListScenes } from "./reading-list.ts";
+import { BRIEF } from "./reading-list.ts";
+import { featureScenes, readingListScenes, soloScenes, sprintScenes } from "./reading-list-scenes.ts";
 import { nextTurn, type Scene } from "./scenes.ts";
 
 export interface Demo {
   brief: string;
-  mode: string;
+  settings: SettingsInput;
   scenes(): Scene[];
 }
 
-const DEMOS = new Map<string, Demo>([["continuous", { brief: BRIEF, mode: "continuous", scenes: readingListScenes }]]);
+const DEMOS = new Map<string, Demo>([
+  ["continuous", { brief: BRIEF, settings: {}, scenes: readingListScenes }],
+  ["sprints", { brief: BRIEF, settings: { mode: "sprints", sweepSeconds: 0 }, scenes: sprintScenes }],
+  ["features", { brief: BRIEF, settings: { mode: "features", sweepSeconds: 0 }, scenes: featureScenes }],
+  ["solo", { brief: BRIEF, settings: { mode: "solo" }, scenes: soloScenes }],
+  ["design", { brief: FERRY_BRIEF, settings: { mode: "design", rounds: 5 }, scenes: ferryScenes }],
+]);
 
 export function demoNamed(name: string): Demo {
   const demo = DEMOS.get(name);

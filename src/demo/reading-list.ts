@@ -1,13 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { call, type Scene, sdkCall } from "./scenes.ts";
+import type { Turn } from "./model-server.ts";
+import { call, sdkCall } from "./scenes.ts";
+
+// The app that the demos build, and the moves that their scripted roles make on it.
 
 export const BRIEF = "a reading list that remembers what I have finished";
 
 const APP = fileURLToPath(new URL("../../demo/reading-list/", import.meta.url));
 const source = (name: string): string => readFileSync(APP + name, "utf8");
 
-const spec = {
+export const submitSpec = call("submit_spec", {
   name: "Due Back",
   overview: "A reading list kept like a library card: write a book in, stamp it when you finish.",
   audience: "One reader with more books than evenings.",
@@ -24,104 +27,69 @@ const spec = {
       ],
     },
   ],
-};
+});
 
-const home = { do: "goto", path: "/" };
 const add = (title: string): object[] => [
   { do: "fill", target: 'role=textbox[name="Title"]', value: title },
   { do: "click", target: 'role=button[name="Add"]', proves: true },
 ];
+const stamp = (title: string): object => ({ do: "click", target: `role=checkbox[name="${title}"]`, proves: true });
 const waiting = (count: number): object => ({ expect: "text", target: "#count", equals: `${count} waiting` });
-const finishing = [home, { do: "click", target: 'role=checkbox[name="Middlemarch"]', proves: true }, waiting(1)];
-const staysFinished = [...finishing, { do: "restart" }, waiting(1)];
+const told = (words: string): object => ({ expect: "text", target: "#problem", contains: words });
 
-const checks = [
-  {
-    criterion: "F1.1",
+export const CHECKS = {
+  adding: {
     title: "An added book is listed and counted",
-    steps: [home, ...add("Kindred"), { expect: "text", target: "#books", contains: "Kindred" }, waiting(3)],
+    steps: [...add("Kindred"), { expect: "text", target: "#books", contains: "Kindred" }, waiting(3)],
   },
-  {
-    criterion: "F1.2",
+  duplicate: {
     title: "A duplicate title is refused",
-    steps: [
-      home,
-      ...add("middlemarch"),
-      { expect: "text", target: "#problem", contains: "already on the card" },
-      waiting(2),
-    ],
+    steps: [...add("middlemarch"), told("already on the card"), waiting(2)],
   },
-];
+  blank: { title: "A blank title is refused", steps: [...add("  "), told("Write a title"), waiting(2)] },
+  spaces: { title: "Spaces do not make a title new", steps: [...add(" Middlemarch "), told("already on the card")] },
+  unstamping: { title: "A stamp can be taken off", steps: [stamp("The Left Hand of Darkness"), waiting(3)] },
+  keeping: {
+    title: "A finished book stays finished after a restart",
+    steps: [stamp("Middlemarch"), waiting(1), { do: "restart" }, waiting(1)],
+  },
+};
 
-const UNSAVED = "    book.finished = Boolean(finished);\n";
-const look = call("browser", { steps: [home], show: "screenshot" });
-const commit = (message: string): Scene["turns"][number] =>
-  sdkCall("Bash", { command: `git add -A && git commit -qm "${message}"`, description: "commit" });
-const scores = (functionality: number, reason: string): object => ({
-  depth: { score: 7, reason: "It does the one job that it promises." },
-  functionality: { score: functionality, reason },
-  design: { score: 8, reason: "The card and the stamp come from the subject." },
-  code: { score: 7, reason: "Small and plain, with input checked on the server." },
-  summary: reason,
+export const saveChecks = (byCriterion: Record<string, object>): Turn =>
+  call("save_checks", { checks: Object.entries(byCriterion).map(([criterion, check]) => ({ criterion, ...check })) });
+
+/** As first written, the app forgets a finished book when it restarts. */
+export const writeApp = (): Turn => ({
+  calls: readdirSync(APP).map((name) => ({ name: "Write", input: { file_path: name, content: source(name) } })),
 });
 
-/** The app as first written forgets a finished book when it restarts. Only the replayed check decides the outcome. */
-export function readingListScenes(): Scene[] {
-  const files = readdirSync(APP).map((name) => ({ name: "Write", input: { file_path: name, content: source(name) } }));
-  const finding = {
+export const editServer = (from: string, to: string): Turn[] => [
+  sdkCall("Read", { file_path: "server.mjs" }),
+  sdkCall("Edit", { file_path: "server.mjs", old_string: from, new_string: to }),
+];
+
+const STAMPING = "    book.finished = Boolean(finished);\n";
+export const saveOnStamp = editServer(`${STAMPING}    return`, `${STAMPING}    save();\n    return`);
+
+export const fileForgetting = (): Turn =>
+  call("file_finding", {
     criterion: "F1.3",
     title: "A restart forgets which books are finished",
     observed: "Middlemarch was stamped finished, and was waiting again after a restart.",
     cause: "The PATCH handler changes the book in memory and never calls save().",
     file: "server.mjs",
-    line: source("server.mjs").split(UNSAVED)[0]?.split("\n").length,
+    line: source("server.mjs").split(STAMPING)[0]?.split("\n").length,
     harm: "loses-data",
-    check: {
-      title: "A finished book stays finished after a restart",
-      steps: staysFinished,
-      failsAt: staysFinished.length,
-    },
-  };
-  return [
-    { role: "planner", cue: /^# Plan/m, turns: [call("submit_spec", spec)] },
-    {
-      role: "generator",
-      cue: /^# Round 1: build/m,
-      turns: [
-        { calls: files },
-        commit("Build the card"),
-        call("browser", { steps: finishing }),
-        call("hand_over", { summary: "The card lists, adds and stamps books." }),
-      ],
-    },
-    {
-      role: "evaluator",
-      cue: /^# Round 1: test/m,
-      turns: [call("save_checks", { checks }), call("file_finding", finding)],
-    },
-    {
-      role: "evaluator",
-      cue: /^# Round 1: journeys/m,
-      turns: [look, call("score", scores(4, "It forgets what was finished."))],
-    },
-    {
-      role: "generator",
-      cue: /^# Round 2: repair/m,
-      turns: [
-        sdkCall("Read", { file_path: "server.mjs" }),
-        sdkCall("Edit", {
-          file_path: "server.mjs",
-          old_string: `${UNSAVED}    return`,
-          new_string: `${UNSAVED}    save();\n    return`,
-        }),
-        commit("Save a book when it is stamped"),
-        call("hand_over", { summary: "Stamping a book now saves the card." }),
-      ],
-    },
-    {
-      role: "evaluator",
-      cue: /^# Round 2: journeys/m,
-      turns: [look, call("score", scores(8, "Adding, refusing and stamping all hold."))],
-    },
-  ];
-}
+    check: { ...CHECKS.keeping, failsAt: CHECKS.keeping.steps.length },
+  });
+
+export const lookAndScore = (functionality: number, reason: string): Turn[] => [
+  call("browser", { show: "screenshot" }),
+  call("score", {
+    depth: { score: 7, reason: "It does the one job that it promises." },
+    functionality: { score: functionality, reason },
+    design: { score: 8, reason: "The card and the stamp come from the subject." },
+    code: { score: 7, reason: "Small and plain, with input checked on the server." },
+    summary: reason,
+  }),
+];

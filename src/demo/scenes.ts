@@ -4,7 +4,8 @@ import type { ModelRequest, Turn } from "./model-server.ts";
 export interface Scene {
   role: string;
   cue: RegExp;
-  turns: Turn[];
+  /** A function is given the conversation so far, as JSON. */
+  turns: (Turn | ((conversation: string) => Turn))[];
 }
 
 /** A call to one of the harness's tools. */
@@ -26,9 +27,22 @@ export function nextTurn(scenes: Scene[], { body, headers }: ModelRequest): Turn
     if (role !== "user") continue;
     const texts = typeof content === "string" ? [content] : content.flatMap((block) => block.text ?? []);
     for (const said of texts.toReversed()) {
-      const scene = scenes.find((each) => each.role === headers["x-whetstone-role"] && each.cue.test(said));
-      if (scene) return scene.turns[played] ?? { text: "Done." };
+      const found = scenes.find((each) => each.role === headers["x-whetstone-role"] && each.cue.test(said));
+      if (!found) continue;
+      const turn = found.turns[played] ?? { text: "Done." };
+      return typeof turn === "function" ? turn(JSON.stringify(body.messages)) : turn;
     }
   }
   return { text: "The script has nothing for this task." };
 }
+
+export const scene = (role: string, cue: RegExp, ...turns: (Turn | Turn[])[]): Scene => ({
+  role,
+  cue,
+  turns: turns.flat(),
+});
+
+export const commitAndHandOver = (summary: string): Turn[] => [
+  sdkCall("Bash", { command: `git add -A && git commit -qm "${summary}"`, description: "commit" }),
+  call("hand_over", { summary }),
+];

@@ -24,10 +24,18 @@ export function openQuestions(ledger: Ledger, round: Round, verdict: Verdict): Q
   const counts = (criterion: string | undefined): boolean =>
     !criterion || verdict.criteria.some((each) => each.criterion.id === criterion && each.standing !== "waived");
 
+  const blocked = new Set<string | undefined>();
   const doubtful = [...ledger.checks.values()].flatMap((stored): Question[] => {
     const result = results.get(stored.id);
     const finding = open.find(({ check }) => check === stored.id);
-    const isSettled = !result || result.status === "passed" || showsBug(result) || (finding && seenHere(finding));
+    // A write that the user has not allowed stays unverified, whatever the evaluator does.
+    if (result?.problem?.cause === "blocked") blocked.add(stored.criterion);
+    const isSettled =
+      result?.problem?.cause === "blocked" ||
+      !result ||
+      result.status === "passed" ||
+      showsBug(result) ||
+      (finding && seenHere(finding));
     if (isSettled || !counts(stored.criterion)) return [];
     return [{ subject: stored.criterion ?? stored.id, ask: "retarget", stored, result, finding }];
   });
@@ -36,7 +44,10 @@ export function openQuestions(ledger: Ledger, round: Round, verdict: Verdict): Q
     .map((finding): Question => ({ subject: finding.criterion ?? finding.id, ask: "revisit", finding }));
   const unproved = verdict.criteria
     .filter(
-      ({ standing, criterion }) => standing === "unverified" && !doubtful.some((each) => each.subject === criterion.id),
+      ({ standing, criterion }) =>
+        standing === "unverified" &&
+        !blocked.has(criterion.id) &&
+        !doubtful.some((each) => each.subject === criterion.id),
     )
     .map(({ criterion }): Question => ({ subject: criterion.id, ask: "prove", criterion }));
   return [...unproved, ...doubtful, ...unchecked];

@@ -1,6 +1,9 @@
+import type { Proposal, Talk } from "./contract.ts";
+import type { Critique, Direction } from "./design.ts";
 import type { Outcome } from "./events.ts";
 import type { Build, Review } from "./rounds.ts";
 import type { Spec } from "./spec.ts";
+import type { Stage } from "./stage.ts";
 
 /**
  * All that a mode can do. A call with a `key` is a durable step: it runs once, and on a resume it returns what it
@@ -11,33 +14,73 @@ export interface Crew {
   generator: Generator;
   evaluator: Evaluator;
   referee: Referee;
+  designer: Designer;
+  critic: Critic;
 }
 
 export interface Planner {
   plan(key: string, brief: string): Promise<Spec>;
+  cutIntoSprints(key: string): Promise<Stage[]>;
+  /** Changes the criteria where the user's new notes change the product. With no new notes it costs nothing. */
+  applyNotes(key: string): Promise<Spec>;
 }
 
 export interface Generator {
-  /** Builds the spec, or repairs what `review` found, in one conversation that lasts the run. */
-  build(key: string, task: { spec: Spec; review?: Review }): Promise<Build>;
+  /** Builds what is due in the open round, or repairs what the last review found. */
+  build(key: string): Promise<Build>;
+  /** Says what it will build in a sprint and how success is verified. It cannot change a file meanwhile. */
+  propose(key: string, sprint: Stage, last?: Talk): Promise<Proposal>;
+  /** Sets the project up and writes the list of features, which nobody can change afterwards. */
+  initialize(key: string): Promise<Stage[]>;
   /** Works from the raw brief with the coding tools alone. Says whether it left any files. */
   buildAlone(key: string, brief: string): Promise<{ worked: boolean }>;
 }
 
 export interface Evaluator {
-  review(key: string, task: { spec: Spec; build: Build }): Promise<Review>;
+  /** Takes criteria that the user wrote, one a line, and marks how each can be proved, before any testing. */
+  adopt(key: string, criteria: string): Promise<Spec>;
+  answer(key: string, sprint: Stage, proposal: Proposal): Promise<Talk>;
+  /** Tests the open round: its own build, or else the app as it stands. */
+  review(key: string): Promise<Review>;
 }
+
+/** `retest` is for a round that only lacks evidence: it goes back to the evaluator, and pays for no build. */
+export type Move = "build" | "retest" | "stop";
 
 /** The harness's own decisions. It uses no model. */
 export interface Referee {
-  /** Opens the next round, unless the last one passed or the run should stop. */
-  anotherRound(key: string, reviews: readonly Review[]): Promise<boolean>;
-  /** Leaves the best round in the workspace, ready to start, and says how the run ended. */
+  /** Makes the outcome of the last talk the sprint's contract, and returns the sprint with its lines due. */
+  settle(key: string, sprint: Stage, last?: Talk): Promise<Stage>;
+  /** Opens the next round of a stage, unless the stage has passed or should stop. `reviews` are that stage's. */
+  nextRound(key: string, reviews: readonly Review[], stage?: Stage): Promise<Move>;
+  /** Leaves the best round in the workspace, and says how the run ended. `reviews` are the last stage's. */
   conclude(reviews: readonly Review[]): Promise<Ending>;
+}
+
+/** The generator in the design loop. */
+export interface Designer {
+  /** Opens the next iteration, and decides how it will answer the critiques so far. */
+  chooseDirection(key: string, critiques: readonly Critique[]): Promise<Direction | null>;
+  /** Makes the open iteration. After a pivot it starts from a clean page. */
+  design(key: string): Promise<Build>;
+}
+
+/** The evaluator in the design loop. */
+export interface Critic {
+  critique(key: string): Promise<Critique>;
+  /** The iterations that may be delivered. */
+  finalists(critiques: readonly Critique[]): Critique[];
+  /** Which of two it prefers, shown in this order, without their numbers or scores. Null if it will not say. */
+  compare(key: string, first: Critique, second: Critique): Promise<number | null>;
+  /** Leaves an iteration in the workspace, and says how the run ended. */
+  crown(best: Critique | undefined): Promise<Ending>;
 }
 
 export interface Job {
   brief: string;
+  /** The most times that a contract goes back and forth. */
+  talks: number;
+  iterations: number;
 }
 
 export interface Ending {

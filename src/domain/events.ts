@@ -1,13 +1,17 @@
 import { z } from "zod";
 import { CheckResult } from "./check.ts";
+import { Talk } from "./contract.ts";
+import { Critique, Direction } from "./design.ts";
 import { Dispute, Finding, Ruling } from "./finding.ts";
 import { Usage } from "./prices.ts";
 import { StoredCheck } from "./proof.ts";
 import { Scores } from "./rubric.ts";
 import { Role, Settings } from "./settings.ts";
 import { Spec } from "./spec.ts";
+import { Stage } from "./stage.ts";
 import { Step } from "./steps.ts";
 import { SweepFinding } from "./sweep.ts";
+import { Target } from "./target.ts";
 
 /** Raise this, and add a migration, when an old journal would no longer parse or would mean something else. */
 export const JOURNAL_FORMAT = 1;
@@ -36,6 +40,8 @@ const runEvents = [
     settings: Settings,
     /** Names the script, where the model is a scripted one. */
     demo: text.optional(),
+    /** Set where the run tests someone's app and builds none. `brief` then holds the criteria. */
+    target: Target.optional(),
   }),
   event("run-resumed", {}),
   event("settings-changed", { settings: Settings }),
@@ -45,6 +51,8 @@ const runEvents = [
   event("fell-back", { role: Role, from: text, to: text, reason: text }),
   event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
   event("delivered", { command: text }),
+  /** What the workspace held when the harness let go of it. */
+  event("left", { checkpoint }),
   event("run-ended", { outcome: Outcome, reason: text }),
   event("step-started", { key: text }),
   event("step-finished", { key: text, result: z.unknown().optional() }),
@@ -56,10 +64,17 @@ const runEvents = [
 
 /** What the roles handed over and what the harness saw: all that a verdict rests on. */
 const ledgerEvents = [
-  event("spec-written", { spec: Spec }),
-  event("round-started", { round }),
-  event("handed-over", { round, summary: text, assumptions: z.array(text), disputes: z.array(Dispute) }),
+  event("spec-written", { spec: Spec, notesApplied: z.int().optional() }),
+  event("stages-planned", { stages: z.array(Stage) }),
+  event("talked", { stage: text, talk: Talk }),
+  event("direction-chosen", { round, direction: Direction }),
+  event("critiqued", { critique: Critique }),
+  event("compared", { first: round, second: round, winner: round, reason: text }),
+  event("edited-by-hand", { files: z.array(text) }),
+  event("round-started", { round, stage: Stage.optional() }),
+  event("handed-over", { key: text, round, summary: text, assumptions: z.array(text), disputes: z.array(Dispute) }),
   event("built", { round, checkpoint, startFailure: text.optional() }),
+  event("start-failed", { round, log: text }),
   event("round-reviewed", { round }),
   event("restored", { round, replaced: checkpoint }),
   event("setup-saved", { name: text, steps: z.array(Step), amendment: text.optional() }),

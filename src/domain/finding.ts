@@ -20,7 +20,7 @@ export const Finding = z.object({
   checkpoint: z.string(),
   /** The id of the check that shows it. */
   check: z.string().optional(),
-  /** Set by a ruling on a dispute. */
+  /** Set by a ruling on a dispute, or when the user drops its criterion. */
   withdrawn: z.boolean().optional(),
 });
 export type Finding = z.infer<typeof Finding>;

@@ -19,6 +19,12 @@ export interface History {
   sessions: Map<string, string>;
   /** When the run must have stopped. */
   deadline?: number;
+  deadlineSetAt?: number;
+  /** How long the latest finished QA took. */
+  lastQaMs: number;
+  qaBeganAtActiveMs: number;
+  /** What the workspace held when the harness last looked. */
+  lastSeen?: { checkpoint: string; wasLeft: boolean };
   /** What the user has said since the brief, oldest first. */
   notes: EventOf<"noted">[];
   /** The latest handoff of each named conversation. */
@@ -31,7 +37,8 @@ export interface History {
   startCommand?: string;
   /** Time spent running, without the gaps before each resume. */
   activeMs: number;
-  lastEventAt: number;
+  /** When the run itself last recorded anything. Other commands write to the journal too. */
+  lastWorkAt: number;
 }
 
 export function beginHistory(start: EventOf<"run-started">): History {
@@ -47,19 +54,24 @@ export function beginHistory(start: EventOf<"run-started">): History {
     notes: [],
     handoffs: new Map(),
     fallbacks: [],
+    lastQaMs: 0,
+    qaBeganAtActiveMs: 0,
     activeMs: 0,
-    lastEventAt: start.at,
+    lastWorkAt: start.at,
   };
 }
 
 export function applyEvent(history: History, event: Event): void {
-  if (event.type !== "run-resumed" && !history.ending) history.activeMs += Math.max(0, event.at - history.lastEventAt);
-  history.lastEventAt = event.at;
+  if (!["noted", "waived", "restored"].includes(event.type)) {
+    if (event.type !== "run-resumed" && !history.ending) history.activeMs += Math.max(0, event.at - history.lastWorkAt);
+    history.lastWorkAt = event.at;
+  }
   applyToLedger(history.ledger, event);
 
   switch (event.type) {
     case "run-resumed":
       history.ending = undefined;
+      if (history.lastSeen) history.lastSeen.wasLeft = false;
       break;
     case "settings-changed":
       history.settings = event.settings;
@@ -69,6 +81,17 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "deadline-set":
       history.deadline = event.until;
+      history.deadlineSetAt = event.at;
+      break;
+    case "built":
+      history.qaBeganAtActiveMs = history.activeMs;
+      history.lastSeen = { checkpoint: event.checkpoint, wasLeft: false };
+      break;
+    case "round-reviewed":
+      history.lastQaMs = history.activeMs - history.qaBeganAtActiveMs;
+      break;
+    case "left":
+      history.lastSeen = { checkpoint: event.checkpoint, wasLeft: true };
       break;
     case "noted":
       history.notes.push(event);

@@ -1,17 +1,23 @@
 import type { CheckResult } from "./check.ts";
+import type { Critique, Direction } from "./design.ts";
 import type { Event, EventOf } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import type { StoredCheck } from "./proof.ts";
-import type { Spec } from "./spec.ts";
+import { criteriaOf, type Spec } from "./spec.ts";
+import type { Stage } from "./stage.ts";
 import type { Step } from "./steps.ts";
 import type { SweepFinding } from "./sweep.ts";
 
 export interface Round {
   number: number;
+  stage?: Stage;
   handover?: EventOf<"handed-over">;
   checkpoint?: string;
   startFailure?: string;
   reviewed: boolean;
+  /** In a design run a round is an iteration, with a critique in place of a review. */
+  direction?: Direction;
+  critique?: Critique;
 }
 
 /** What was seen on one checkpoint. None of it says anything about another. */
@@ -25,7 +31,15 @@ export interface Evidence {
 /** All that a verdict rests on, folded from the journal. */
 export interface Ledger {
   spec?: Spec;
+  stages: Stage[];
+  /** How many of the user's notes the spec has taken in. */
+  notesApplied: number;
+  /** Files that the user changed since the last build. */
+  handEdits: string[];
+  /** The first round that holds all of the user's edits. No earlier one may be chosen as the best. */
+  firstRoundWithEdits: number;
   rounds: Round[];
+  handovers: EventOf<"handed-over">[];
   /** The round that was put back in the workspace after the last build, if any. */
   restored?: number;
   setups: Record<string, Step[]>;
@@ -42,7 +56,12 @@ export interface Ledger {
 
 export function emptyLedger(): Ledger {
   return {
+    stages: [],
+    notesApplied: 0,
+    handEdits: [],
+    firstRoundWithEdits: 1,
     rounds: [],
+    handovers: [],
     setups: {},
     checks: new Map(),
     checksEverSaved: 0,
@@ -70,6 +89,11 @@ export function roundInWorkspace(ledger: Ledger): Round | undefined {
   return ledger.restored ? ledger.rounds[ledger.restored - 1] : ledger.rounds.findLast((round) => round.checkpoint);
 }
 
+/** The rounds that count against the limit: the finished ones of the current sprint or feature, or else of the run. */
+export function roundsInStage({ rounds }: Ledger): number {
+  return rounds.filter(({ reviewed, stage }) => reviewed && stage?.key === rounds.at(-1)?.stage?.key).length;
+}
+
 export function applyToLedger(ledger: Ledger, event: Event): void {
   const updateRound = (number: number, change: Partial<Round>): void => {
     ledger.rounds[number - 1] = { number, reviewed: false, ...ledger.rounds[number - 1], ...change };
@@ -83,22 +107,43 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
   switch (event.type) {
     case "spec-written":
       ledger.spec = event.spec;
+      ledger.notesApplied = event.notesApplied ?? ledger.notesApplied;
+      dropOrphans(ledger, event.spec);
+      break;
+    case "stages-planned":
+      ledger.stages = event.stages;
+      break;
+    case "direction-chosen":
+      updateRound(event.round, { direction: event.direction });
+      break;
+    case "critiqued":
+      updateRound(event.critique.round, { critique: event.critique });
+      break;
+    case "edited-by-hand":
+      ledger.handEdits = [...new Set([...ledger.handEdits, ...event.files])];
       break;
     case "round-started":
-      updateRound(event.round, {});
+      updateRound(event.round, { stage: event.stage });
       break;
     case "handed-over":
-      updateRound(event.round, { handover: event });
+      ledger.handovers.push(event);
+      if (event.round > 0) updateRound(event.round, { handover: event });
       break;
     case "built":
       updateRound(event.round, { checkpoint: event.checkpoint, startFailure: event.startFailure });
       ledger.restored = undefined;
+      if (ledger.handEdits.length > 0) ledger.firstRoundWithEdits = event.round;
+      ledger.handEdits = [];
+      break;
+    case "start-failed":
+      updateRound(event.round, { startFailure: event.log });
       break;
     case "round-reviewed":
       updateRound(event.round, { reviewed: true });
       break;
     case "restored":
       ledger.restored = event.round;
+      ledger.handEdits = [];
       break;
     case "setup-saved":
       if (event.amendment) ledger.amendments.push(event);
@@ -135,6 +180,15 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
     case "waived":
       ledger.waivers.set(event.criterion, event.reason);
       break;
+  }
+}
+
+/** When the user drops a criterion, its checks and findings go with it. */
+function dropOrphans({ checks, findings }: Ledger, spec: Spec): void {
+  const ids = new Set(criteriaOf(spec).map(({ id }) => id));
+  for (const { id, criterion } of checks.values()) if (criterion && !ids.has(criterion)) checks.delete(id);
+  for (const finding of findings.values()) {
+    if (finding.criterion && !ids.has(finding.criterion)) findings.set(finding.id, { ...finding, withdrawn: true });
   }
 }
 

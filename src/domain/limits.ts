@@ -2,14 +2,28 @@ import { dollars, reserveForQa } from "./cost.ts";
 import type { Limit } from "./failure.ts";
 import type { History } from "./history.ts";
 
-/** Why no more may be spent. With `beforeQa`, enough is held back to test the work. */
-export function limitReached({ spend, settings: { budget } }: History, beforeQa = false): Limit | undefined {
-  const raise = "Raise it with `whetstone resume --budget USD`.";
-  if (spend.usd >= budget) return { kind: "cap", message: `The cap of ${dollars(budget)} is spent. ${raise}` };
-  if (!beforeQa || spend.usd < budget - reserveForQa(spend, budget)) return undefined;
-  const left = dollars(budget - spend.usd);
-  return {
-    kind: "reserve",
-    message: `The ${left} left of the ${dollars(budget)} cap is too little to build and test. ${raise}`,
-  };
+const RAISE = "Raise it with `whetstone resume --budget USD`.";
+const EXTEND = "Set a new one with `whetstone resume --until TIME`.";
+
+export const DEADLINE_PASSED = `The deadline has passed. ${EXTEND}`;
+
+/** Why no more may be spent. With `beforeQa`, enough money and time are held back to test the work. */
+export function limitReached(history: History, now: number, beforeQa = false): Limit | undefined {
+  const { spend, deadline = Number.POSITIVE_INFINITY } = history;
+  const { budget } = history.settings;
+  if (spend.usd >= budget) return { kind: "cap", message: `The cap of ${dollars(budget)} is spent. ${RAISE}` };
+  if (now >= deadline) return { kind: "cap", message: DEADLINE_PASSED };
+  if (!beforeQa) return undefined;
+  if (spend.usd >= budget - reserveForQa(spend, budget)) {
+    const left = `The ${dollars(budget - spend.usd)} left of the ${dollars(budget)} cap`;
+    return { kind: "reserve", message: `${left} is too little to build and test. ${RAISE}` };
+  }
+  if (now >= deadline - timeForQa(history)) {
+    return { kind: "reserve", message: `The deadline is too near to build and test. ${EXTEND}` };
+  }
+  return undefined;
+}
+
+function timeForQa({ deadline = 0, deadlineSetAt = 0, lastQaMs }: History): number {
+  return Math.max((deadline - deadlineSetAt) * 0.15, lastQaMs);
 }

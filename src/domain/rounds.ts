@@ -8,9 +8,7 @@ export type Build = z.infer<typeof Build>;
 /** What a mode learns from one round of QA. The ledger has the details. */
 export const Review = z.object({
   round: z.int(),
-  build: Build,
   passed: z.boolean(),
-  needsRepair: z.boolean(),
   criteriaPassed: z.int(),
   findingsFixed: z.int(),
   /** Left out when the round was not scored. */
@@ -20,12 +18,10 @@ export type Review = z.infer<typeof Review>;
 
 const PATIENCE = 3;
 
-export function reviewOf(round: number, build: Build, verdict: Verdict): Review {
+export function reviewOf(round: number, verdict: Verdict): Review {
   return {
     round,
-    build,
     passed: verdict.passed,
-    needsRepair: verdict.needsRepair,
     criteriaPassed: verdict.counts.passed,
     findingsFixed: verdict.fixed.length,
     shortfall: verdict.scores && verdict.shortfall,
@@ -50,6 +46,16 @@ function beatsAllBefore(review: Review, index: number, reviews: readonly Review[
   );
 }
 
+/** The rounds that could be delivered: those of the last stage and the one before them, if they hold the user's edits. */
+export function candidateRounds({ rounds, firstRoundWithEdits }: Ledger): Round[] {
+  const lastStage = rounds.at(-1)?.stage?.key;
+  const from = Math.max(
+    rounds.findIndex(({ stage }) => stage?.key === lastStage),
+    firstRoundWithEdits,
+  );
+  return rounds.filter(({ number, checkpoint }) => number >= from && checkpoint);
+}
+
 /** The round that passes most of the final checks, and the later on a tie. One that starts beats one that does not. */
 export function bestRound(ledger: Ledger): Round | undefined {
   const merit = ({ checkpoint, startFailure }: Round): number => {
@@ -57,8 +63,7 @@ export function bestRound(ledger: Ledger): Round | undefined {
     const passes = [...ledger.checks.keys()].filter((id) => results.get(id)?.status === "passed");
     return startFailure === undefined ? passes.length : -1;
   };
-  const built = ledger.rounds.filter((round) => round.checkpoint);
-  return built.reduce<Round | undefined>(
+  return candidateRounds(ledger).reduce<Round | undefined>(
     (best, round) => (best && merit(best) > merit(round) ? best : round),
     undefined,
   );

@@ -8,8 +8,10 @@ const perDimension = <Value extends z.ZodType>(value: Value): z.ZodObject<Record
 
 const mark = z.int().min(1).max(10);
 
-// The reason comes first so that the number follows from it.
-export const Scores = perDimension(z.strictObject({ reason: z.string().trim().min(1), score: mark }));
+// The reason comes first so that the number follows from it. An app that is only a URL has no code to score.
+export const Scores = perDimension(z.strictObject({ reason: z.string().trim().min(1), score: mark })).partial({
+  code: true,
+});
 export type Scores = z.infer<typeof Scores>;
 
 export const Thresholds = perDimension(mark.default(7));
@@ -17,5 +19,5 @@ export type Thresholds = z.infer<typeof Thresholds>;
 
 /** The points by which the scores miss their thresholds. No dimension makes up for another. */
 export function shortfall(scores: Scores | undefined, thresholds: Thresholds): number {
-  return DIMENSIONS.reduce((sum, name) => sum + Math.max(0, thresholds[name] - (scores?.[name].score ?? 0)), 0);
+  return DIMENSIONS.reduce((sum, name) => sum + Math.max(0, thresholds[name] - (scores?.[name]?.score ?? 0)), 0);
 }

@@ -5,7 +5,7 @@ const prose = z.string().trim().min(1);
 export const Criterion = z.object({
   id: z.string(),
   text: z.string(),
-  source: z.enum(["brief", "planner", "user"]),
+  source: z.enum(["brief", "planner", "user", "contract"]),
   kind: z.enum(["checked", "content", "judged"]),
   /** A user story is proved by an action in the browser; other criteria may be proved through the API. */
   story: z.boolean(),
@@ -25,9 +25,9 @@ const sections = {
   name: prose,
   overview: prose,
   audience: prose,
-  dataModel: prose,
+  dataModel: prose.describe("What is kept, and the sample data that the app starts with"),
   design: prose,
-  ai: z.string().optional(),
+  ai: z.string().optional().describe("How the AI features work. Leave out if there are none"),
   assumptions: z.array(prose).default([]),
 };
 
@@ -48,22 +48,83 @@ export const SpecDraft = z
   });
 export type SpecDraft = z.infer<typeof SpecDraft>;
 
-export const Spec = z.object({
+const UserStory = StoryDraft.omit({ source: true });
+type UserStory = z.infer<typeof UserStory>;
+
+/** A spec as the user may leave it after `--review-plan`. A story can be a plain line of text. */
+export const EditedSpec = z.strictObject({
   ...sections,
+  features: z
+    .array(
+      z.strictObject({
+        title: prose,
+        description: z.string().default(""),
+        stories: z
+          .array(z.preprocess((story) => (typeof story === "string" ? { text: story } : story), UserStory))
+          .min(1),
+      }),
+    )
+    .min(1),
+});
+
+/** What the generator and the evaluator settled on for one sprint. Its lines are criteria too. */
+export const Contract = z.object({
+  title: z.string(),
+  approach: z.string(),
+  agreed: z.boolean(),
+  criteria: z.array(Criterion),
+});
+export type Contract = z.infer<typeof Contract>;
+
+export const Spec = z.object({
+  name: z.string(),
+  overview: z.string(),
+  audience: z.string(),
+  dataModel: z.string(),
+  design: z.string(),
+  ai: z.string().optional(),
+  assumptions: z.array(z.string()),
   features: z.array(z.object({ title: z.string(), description: z.string(), criteria: z.array(Criterion) })),
+  contracts: z.array(Contract).optional(),
 });
 export type Spec = z.infer<typeof Spec>;
 
-export function numberSpec({ features, ...rest }: SpecDraft): Spec {
+type Story = Omit<Criterion, "id" | "story">;
+type Unnumbered = Omit<SpecDraft, "features"> & {
+  features: { title: string; description: string; stories: Story[] }[];
+};
+
+function numbered(prefix: string, stories: Story[]): Criterion[] {
+  return stories.map((story, index) => ({ id: `${prefix}.${index + 1}`, ...story, story: true }));
+}
+
+export function numberSpec({ features, ...rest }: Unnumbered): Spec {
   return {
     ...rest,
-    features: features.map(({ stories, ...feature }, featureIndex) => ({
+    features: features.map(({ stories, ...feature }, index) => ({
       ...feature,
-      criteria: stories.map((story, index) => ({ id: `F${featureIndex + 1}.${index + 1}`, ...story, story: true })),
+      criteria: numbered(`F${index + 1}`, stories),
     })),
   };
 }
 
+/** A criterion is never reworded, only dropped and added anew, so that no old check passes for new words. */
+export function reviseSpec(spec: Spec, prefix: string, add: UserStory[], drop: string[]): Spec {
+  const without = <Group extends { criteria: Criterion[] }>(group: Group): Group => ({
+    ...group,
+    criteria: group.criteria.filter(({ id }) => !drop.includes(id)),
+  });
+  const criteria = numbered(
+    prefix,
+    add.map((story) => ({ ...story, source: "user" })),
+  );
+  const added =
+    criteria.length > 0
+      ? [{ title: "From the owner's notes", description: "Asked for during the run.", criteria }]
+      : [];
+  return { ...spec, features: [...spec.features.map(without), ...added], contracts: spec.contracts?.map(without) };
+}
+
 export function criteriaOf(spec: Spec): Criterion[] {
-  return spec.features.flatMap((feature) => feature.criteria);
+  return [...spec.features, ...(spec.contracts ?? [])].flatMap(({ criteria }) => criteria);
 }

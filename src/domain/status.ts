@@ -1,6 +1,7 @@
 import type { Outcome } from "./events.ts";
 import { type History, roundsDone } from "./history.ts";
-import { roundInWorkspace } from "./ledger.ts";
+import { type Round, roundInWorkspace } from "./ledger.ts";
+import { counted } from "./text.ts";
 import { type Counts, type Standard, type Verdict, verdictOf } from "./verdict.ts";
 
 /** The object that `--json` prints for a run. Its fields are public. */
@@ -14,12 +15,20 @@ export interface RunSummary {
   criteria: Counts;
 }
 
-export function standardOf({ settings }: History): Standard {
-  return { thresholds: settings.thresholds };
+/** What the finished app is held to. Someone else's app is held to its criteria alone. */
+function finalStandard({ start, settings }: History): Standard {
+  return { thresholds: start.target ? undefined : settings.thresholds };
 }
 
+/** A round's verdict on what was due by then. */
+export function verdictOfRound(history: History, round: Round | undefined): Verdict {
+  const { later, scored = true } = round?.stage ?? {};
+  return verdictOf(history.ledger, round, { later, ...(scored && finalStandard(history)) });
+}
+
+/** The verdict that a run reports: every criterion, on the round that the workspace holds. */
 export function verdictInWorkspace(history: History): Verdict {
-  return verdictOf(history.ledger, roundInWorkspace(history.ledger), standardOf(history));
+  return verdictOf(history.ledger, roundInWorkspace(history.ledger), finalStandard(history));
 }
 
 /** `alive` says whether a process holds the run's lock. A run that died without a word is paused. */
@@ -44,4 +53,18 @@ export function doingNow({ activity, waiting }: History): string {
     return `waiting until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`;
   }
   return activity ? `${activity.role ?? "harness"}: ${activity.text}` : "starting";
+}
+
+export function whatIsUnmet({ criteria, counts, blockers, crashes, scores, shortfall }: Verdict): string {
+  const some = (count: number): string => counted(count, "criterion", "criteria");
+  return [
+    criteria.length === 0 && "there are no criteria",
+    counts.failed > 0 && `${some(counts.failed)} failed`,
+    counts.unverified > 0 && `${some(counts.unverified)} went unverified`,
+    blockers.length > 0 && `${counted(blockers.length, "blocking finding")} stayed open`,
+    crashes.length > 0 && "the app crashed",
+    shortfall > 0 && (scores ? "a score missed its threshold" : "no scores were given"),
+  ]
+    .filter(Boolean)
+    .join(", ");
 }

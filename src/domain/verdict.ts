@@ -33,17 +33,16 @@ export interface Verdict {
 /** What a round is held to. With no thresholds, scores do not count. */
 export interface Standard {
   thresholds?: Thresholds;
-  /** Criterion ids; all of the spec's when left out. */
-  scope?: readonly string[];
+  /** Criteria that are not due yet. */
+  later?: readonly string[];
 }
 
-export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds, scope }: Standard): Verdict {
+export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds, later = [] }: Standard): Verdict {
   const evidence = evidenceOn(ledger, round?.checkpoint);
   const findings = [...ledger.findings.values()].filter((finding) => !finding.withdrawn);
   const open = findings.filter((finding) => isOpen(finding, ledger, round));
-  const inScope = (id: string): boolean => !scope || scope.includes(id);
   const criteria = (ledger.spec ? criteriaOf(ledger.spec) : [])
-    .filter(({ id }) => inScope(id))
+    .filter(({ id }) => !later.includes(id))
     .map((criterion) => ({ criterion, ...standingOf(criterion, ledger, evidence, open) }));
 
   const counts: Counts = { passed: 0, failed: 0, unverified: 0, waived: 0 };

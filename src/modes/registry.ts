@@ -1,21 +1,35 @@
 import type { Mode } from "../domain/crew.ts";
 import { UsageError } from "../domain/errors.ts";
 import { continuous } from "./continuous.ts";
+import { design } from "./design.ts";
+import { features } from "./features.ts";
+import { qa } from "./qa.ts";
 import { solo } from "./solo.ts";
+import { sprints } from "./sprints.ts";
 
 export interface ModeEntry {
   run: Mode;
-  /** Whether the app is started and tested, which takes a browser and the stack's toolchain. */
-  tests: boolean;
+  /** The command that starts it. */
+  command: "build" | "design" | "qa";
+  /** What it needs of the machine, besides git and the sandbox. */
+  needs: { browser: boolean; toolchain: boolean };
 }
 
+const EVERYTHING = { browser: true, toolchain: true };
+
 const MODES = new Map<string, ModeEntry>([
-  ["continuous", { run: continuous, tests: true }],
-  ["solo", { run: solo, tests: false }],
+  ["continuous", { run: continuous, command: "build", needs: EVERYTHING }],
+  ["sprints", { run: sprints, command: "build", needs: EVERYTHING }],
+  ["features", { run: features, command: "build", needs: EVERYTHING }],
+  ["design", { run: design, command: "design", needs: { browser: true, toolchain: false } }],
+  ["solo", { run: solo, command: "build", needs: { browser: false, toolchain: false } }],
+  ["qa", { run: qa, command: "qa", needs: { browser: true, toolchain: false } }],
 ]);
 
-export function modeNamed(name: string): ModeEntry {
-  const mode = MODES.get(name);
-  if (!mode) throw new UsageError(`There is no mode "${name}". Choose one of: ${[...MODES.keys()].join(", ")}.`);
+/** With `command`, only a mode of that command will do. */
+export function modeNamed(name: string, command?: ModeEntry["command"]): ModeEntry {
+  const offered = new Map([...MODES].filter(([, mode]) => !command || mode.command === command));
+  const mode = offered.get(name);
+  if (!mode) throw new UsageError(`There is no mode "${name}". Choose one of: ${[...offered.keys()].join(", ")}.`);
   return mode;
 }

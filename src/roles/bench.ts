@@ -16,6 +16,8 @@ export interface Bench {
   checkpoint: string;
   /** The file of the last screenshot that this conversation took. */
   picture?: string;
+  /** The kinds of action that it has performed, and "desktop screenshot" or "phone screenshot". */
+  tried: Set<string>;
 }
 
 /** The guide teaches the steps, so a tool's schema need not. */

@@ -57,9 +57,14 @@ export function saveChecks(bench: Bench): Tool {
       const lines = checks.map((each) => {
         const result = results[sound.indexOf(each)];
         if (result?.status === "passed") return `${each.criterion}: passed, kept as ${keep(each, result)}`;
+        if (result?.problem?.cause === "blocked") {
+          return `${each.criterion}: needs a write, so it stays unverified (${keep(each, result)}). Nothing more to do.`;
+        }
         return `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`;
       });
-      const advice = results.some(({ status }) => status === "failed") && shop.say("check-not-kept");
+      const advice =
+        results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
+        shop.say("check-not-kept");
       return [bullets(lines), advice].filter(Boolean).join("\n\n");
     },
   });

@@ -1,10 +1,42 @@
-import type { Crew } from "../domain/crew.ts";
+import { z } from "zod";
+import type { Crew, Planner } from "../domain/crew.ts";
+import { criteriaOf } from "../domain/spec.ts";
+import { Stage, stagesOf } from "../domain/stage.ts";
+import { adoptCriteria } from "./adoption.ts";
+import { critic } from "./design/critic.ts";
+import { designer } from "./design/designer.ts";
 import { evaluator } from "./evaluator.ts";
 import { generator } from "./generator.ts";
 import { planner } from "./planner.ts";
 import { referee } from "./referee.ts";
-import type { Workshop } from "./workshop.ts";
+import { currentSpec, type Workshop } from "./workshop.ts";
 
 export function crewOf(shop: Workshop): Crew {
-  return { planner: planner(shop), generator: generator(shop), evaluator: evaluator(shop), referee: referee(shop) };
+  return {
+    planner: shop.journal.history.settings.parts.planner ? planner(shop) : noPlanner(shop),
+    generator: generator(shop),
+    evaluator: evaluator(shop),
+    referee: referee(shop),
+    designer: designer(shop),
+    critic: critic(shop),
+  };
+}
+
+/** With the planner switched off, the brief's own sentences are the criteria, and they make one sprint. */
+function noPlanner(shop: Workshop): Planner {
+  return {
+    ...planner(shop),
+    plan(key, brief) {
+      const sentences = [...new Intl.Segmenter(undefined, { granularity: "sentence" }).segment(brief)];
+      return adoptCriteria(shop, key, sentences.map(({ segment }) => segment.trim()).filter(Boolean));
+    },
+    cutIntoSprints: (key) =>
+      shop.journal.step(key, z.array(Stage), async () => {
+        const stages = stagesOf("sprint", [
+          { title: "the whole brief", stories: criteriaOf(currentSpec(shop)).map(({ id }) => id) },
+        ]);
+        shop.journal.append({ type: "stages-planned", stages });
+        return stages;
+      }),
+  };
 }

@@ -3,6 +3,7 @@ import { Check } from "../domain/check.ts";
 import type { NewEvent } from "../domain/events.ts";
 import { type Finding, FindingDraft, Ruling } from "../domain/finding.ts";
 import { evidenceOn, lookUp } from "../domain/ledger.ts";
+import { isReadOnly } from "../domain/target.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import {
   type Bench,
@@ -26,6 +27,7 @@ const FailingCheck = z.strictObject({ ...Check.shape, failsAt });
 
 export function fileFinding(bench: Bench): Tool {
   const { shop, ledger, checkpoint, round } = bench;
+  const { target } = shop.journal.history.start;
 
   async function saveFailing(
     draft: z.infer<typeof FindingDraft>,
@@ -78,6 +80,8 @@ export function fileFinding(bench: Bench): Tool {
           throw new Refusal(`${storedCheck} is not a stored check that fails.`);
         finding.check = storedCheck;
         finding.criterion ??= ledger.checks.get(storedCheck)?.criterion;
+      } else if (target && isReadOnly(target)) {
+        throw new Refusal("Here a finding needs a failing check, to show that no blocked write is behind it.");
       } else if (!whyNoCheck) {
         throw new Refusal(
           "Add a `check` that fails because of this bug, or say in `whyNoCheck` why no steps can show it.",

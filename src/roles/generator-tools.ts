@@ -4,10 +4,11 @@ import { AppFailure } from "../domain/errors.ts";
 import { Dispute } from "../domain/finding.ts";
 import { lookUp, roundInWorkspace } from "../domain/ledger.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
+import { whyNoStart } from "../workspace/clean-copies.ts";
 import { LiveApp } from "../workspace/live-app.ts";
 import { bullets, resultText } from "./markdown.ts";
 import { tryChecks } from "./replaying.ts";
-import { announce, currentRound, type Workshop } from "./workshop.ts";
+import { announce, type Workshop } from "./workshop.ts";
 
 const MOST_FAILED_STARTS = 5;
 
@@ -16,15 +17,17 @@ export interface GeneratorTools {
   close(): Promise<void>;
 }
 
-export function generatorTools(shop: Workshop): GeneratorTools {
+/** `key` is the step that a handover would end. With none, no handover is due yet. */
+export function generatorTools(shop: Workshop, key: string | undefined): GeneratorTools {
   const live = new LiveApp(shop.host, shop.workspace, shop.liveDir);
   const browser = browserTools({
     browser: shop.browser(),
     app: async () => live.running ?? explained(live.start(false)),
     setups: () => shop.journal.history.ledger.setups,
   });
+  const hasChecks = shop.journal.history.ledger.spec !== undefined;
   return {
-    tools: [appTool(live), ...browser.tools, runChecks(shop), handOver(shop)],
+    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(shop)] : []), handOver(shop, key)],
     async close() {
       await browser.close();
       await live.stop();
@@ -85,7 +88,7 @@ function runChecks(shop: Workshop): Tool {
   });
 }
 
-function handOver(shop: Workshop): Tool {
+function handOver(shop: Workshop, key: string | undefined): Tool {
   const { ledger } = shop.journal.history;
   let failedStarts = 0;
   return defineTool({
@@ -97,12 +100,13 @@ function handOver(shop: Workshop): Tool {
       disputes: z.array(Dispute).default([]),
     }),
     async run(handover) {
+      if (key === undefined) throw new Refusal("No handover is due now. Read your task again.");
       const unknown = handover.disputes.find(({ about }) => !Object.values(lookUp(ledger, about)).some(Boolean));
       if (unknown) throw new Refusal(`There is no check or finding ${unknown.about} to dispute.`);
       announce(shop, "installing a clean copy");
-      const failure = await shop.copies.whyNoStart(await checkpointWork(shop));
+      const failure = await whyNoStart(shop.copies, await checkpointWork(shop));
       if (failure && ++failedStarts < MOST_FAILED_STARTS) throw new Refusal(shop.say("failed-start", { log: failure }));
-      shop.journal.append({ type: "handed-over", round: currentRound(shop).number, ...handover });
+      shop.journal.append({ type: "handed-over", key, round: ledger.rounds.length, ...handover });
       return failure ? "It still does not start, and this round is over. End your turn." : "Accepted. End your turn.";
     },
   });

@@ -2,18 +2,20 @@ import { join } from "node:path";
 import { z } from "zod";
 import { converse } from "../agent/converse.ts";
 import { browserTools } from "../browser/tools.ts";
-import { limitReached } from "../domain/limits.ts";
+import { isAction, Steps } from "../domain/steps.ts";
 import type { Tool } from "../domain/tool.ts";
 import { savePicture } from "../journal/pictures.ts";
 import type { Bench } from "./bench.ts";
 import { bullets } from "./markdown.ts";
-import { currentRound, type Workshop } from "./workshop.ts";
+import { currentRound, limitFor, type Workshop } from "./workshop.ts";
 
 export interface Inspection {
   task(): string;
   tools(bench: Bench): Tool[];
   /** What is still to be handed in, a line each. */
   missing(): string[];
+  /** The prompt of the role's standing instructions, if not the evaluator's usual one. */
+  system?: string;
 }
 
 /** One fresh evaluator conversation on a checkpoint, as a durable step. It can read the code and run nothing. */
@@ -21,7 +23,7 @@ export async function inspect(shop: Workshop, key: string, checkpoint: string, i
   await shop.journal.step(key, z.null(), async () => {
     if (inspection.missing().length === 0) return null;
     const { ledger } = shop.journal.history;
-    const bench: Bench = { shop, ledger, round: currentRound(shop), checkpoint };
+    const bench: Bench = { shop, ledger, round: currentRound(shop), checkpoint, tried: new Set() };
     const code = await shop.copies.codeOf(checkpoint);
     const app = await (await shop.copies.sourceOf(checkpoint)).launch();
     const browser = browserTools({
@@ -37,13 +39,13 @@ export async function inspect(shop: Workshop, key: string, checkpoint: string, i
         role: "evaluator",
         key,
         conversation: key,
-        system: shop.say("evaluator"),
+        system: shop.say(inspection.system ?? "evaluator"),
         task: inspection.task(),
         sdkTools: ["Read", "Grep", "Glob"],
-        tools: [...browser.tools, ...inspection.tools(bench)],
+        tools: [...browser.tools.map((tool) => noting(tool, bench)), ...inspection.tools(bench)],
         cwd: code,
         access: { home: join(shop.homesDir, "evaluator"), readable: [code, shop.exchangeDir] },
-        limit: () => limitReached(shop.journal.history),
+        limit: limitFor(shop),
         async reminder() {
           const missing = inspection.missing();
           return missing.length > 0 ? shop.say("reminder", { missing: bullets(missing) }) : undefined;
@@ -56,4 +58,27 @@ export async function inspect(shop: Workshop, key: string, checkpoint: string, i
     }
     return null;
   });
+}
+
+const BrowserCall = z.object({ steps: Steps.default([]), show: z.string().optional(), fresh: z.boolean().optional() });
+const WIDEST_PHONE = 500;
+
+/** Notes what the evaluator has really done in the browser, so that an opinion can be made to wait for it. */
+function noting(browser: Tool, { tried }: Bench): Tool {
+  let screen = "desktop";
+  return {
+    ...browser,
+    async run(input) {
+      const reply = await browser.run(input);
+      const { steps, show, fresh } = BrowserCall.parse(input);
+      if (fresh) screen = "desktop";
+      if (typeof reply !== "string" && reply.isError) return reply;
+      for (const step of steps.filter(isAction)) {
+        tried.add(step.do);
+        if (step.do === "resize") screen = step.width <= WIDEST_PHONE ? "phone" : "desktop";
+      }
+      if (show?.includes("screenshot")) tried.add(`${screen} screenshot`);
+      return reply;
+    },
+  };
 }

@@ -2,8 +2,10 @@ import { openQuestions, type Question } from "../domain/agenda.ts";
 import type { Dispute } from "../domain/finding.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../domain/ledger.ts";
 import { criteriaOf, type Spec } from "../domain/spec.ts";
+import { isReadOnly, isUrl } from "../domain/target.ts";
 import { oneLine } from "../domain/text.ts";
 import { retargetCheck, saveChecks, saveSetup } from "./check-tools.ts";
+import { examplesTool } from "./design/examples.ts";
 import { fileFinding, revisitFinding, ruleOnDispute } from "./finding-tools.ts";
 import type { Inspection } from "./inspection.ts";
 import {
@@ -70,7 +72,7 @@ export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
         ),
       });
     },
-    tools: (bench) => [fileFinding(bench), giveScores(bench)],
+    tools: (bench) => [fileFinding(bench), ...examplesTool(shop), giveScores(bench)],
     missing: () => (evidence().scoring ? [] : ["the four scores, through score"]),
   };
 }
@@ -111,11 +113,17 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
   const { ledger } = shop.journal.history;
   const round = currentRound(shop);
   const { blockers, knownIssues } = verdictOn(shop, round);
+  const { target } = shop.journal.history.start;
+  const later = round.stage?.later ?? [];
   const filed = [...blockers, ...knownIssues].map(({ id, title }) => `${id} ${oneLine(title, 120)}`);
   return {
     round: String(round.number),
     app: paragraphs(
       `The app is "${spec.name}". ${oneLine(spec.overview, 500)}`,
+      target && shop.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
+      target && isReadOnly(target) && shop.say("evaluator-read-only"),
+      later.length > 0 &&
+        `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,
       `The whole spec is in ${shop.publish("spec.md", specMarkdown(spec))}.`,
       section("Set-ups already saved", setupsText(ledger)),
       section("Findings already open, not to be filed again", bullets(filed)),

@@ -3,7 +3,7 @@ import type { EventOf } from "../domain/events.ts";
 import type { Finding } from "../domain/finding.ts";
 import { evidenceOn, type Ledger, type Round } from "../domain/ledger.ts";
 import { DIMENSIONS, type Thresholds } from "../domain/rubric.ts";
-import type { Criterion, Spec } from "../domain/spec.ts";
+import type { Contract, Criterion, Spec } from "../domain/spec.ts";
 import type { Verdict } from "../domain/verdict.ts";
 
 export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
@@ -14,7 +14,7 @@ export const bullets = (items: string[]): string =>
 export const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : "");
 
 export function criterionLine({ id, text, kind, keepsData, source }: Criterion): string {
-  const marks = [kind !== "checked" && kind, keepsData && "keeps data", source !== "planner" && `from the ${source}`];
+  const marks = [kind !== "checked" && kind, keepsData && "keeps data", source === "brief" && "from the brief"];
   const shown = marks.filter(Boolean).join(", ");
   return `${id} ${text}${shown && ` [${shown}]`}`;
 }
@@ -25,14 +25,20 @@ export function specMarkdown(spec: Spec): string {
       `### F${index + 1} ${title}\n${description}\n\n${bullets(criteria.map(criterionLine))}`,
   );
   return paragraphs(
-    `# ${spec.name}\n${spec.overview}`,
+    `# ${spec.name}\n${spec.overview}`.trim(),
     section("Audience", spec.audience),
     section("Features", paragraphs(...features)),
+    ...(spec.contracts ?? []).map(contractMarkdown),
     section("Data model", spec.dataModel),
     section("Design language", spec.design),
     section("AI features", spec.ai),
     section("Assumptions", bullets(spec.assumptions)),
   );
+}
+
+export function contractMarkdown({ title, approach, agreed, criteria }: Contract): string {
+  const note = !agreed && "The talks ended without agreement, so the stricter version stands.";
+  return section(`Contract: ${title}`, paragraphs(approach, note, bullets(criteria.map(criterionLine))));
 }
 
 export function handoverMarkdown({ round, summary, assumptions, disputes }: EventOf<"handed-over">): string {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Scores } from "../domain/rubric.ts";
+import { isUrl } from "../domain/target.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import { type Bench, criterionNamed, evidencePicture } from "./bench.ts";
 
@@ -23,10 +24,12 @@ export function judgeCriterion(bench: Bench): Tool {
 
 export function giveScores(bench: Bench): Tool {
   const { shop, checkpoint } = bench;
+  const { target } = shop.journal.history.start;
+  const asked = target && isUrl(target) ? Scores.omit({ code: true }) : Scores.required();
   return defineTool({
     name: "score",
     description: "Score the app, once you have filed your findings.",
-    input: z.strictObject({ ...Scores.shape, summary: prose.describe("Two or three sentences for the app's owner") }),
+    input: z.strictObject({ ...asked.shape, summary: prose.describe("Two or three sentences for the app's owner") }),
     async run({ summary, ...scores }) {
       shop.journal.append({ type: "scored", checkpoint, scores, summary, picture: evidencePicture(bench) });
       return "Recorded. End your turn.";

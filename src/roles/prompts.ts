@@ -1,9 +1,10 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { UsageError } from "../domain/errors.ts";
 
 const BUILT_IN = fileURLToPath(new URL("../../prompts", import.meta.url));
+export const EXAMPLES = "design-examples";
 const VARIABLE = /\{\{\s*([\w-]+)\s*\}\}/g;
 
 /** Each prompt's text, by its file name without `.md`. */
@@ -44,6 +45,26 @@ export function loadPrompts(overrides?: string): Prompts {
 export function keepPrompts(prompts: Prompts, folder: string): void {
   mkdirSync(folder, { recursive: true });
   for (const [name, text] of prompts) writeFileSync(join(folder, `${name}.md`), `${text}\n`);
+}
+
+/** The built-in scored examples and the user's own, as files to copy. Each is a NAME.md beside a picture. */
+export function exampleFiles(overrides?: string): string[] {
+  const folders = [BUILT_IN, ...(overrides ? [overrides] : [])].map((root) => join(root, EXAMPLES)).filter(existsSync);
+  return folders.flatMap((folder) => {
+    const names = readdirSync(folder);
+    return names
+      .filter((name) => name.endsWith(".md"))
+      .flatMap((name) => {
+        const picture = names.find((each) => isPictureOf(name, each));
+        if (!picture)
+          throw new UsageError(`${join(folder, name)} has no picture. Put a .png or .jpg of the same name beside it.`);
+        return [join(folder, name), join(folder, picture)];
+      });
+  });
+}
+
+export function isPictureOf(example: string, file: string): boolean {
+  return file.replace(/\.(png|jpe?g|webp)$/i, ".md") === example && file !== example;
 }
 
 export function keptPrompts(folder: string): Prompts {

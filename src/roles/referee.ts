@@ -1,42 +1,77 @@
 import { z } from "zod";
-import type { Ending, Referee } from "../domain/crew.ts";
+import type { Ending, Move, Referee } from "../domain/crew.ts";
 import { AppFailure } from "../domain/errors.ts";
-import { type Round, roundInWorkspace } from "../domain/ledger.ts";
-import { bestRound, type Review, whyStop } from "../domain/rounds.ts";
-import { counted } from "../domain/text.ts";
-import type { Verdict } from "../domain/verdict.ts";
+import { roundsDone } from "../domain/history.ts";
+import { roundInWorkspace } from "../domain/ledger.ts";
+import { bestRound, candidateRounds, type Review, whyStop } from "../domain/rounds.ts";
+import { verdictInWorkspace, whatIsUnmet } from "../domain/status.ts";
+import { caveatFor } from "../domain/target.ts";
+import { settleContract } from "./contracts.ts";
 import { replayStored } from "./replaying.ts";
 import { verdictOn, type Workshop } from "./workshop.ts";
+
+const RecordedMove = z.enum(["build", "retest", "stop"]);
 
 export function referee(shop: Workshop): Referee {
   const { journal } = shop;
   const { history } = journal;
   const { ledger } = history;
-  const passes = (round: Round | undefined): boolean => round !== undefined && verdictOn(shop, round).passed;
   const stopReason = (reviews: readonly Review[]): string | undefined =>
     whyStop(reviews, history.settings.rounds, history.roundsForgiven);
 
+  /** What the user has given the run that no round has taken in yet. */
+  const untested = (): string | undefined => {
+    if (ledger.handEdits.length > 0) return "your edits by hand are kept, and have not been tested";
+    return history.notes.length > ledger.notesApplied && !history.start.target
+      ? "your last note has not been acted on"
+      : undefined;
+  };
+
+  function decide(reviews: readonly Review[]): Move {
+    if (reviews.length === 0) return "build";
+    const { passed, needsRepair, counts } = verdictOn(shop, roundInWorkspace(ledger));
+    // With no evaluator, a round is as good as it will get once it starts.
+    const isDone = history.settings.parts.evaluator ? passed : !needsRepair;
+    if (stopReason(reviews) || (isDone && !untested())) return "stop";
+    if (history.start.target) return counts.unverified > 0 ? "retest" : "stop";
+    return needsRepair || untested() ? "build" : "retest";
+  }
+
   return {
-    async anotherRound(key, reviews) {
-      // Only a decision to go on is recorded. One to stop is made again on a resume, under the limits that hold then.
-      const isDecided = history.attempts.has(key);
-      if (!isDecided && reviews.length > 0 && (passes(roundInWorkspace(ledger)) || stopReason(reviews))) return false;
-      await journal.step(key, z.null(), async () => {
-        journal.append({ type: "round-started", round: ledger.rounds.filter((round) => round.reviewed).length + 1 });
-        return null;
+    settle: (key, sprint, last) => settleContract(shop, key, sprint, last),
+
+    async nextRound(key, reviews, stage) {
+      // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
+      if (!history.attempts.has(key) && !stage?.later.length && decide(reviews) === "stop") return "stop";
+      return journal.step(key, RecordedMove, async () => {
+        const move = decide(reviews);
+        if (move !== "stop") journal.append({ type: "round-started", round: roundsDone(history) + 1, stage });
+        return move;
       });
-      return true;
     },
 
     async conclude(reviews): Promise<Ending> {
-      if (!passes(roundInWorkspace(ledger)))
-        await journal.step(`best-of-${reviews.length}`, z.null(), () => restoreBest(shop));
+      const { target } = history.start;
+      if (!verdictInWorkspace(history).passed && ledger.handEdits.length === 0) {
+        await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(shop));
+      }
       const round = roundInWorkspace(ledger);
-      const verdict = verdictOn(shop, round);
-      if (verdict.passed) return { outcome: "passed", reason: `Round ${round?.number} met every criterion and score.` };
-      const unmet = round?.startFailure ? "the app does not start" : whatIsUnmet(verdict);
+      const verdict = verdictInWorkspace(history);
+      const unmet = round?.startFailure
+        ? "the app does not start"
+        : [whatIsUnmet(verdict), untested()].filter(Boolean).join(", ");
+      const outcome = verdict.passed && !untested() ? "passed" : "failed";
+      if (target) {
+        const sentence =
+          outcome === "passed" ? "Every criterion passed." : `${unmet[0]?.toUpperCase()}${unmet.slice(1)}.`;
+        return { outcome, reason: [sentence, caveatFor(target)].filter(Boolean).join(" ") };
+      }
+      if (!history.settings.parts.evaluator && !round?.startFailure) {
+        return { outcome: "built", reason: "The app starts. The evaluator is switched off, so nothing was tested." };
+      }
+      if (outcome === "passed") return { outcome, reason: `Round ${round?.number} met every criterion and score.` };
       return {
-        outcome: "failed",
+        outcome,
         reason: `Stopped because ${stopReason(reviews)}. In round ${round?.number}, the best, ${unmet}.`,
       };
     },
@@ -46,7 +81,7 @@ export function referee(shop: Workshop): Referee {
 /** Later checks never ran on earlier rounds, so every round faces the final set before one is chosen. */
 async function restoreBest(shop: Workshop): Promise<null> {
   const { ledger } = shop.journal.history;
-  for (const { checkpoint, startFailure } of ledger.rounds.toReversed()) {
+  for (const { checkpoint, startFailure } of candidateRounds(ledger).toReversed()) {
     if (!checkpoint || startFailure) continue;
     await shop.copies.keepOnly([checkpoint]);
     await replayStored(shop, checkpoint).catch((error: unknown) => {
@@ -59,17 +94,4 @@ async function restoreBest(shop: Workshop): Promise<null> {
     shop.journal.append({ type: "restored", round: best.number, replaced });
   }
   return null;
-}
-
-function whatIsUnmet({ counts, blockers, crashes, scores, shortfall }: Verdict): string {
-  const criteria = (count: number): string => counted(count, "criterion", "criteria");
-  return [
-    counts.failed > 0 && `${criteria(counts.failed)} failed`,
-    counts.unverified > 0 && `${criteria(counts.unverified)} went unverified`,
-    blockers.length > 0 && `${counted(blockers.length, "blocking finding")} stayed open`,
-    crashes.length > 0 && "the app crashed",
-    shortfall > 0 && (scores ? "a score missed its threshold" : "no scores were given"),
-  ]
-    .filter(Boolean)
-    .join(", ");
 }

@@ -1,10 +1,13 @@
 import type { Studio } from "../agent/assignment.ts";
 import type { Browser } from "../browser/chromium.ts";
+import type { Limit } from "../domain/failure.ts";
 import type { Round } from "../domain/ledger.ts";
-import { standardOf } from "../domain/status.ts";
-import { type Verdict, verdictOf } from "../domain/verdict.ts";
+import { limitReached } from "../domain/limits.ts";
+import type { Spec } from "../domain/spec.ts";
+import { verdictOfRound } from "../domain/status.ts";
+import type { Verdict } from "../domain/verdict.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
-import type { CleanCopies } from "../workspace/clean-copies.ts";
+import type { Copies } from "../workspace/clean-copies.ts";
 import type { AppHost } from "../workspace/services.ts";
 
 /** Everything that the roles of one run work with. */
@@ -14,10 +17,14 @@ export interface Workshop extends Studio {
   homesDir: string;
   /** The Markdown that roles hand each other. They can all read it, and none can write it. */
   exchangeDir: string;
+  /** Scored pages that calibrate whoever judges a design. */
+  examplesDir: string;
   /** Holds the data of the generator's own running app. */
   liveDir: string;
   checkpoints: Checkpoints;
-  copies: CleanCopies;
+  copies: Copies;
+  /** Where `--review-plan` puts the spec for the user to edit. */
+  planFile: string;
   host: AppHost;
   /** Throws in a mode that tests nothing. */
   browser(): Browser;
@@ -25,12 +32,22 @@ export interface Workshop extends Studio {
 
 export function currentRound({ journal }: Workshop): Round {
   const round = journal.history.ledger.rounds.at(-1);
-  if (!round) throw new Error("No round is open. A mode calls referee.anotherRound first.");
+  if (!round) throw new Error("No round is open. A mode calls referee.nextRound first.");
   return round;
 }
 
 export function verdictOn({ journal: { history } }: Workshop, round: Round | undefined): Verdict {
-  return verdictOf(history.ledger, round, standardOf(history));
+  return verdictOfRound(history, round);
+}
+
+export function currentSpec({ journal }: Workshop): Spec {
+  const { spec } = journal.history.ledger;
+  if (!spec) throw new Error("There is no spec. A mode calls planner.plan first.");
+  return spec;
+}
+
+export function limitFor({ journal, clock }: Workshop, options?: { beforeQa: boolean }): () => Limit | undefined {
+  return () => limitReached(journal.history, clock.now(), options?.beforeQa);
 }
 
 /** Tells whoever is watching what the harness itself is doing. */

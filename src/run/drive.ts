@@ -1,58 +1,108 @@
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Clock } from "../domain/clock.ts";
-import type { Ending } from "../domain/crew.ts";
-import { messageOf, Paused } from "../domain/errors.ts";
+import { checkFiles } from "../browser/check-files.ts";
+import { MOST_TALKS } from "../domain/contract.ts";
+import type { Ending, Job } from "../domain/crew.ts";
+import { messageOf, Paused, UsageError } from "../domain/errors.ts";
+import type { History } from "../domain/history.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import type { Upstream } from "../gateway/upstream.ts";
-import type { Journal } from "../journal/journal.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { crewOf } from "../roles/crew.ts";
+import { AS_GIVEN } from "../roles/evaluator.ts";
+import type { Workshop } from "../roles/workshop.ts";
+import { whyNoStart } from "../workspace/clean-copies.ts";
 import { remove } from "../workspace/files.ts";
-import { deliver } from "./deliver.ts";
-import type { Machine } from "./machine.ts";
-import { openWorkshop, scratchFolder } from "./workshop.ts";
+import { deliver, namedChecks } from "./deliver.ts";
+import { type Interruption, noticeHandEdits } from "./hand-edits.ts";
+import { keepAwake, watchRun } from "./watch.ts";
+import { openWorkshop, type Parts, scratchFolder } from "./workshop.ts";
 
-export interface Driving {
-  runDir: string;
-  journal: Journal;
-  machine: Machine;
+export interface Driving extends Omit<Parts, "gateway" | "signal"> {
   upstream: Upstream;
-  clock: Clock;
   signal?: AbortSignal;
+  interruption?: Interruption;
 }
 
-/** Runs the mode from the top until it ends or must pause, and records which. Finished steps are not done again. */
-export async function drive({ runDir, journal, machine, upstream, clock, signal: stop }: Driving): Promise<void> {
-  const { start, settings } = journal.history;
-  const fault = new AbortController();
-  const signal = stop ? AbortSignal.any([stop, fault.signal]) : fault.signal;
+/**
+ * Runs the mode from the top until it ends or must pause, and records which. Finished steps are not done again.
+ * A mistake in the user's own input pauses the run too, and is then thrown.
+ */
+export async function drive(driving: Driving): Promise<Ending> {
+  const { runDir, journal, upstream, clock } = driving;
+  const halt = new AbortController();
+  const signal = AbortSignal.any([halt.signal, ...(driving.signal ? [driving.signal] : [])]);
   const gateway = await openGateway({
     upstream,
-    settings,
+    settings: journal.history.settings,
     now: clock.now,
     record: (event) => journal.append(event),
-    onFault: (error) => fault.abort(error),
+    onFault: (error) => halt.abort(error),
   });
+  const stopWatching = watchRun(runDir, journal, clock, (reason) => halt.abort(reason));
+  const letSleep = keepAwake(driving.invocation.env);
 
   let ending: Ending;
+  let shop: Workshop | undefined;
+  let cause: unknown;
   try {
     await remove(scratchFolder(runDir));
-    const shop = await openWorkshop({ runDir, journal, machine, gateway, clock, signal });
-    ending = await modeNamed(settings.mode).run(crewOf(shop), { brief: start.brief });
-    await deliver(shop);
+    const opened = await openWorkshop({ ...driving, gateway, signal });
+    await takeStock(opened, driving.interruption);
+    shop = opened;
+    signal.throwIfAborted();
+    ending = await modeNamed(journal.history.settings.mode).run(crewOf(shop), jobOf(journal.history));
+    await handBack(shop, true);
   } catch (error) {
     // Once a stop is under way, whatever it breaks is not the cause.
-    ending = { outcome: "paused", reason: await reasonFor(signal.aborted ? signal.reason : error, runDir) };
+    cause = signal.aborted ? signal.reason : error;
+    ending = { outcome: "paused", reason: await reasonFor(cause, runDir) };
+    if (shop) await handBack(shop, false).catch(() => {});
   }
+  stopWatching();
+  letSleep();
   await gateway.close();
   await remove(scratchFolder(runDir)).catch(() => {});
-  journal.append({ type: "run-ended", ...ending });
+  try {
+    journal.append({ type: "run-ended", ...ending });
+  } catch (error) {
+    // With no last line the run reads as paused, and a resume will end it.
+    return { outcome: "paused", reason: await reasonFor(error, runDir) };
+  }
+  if (cause instanceof UsageError) throw cause;
+  return ending;
+}
+
+function jobOf({ start, settings: { parts, rounds } }: History): Job {
+  // A design run's limit on rounds is its number of iterations. With no critique there is nothing to iterate on.
+  return {
+    brief: start.brief,
+    talks: parts.contracts && parts.evaluator ? MOST_TALKS : 0,
+    iterations: parts.evaluator ? rounds : 1,
+  };
+}
+
+async function takeStock(shop: Workshop, interruption: Interruption | undefined): Promise<void> {
+  if (shop.journal.history.start.target) {
+    const failure = await whyNoStart(shop.copies, AS_GIVEN);
+    if (failure) throw new UsageError(`The app does not start. ${failure}`);
+  } else if (interruption) {
+    await noticeHandEdits(shop, interruption);
+  }
+}
+
+/** Someone else's app is never written to, so its checks are left beside the journal. */
+async function handBack(shop: Workshop, isOver: boolean): Promise<void> {
+  const { start, ledger } = shop.journal.history;
+  if (!start.target) return deliver(shop, { commit: isOver });
+  for (const [name, text] of checkFiles(namedChecks(ledger), ledger.setups))
+    shop.publish(`checks/${name}`, text.trimEnd());
 }
 
 async function reasonFor(error: unknown, runDir: string): Promise<string> {
-  if (error instanceof Paused) return error.message;
+  if (error instanceof Paused || error instanceof UsageError) return error.message;
   if (error instanceof Error && error.name === "AbortError") return "It was stopped.";
+  if (/ENOSPC|No space left/.test(messageOf(error))) return "The disk is full. Make room, then resume.";
   const log = join(runDir, "faults.log");
   await appendFile(log, `${new Date().toISOString()} ${error instanceof Error ? error.stack : error}\n`).catch(
     () => {},

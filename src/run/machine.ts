@@ -45,7 +45,7 @@ export async function requireBrowser(settings: Settings): Promise<Browser> {
   if (!executablePath)
     throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
   try {
-    return await launchBrowser({ executablePath });
+    return await launchBrowser({ executablePath, allowOrigins: settings.allowOrigins });
   } catch (error) {
     throw new UsageError(`The browser ${executablePath} does not start: ${oneLine(messageOf(error), 300)}\n${fix}`);
   }

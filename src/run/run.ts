@@ -1,17 +1,22 @@
-import { realpathSync } from "node:fs";
+import { cpSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Clock } from "../domain/clock.ts";
 import { UsageError } from "../domain/errors.ts";
-import type { Event } from "../domain/events.ts";
-import { type History, roundsDone } from "../domain/history.ts";
+import type { Event, NewEvent } from "../domain/events.ts";
+import type { History } from "../domain/history.ts";
+import { roundsInStage } from "../domain/ledger.ts";
 import type { Settings } from "../domain/settings.ts";
 import { summaryOf } from "../domain/status.ts";
+import type { Target } from "../domain/target.ts";
 import { openUpstream } from "../gateway/upstream.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { modeNamed } from "../modes/registry.ts";
-import { keepPrompts, loadPrompts } from "../roles/prompts.ts";
-import { drive } from "./drive.ts";
+import { EXAMPLES, exampleFiles, keepPrompts, loadPrompts } from "../roles/prompts.ts";
+import { findAssets, keepAssets } from "./assets.ts";
+import { type Driving, drive } from "./drive.ts";
 import { type Machine, openMachine } from "./machine.ts";
+import { runOnEnd } from "./on-end.ts";
 import { changeSettings, type SettingsInput } from "./settings.ts";
 import { createRunFolder, type Invocation, type RunState } from "./store.ts";
 import { LARGEST_INPUT_BYTES } from "./user-files.ts";
@@ -21,8 +26,10 @@ import { chooseWorkspace, createWorkspace } from "./workspace-folder.ts";
 export interface RunOptions extends Invocation {
   /** Pauses the run. */
   signal?: AbortSignal;
+  /** The time, in milliseconds since 1970, by which the run must have stopped. It holds across resumes. */
+  until?: number;
   clock?: Clock;
-  /** Called once before the first request, and then for each event. */
+  /** Called once, before the first request. */
   onOpen?(history: History): void;
   onEvent?(event: Event, history: History): void;
 }
@@ -30,28 +37,33 @@ export interface RunOptions extends Invocation {
 export interface NewRun {
   brief: string;
   dir?: string;
+  /** An app to test in place of one to build. */
+  target?: Target;
   settings: Settings;
   /** Names the script, where the model is a scripted one. */
   demo?: string;
 }
 
-/** Starts a run and sees it to its end or its next pause. A `UsageError` means that nothing was created or spent. */
-export async function startRun(
-  { brief: typed, dir: given, settings, demo }: NewRun,
-  options: RunOptions,
-): Promise<RunState> {
+/** Starts a run and sees it to its end or its next pause. A `UsageError` means that nothing was spent. */
+export async function startRun({ brief: typed, dir: given, ...run }: NewRun, options: RunOptions): Promise<RunState> {
   const brief = typed.trim();
   if (!brief)
     throw new UsageError('The brief is empty. Say what to build: whetstone build "a shift planner for a bakery"');
   if (Buffer.byteLength(brief) > LARGEST_INPUT_BYTES) throw new UsageError("The brief is over the limit of 1 MB.");
-  const prompts = loadPrompts(settings.prompts);
-  const dir = chooseWorkspace(options, brief, given);
-  return withMachine(settings, demo, options, async () => {
-    createWorkspace(dir);
+  const prompts = loadPrompts(run.settings.prompts);
+  const examples = exampleFiles(run.settings.prompts);
+  const assets = run.settings.assets === undefined ? undefined : findAssets(run.settings.assets);
+  const dir = run.target?.location ?? chooseWorkspace(options, brief, given);
+  return withMachine(run, options, async () => {
+    if (!run.target) createWorkspace(dir);
     const { id, runDir } = createRunFolder(options);
     keepPrompts(prompts, promptsFolder(runDir));
-    const start = { id, brief, dir, cwd: realpathSync(options.cwd), settings, demo };
-    return { runDir, journal: await Journal.open(runDir, options.clock ?? systemClock, start) };
+    for (const file of examples) cpSync(file, join(promptsFolder(runDir), EXAMPLES, basename(file)));
+    if (assets) keepAssets(assets, runDir);
+    const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run };
+    const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
+    if (options.until) journal.append({ type: "deadline-set", until: options.until });
+    return { runDir, journal };
   });
 }
 
@@ -69,16 +81,19 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     const outcome = history.ending?.outcome;
     if (outcome === "passed" || outcome === "built") return { runDir, history, summary: summaryOf(history, false) };
     // A run cannot change what it is halfway.
-    const { mode, prompts } = history.settings;
-    const settings = { ...changeSettings(options, history.settings, flags, config), mode, prompts };
-    const done = roundsDone(history);
+    const { mode, prompts, assets, parts } = history.settings;
+    const settings = { ...changeSettings(options, history.settings, flags, config), mode, prompts, assets, parts };
+    const done = roundsInStage(history.ledger);
     if (flags.rounds !== undefined && flags.rounds <= done) {
-      throw new UsageError(`--rounds is the run's total, and it has had ${done}. Give --rounds ${done + 1} or more.`);
+      throw new UsageError(`--rounds is the total, and ${done} are done. Give --rounds ${done + 1} or more.`);
     }
-    return await withMachine(settings, history.start.demo, options, async () => {
-      const granted = flags.rounds === undefined ? [] : [{ type: "rounds-granted" } as const];
-      journal.append({ type: "run-resumed" }, { type: "settings-changed", settings }, ...granted);
-      return { runDir, journal };
+    return await withMachine({ settings, demo: history.start.demo }, options, async () => {
+      const interruption = { at: history.lastWorkAt, wasClean: history.lastSeen?.wasLeft ?? false };
+      const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
+      if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
+      if (options.until) events.push({ type: "deadline-set", until: options.until });
+      journal.append(...events);
+      return { runDir, journal, interruption };
     });
   } finally {
     journal.close();
@@ -86,25 +101,32 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
 }
 
 async function withMachine(
-  settings: Settings,
-  demo: string | undefined,
+  { settings, demo }: Pick<NewRun, "settings" | "demo">,
   options: RunOptions,
-  open: () => Promise<{ runDir: string; journal: Journal }>,
+  open: () => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
-  const { tests } = modeNamed(settings.mode);
+  const { needs } = modeNamed(settings.mode);
   const upstream = openUpstream(options.env);
   let machine: Machine | undefined;
   let journal: Journal | undefined;
+  let state: RunState;
   try {
-    machine = await openMachine(options, settings, { browser: tests, toolchain: tests && demo === undefined });
+    machine = await openMachine(options, settings, { ...needs, toolchain: needs.toolchain && demo === undefined });
     const opened = await open();
     journal = opened.journal;
     options.onOpen?.(journal.history);
     if (options.onEvent) journal.listen(options.onEvent);
-    await drive({ ...opened, machine, upstream, clock: options.clock ?? systemClock, signal: options.signal });
-    return { runDir: opened.runDir, history: journal.history, summary: summaryOf(journal.history, false) };
+    const { clock = systemClock, signal } = options;
+    const ending = await drive({ ...opened, invocation: options, machine, upstream, clock, signal });
+    state = {
+      runDir: opened.runDir,
+      history: journal.history,
+      summary: { ...summaryOf(journal.history, false), ...ending },
+    };
   } finally {
-    journal?.close();
     await Promise.all([machine?.browser?.close(), upstream.close()]);
+    journal?.close();
   }
+  await runOnEnd(state, options.env);
+  return state;
 }

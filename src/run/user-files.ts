@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { messageOf, UsageError } from "../domain/errors.ts";
 
@@ -10,13 +11,22 @@ export function readUserFile(path: string, what: string): string {
   if (stats.isDirectory()) throw new UsageError(`${path} is a folder. Name the ${what} file itself.`);
   if (stats.size > LARGEST_INPUT_BYTES) throw new UsageError(`The ${what} file ${path} is over the limit of 1 MB.`);
   try {
-    return decode(readFileSync(path));
+    return decode(readFileSync(path), `The ${what} file ${path}`);
   } catch (error) {
-    const advice = error instanceof TypeError ? "Save it as UTF-8 text." : "";
-    throw new UsageError(`The ${what} file ${path} cannot be read: ${messageOf(error)}. ${advice}`.trim());
+    throw error instanceof UsageError ? error : new UsageError(`The ${what} file cannot be read: ${messageOf(error)}`);
   }
 }
 
-function decode(bytes: Uint8Array): string {
-  return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+export async function readUserInput(input: AsyncIterable<Buffer>, what: string): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of input) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > LARGEST_INPUT_BYTES) throw new UsageError(`The ${what} is over the limit of 1 MB.`);
+  }
+  return decode(bytes, `The ${what}`);
+}
+
+function decode(bytes: Buffer, subject: string): string {
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new UsageError(`${subject} is not UTF-8 text. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }

@@ -6,13 +6,17 @@ import type { Clock } from "../domain/clock.ts";
 import { limitReached } from "../domain/limits.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Journal } from "../journal/journal.ts";
-import { keptPrompts, render } from "../roles/prompts.ts";
+import { EXAMPLES, keptPrompts, render } from "../roles/prompts.ts";
 import type { Workshop } from "../roles/workshop.ts";
 import { Checkpoints } from "../workspace/checkpoints.ts";
 import { CleanCopies } from "../workspace/clean-copies.ts";
+import { assetsFolder, listAssets } from "./assets.ts";
 import type { Machine } from "./machine.ts";
+import type { Invocation } from "./store.ts";
+import { copiesOfTarget } from "./target.ts";
 
 export interface Parts {
+  invocation: Invocation;
   runDir: string;
   journal: Journal;
   machine: Machine;
@@ -25,20 +29,49 @@ export interface Parts {
 export const scratchFolder = (runDir: string): string => join(runDir, "scratch");
 export const promptsFolder = (runDir: string): string => join(runDir, "prompts");
 
+export const homesFolder = (runDir: string): string => join(runDir, "homes");
+export const openCheckpoints = (git: string, runDir: string, workspace: string): Promise<Checkpoints> =>
+  Checkpoints.open(git, join(runDir, "checkpoints"), workspace);
+
 export function instanceCount(setting: number | undefined): number {
   return setting ?? Math.min(Math.max(availableParallelism(), 2), 6);
 }
 
 /** Lays out a run's folder and puts its parts together for the roles. */
-export async function openWorkshop({ runDir, journal, machine, gateway, clock, signal }: Parts): Promise<Workshop> {
+export async function openWorkshop({
+  invocation,
+  runDir,
+  journal,
+  machine,
+  gateway,
+  clock,
+  signal,
+}: Parts): Promise<Workshop> {
   const { start, settings } = journal.history;
   const prompts = keptPrompts(promptsFolder(runDir));
   const exchangeDir = join(runDir, "exchange");
+  const standing = {
+    ...(!settings.parts.designGuide && { "design-guide": "" }),
+    ...(!settings.parts.examples && { "scored-examples": "" }),
+    ...(settings.assets ? { assetList: listAssets(assetsFolder(runDir)) } : { assets: "" }),
+  };
   const picturesDir = join(runDir, "pictures");
-  for (const folder of [exchangeDir, picturesDir, start.dir]) await mkdir(folder, { recursive: true });
-  const checkpoints = await Checkpoints.open(machine.git, join(runDir, "checkpoints"), start.dir);
-  const { environment } = gateway.admit("app", () => limitReached(journal.history));
+  for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [start.dir])])
+    await mkdir(folder, { recursive: true });
+  const checkpoints = await openCheckpoints(machine.git, runDir, start.dir);
+  const { environment } = gateway.admit("app", () => limitReached(journal.history, clock.now()));
   const host = { sandbox: machine.sandbox, cache: join(runDir, "cache"), environment, signal };
+  const [scratch, capacity] = [scratchFolder(runDir), instanceCount(settings.instances)];
+  const tools = async () => ({ git: machine.git, host });
+  const copies = start.target
+    ? copiesOfTarget(start.target, {
+        invocation: { env: invocation.env, cwd: start.cwd },
+        snapshot: join(runDir, "app"),
+        scratch,
+        capacity,
+        tools,
+      })
+    : new CleanCopies(host, checkpoints, scratch, capacity);
   return {
     journal,
     gateway,
@@ -50,17 +83,19 @@ export async function openWorkshop({ runDir, journal, machine, gateway, clock, s
     picturesDir,
     sandbox: machine.sandbox,
     workspace: start.dir,
-    homesDir: join(runDir, "homes"),
+    homesDir: homesFolder(runDir),
     liveDir: join(runDir, "live"),
     transcriptsDir: join(runDir, "transcripts"),
-    copies: new CleanCopies(host, checkpoints, scratchFolder(runDir), instanceCount(settings.instances)),
+    copies,
+    planFile: join(runDir, "spec.yaml"),
     publish(name, markdown) {
       const file = join(exchangeDir, name);
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, `${markdown}\n`);
       return file;
     },
-    say: (prompt, values) => render(prompts, prompt, values),
+    examplesDir: join(promptsFolder(runDir), EXAMPLES),
+    say: (prompt, values) => render(prompts, prompt, { ...standing, ...values }),
     browser() {
       if (!machine.browser) throw new Error("This mode runs without a browser.");
       return machine.browser;

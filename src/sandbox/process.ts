@@ -9,7 +9,7 @@ import type { Command } from "./access.ts";
 const LIFELINE = `
 ( trap '' TERM
   while read -r _ <&3; do kill -TERM 0; done
-  beneath() { for child in $(pgrep -P "$1"); do beneath "$child"; echo "$child"; done; }
+  beneath() { for child in $(pgrep -P "$1"); do echo "$child"; beneath "$child"; done; }
   for child in $(beneath $$); do kill -KILL "-$child"; done
   kill -KILL 0
 ) </dev/null >/dev/null 2>&1 &

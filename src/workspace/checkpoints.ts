@@ -48,9 +48,9 @@ export class Checkpoints {
     return this.#list(["ls-tree", "-r", "-z", "--name-only", checkpoint]);
   }
 
-  /** The files that differ between two checkpoints, each as git's status letter, a tab and the path. */
+  /** The files that differ between two checkpoints. */
   async changes(from: string, to: string): Promise<string[]> {
-    return (await this.#run(["diff-tree", "-r", "--name-status", from, to])).split("\n").filter(Boolean);
+    return this.#list(["diff-tree", "-r", "-z", "--name-only", from, to]);
   }
 
   async extract(checkpoint: string, to: string): Promise<void> {
@@ -128,7 +128,7 @@ export class Checkpoints {
   }
 
   async #run(args: string[], { input = [], workTree = this.#folder, index }: GitCall = {}): Promise<string> {
-    const result = await execa(this.#git, ["-c", "core.quotePath=false", ...args], {
+    const result = await execa(this.#git, args, {
       cwd: workTree,
       input: input.map((line) => `${line}\0`).join(""),
       reject: false,

@@ -6,8 +6,30 @@ import { remove } from "./files.ts";
 import { install, placeIn } from "./installation.ts";
 import type { AppHost } from "./services.ts";
 
-/** Disposable copies of checkpoints, which is all that QA ever runs or reads. Each is made when first asked for. */
-export class CleanCopies {
+/** All that QA ever runs or reads. */
+export interface Copies {
+  /** Throws an `AppFailure` if it does not install. */
+  sourceOf(checkpoint: string): Promise<AppSource>;
+  /** A folder with the checkpoint's files and nothing else, for reading. */
+  codeOf(checkpoint: string): Promise<string>;
+  /** Frees the disk that other installs take. None of their instances may be running. */
+  keepOnly(checkpoints: (string | undefined)[]): Promise<void>;
+}
+
+/** The log of a failed install or start; nothing if the checkpoint comes up. */
+export async function whyNoStart(copies: Copies, checkpoint: string): Promise<string | undefined> {
+  try {
+    const app = await (await copies.sourceOf(checkpoint)).launch();
+    await app.stop();
+    return undefined;
+  } catch (error) {
+    if (error instanceof AppFailure) return error.message;
+    throw error;
+  }
+}
+
+/** Disposable copies of checkpoints, each made when first asked for. */
+export class CleanCopies implements Copies {
   readonly #host: AppHost;
   readonly #checkpoints: Checkpoints;
   readonly #folder: string;
@@ -21,7 +43,7 @@ export class CleanCopies {
     this.#capacity = capacity;
   }
 
-  /** Throws an `AppFailure` if it does not install. That is not remembered, as the cause may have been the network. */
+  /** A failed install is not remembered, as its cause may have been the network. */
   async sourceOf(checkpoint: string): Promise<AppSource> {
     const known = this.#installed.get(checkpoint);
     if (known) return known;
@@ -33,19 +55,6 @@ export class CleanCopies {
     return source;
   }
 
-  /** The log of a failed install or start; nothing if the checkpoint comes up. */
-  async whyNoStart(checkpoint: string): Promise<string | undefined> {
-    try {
-      const app = await (await this.sourceOf(checkpoint)).launch();
-      await app.stop();
-      return undefined;
-    } catch (error) {
-      if (error instanceof AppFailure) return error.message;
-      throw error;
-    }
-  }
-
-  /** Frees the disk that installs take. No instance of the others may be running. */
   async keepOnly(checkpoints: (string | undefined)[]): Promise<void> {
     for (const checkpoint of [...this.#installed.keys()].filter((each) => !checkpoints.includes(each))) {
       this.#installed.delete(checkpoint);
@@ -57,7 +66,6 @@ export class CleanCopies {
     return join(this.#folder, checkpoint.slice(0, 12));
   }
 
-  /** A folder with the checkpoint's files and nothing else, for reading. */
   async codeOf(checkpoint: string): Promise<string> {
     const folder = join(this.#folder, "code");
     await remove(folder);

@@ -1,14 +1,31 @@
-import { lstat, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { existsSync, lstatSync } from "node:fs";
+import { mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { Manifest } from "../domain/manifest.ts";
+import { isInside } from "../sandbox/visible.ts";
 import { readInside } from "./files.ts";
+
+// The harness adds files to a folder that an agent controlled. It never replaces one of the app's own, and never
+// writes through a link.
 
 const LAUNCHER = new URL("../../runtime/start.mjs", import.meta.url);
 const LAUNCHER_MARK = "// Starts this app:";
+/** Marks the tests' folder as the harness's, and lists the files that it wrote there. */
+const GENERATED_LIST = ".generated";
+
+/** Whether a path is of the kind that the harness writes on delivery. */
+export function isDelivered(workspace: string, path: string): boolean {
+  const [top = ""] = path.split("/");
+  return (
+    /^start(-\d+)?\.mjs$/.test(path) || (/^e2e(-\d+)?$/.test(top) && existsSync(join(workspace, top, GENERATED_LIST)))
+  );
+}
 
 /** Writes the script that starts the app without Whetstone, from the manifest that QA ran. Returns its name. */
 export async function writeLauncher(workspace: string, manifest: Manifest): Promise<string> {
-  const name = await ownOrFreeName(workspace, "start", ".mjs");
+  const isOwn = async (name: string): Promise<boolean> =>
+    kindOf(join(workspace, name)) === "file" && Boolean((await readInside(workspace, name))?.startsWith(LAUNCHER_MARK));
+  const name = await ownOrFreeName(workspace, (suffix) => `start${suffix}.mjs`, isOwn);
   const script = (await readFile(LAUNCHER, "utf8"))
     .replace("start.mjs", name)
     .replace('JSON.parse("{}")', () => JSON.stringify(manifest, null, 2));
@@ -16,26 +33,61 @@ export async function writeLauncher(workspace: string, manifest: Manifest): Prom
   return name;
 }
 
+/** Replaces the files that an earlier delivery put in the tests' folder, and leaves any others there alone. */
+export async function writeTests(
+  workspace: string,
+  filesFor: (folder: string) => Promise<Map<string, string>>,
+): Promise<void> {
+  const isOwn = async (name: string): Promise<boolean> =>
+    kindOf(join(workspace, name)) === "folder" && kindOf(join(workspace, name, GENERATED_LIST)) === "file";
+  const name = await ownOrFreeName(workspace, (suffix) => `e2e${suffix}`, isOwn);
+  const folder = join(workspace, name);
+  const files = await filesFor(name);
+  const earlier = ((await readInside(workspace, join(name, GENERATED_LIST))) ?? "").split("\n").filter(Boolean);
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, GENERATED_LIST), `${[...files.keys()].join("\n")}\n`);
+
+  for (const path of new Set([...earlier, ...files.keys()])) {
+    const file = join(folder, path);
+    if (!isInside(folder, file) || !(await liesWhereItSays(dirname(file))) || kindOf(file) === "folder") continue;
+    await rm(file, { force: true });
+    const text = files.get(path);
+    if (text === undefined) continue;
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  }
+}
+
 /** Makes sure that the README gives the command. */
 export async function completeReadme(workspace: string, heading: string, command: string): Promise<void> {
-  const kind = await kindOf(join(workspace, "README.md"));
+  const kind = kindOf(join(workspace, "README.md"));
   const text = kind === "file" ? await readInside(workspace, "README.md") : kind === "none" ? heading : undefined;
   if (text === undefined || text.includes(command)) return;
   const section = `## Run it\n\n\`\`\`sh\n${command}\n\`\`\`\n\nThis installs what the app needs, starts it and prints its address. Your data is kept in \`.data/\`.`;
   await writeFile(join(workspace, "README.md"), `${text.trimEnd()}\n\n${section}\n`);
 }
 
-/** A file of the app's own is never replaced, and a link is never written through. */
-async function ownOrFreeName(workspace: string, stem: string, extension: string): Promise<string> {
+async function ownOrFreeName(
+  workspace: string,
+  nameWith: (suffix: string) => string,
+  isOwn: (name: string) => Promise<boolean>,
+): Promise<string> {
   for (let count = 1; ; count++) {
-    const name = `${stem}${count > 1 ? `-${count}` : ""}${extension}`;
-    const kind = await kindOf(join(workspace, name));
-    if (kind === "none" || (kind === "file" && (await readInside(workspace, name))?.startsWith(LAUNCHER_MARK)))
-      return name;
+    const name = nameWith(count > 1 ? `-${count}` : "");
+    if (kindOf(join(workspace, name)) === "none" || (await isOwn(name))) return name;
   }
 }
 
-async function kindOf(path: string): Promise<"none" | "file" | "other"> {
-  const stats = await lstat(path).catch(() => undefined);
-  return stats ? (stats.isFile() ? "file" : "other") : "none";
+async function liesWhereItSays(folder: string): Promise<boolean> {
+  if (kindOf(folder) === "none") return liesWhereItSays(dirname(folder));
+  return kindOf(folder) === "folder" && (await realpath(folder)) === folder;
+}
+
+function kindOf(path: string): "none" | "file" | "folder" | "other" {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other";
+  } catch {
+    return "none";
+  }
 }

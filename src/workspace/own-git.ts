@@ -1,5 +1,4 @@
-import { finish } from "../sandbox/sandbox.ts";
-import type { AppHost } from "./services.ts";
+import { finish, type Sandbox } from "../sandbox/sandbox.ts";
 
 const NAME = "Whetstone";
 const EMAIL = "whetstone@localhost";
@@ -14,8 +13,8 @@ export const GIT_IDENTITY = {
  * Runs a script of git commands on the workspace's own repository, and returns what it printed. The generator can
  * configure that repository to run anything, so this happens in the sandbox. No result of a run depends on it.
  */
-export async function inOwnGit(host: AppHost, workspace: string, home: string, script: string): Promise<string> {
-  const start = await host.sandbox.confine({ home, writable: [workspace] });
+export async function inOwnGit(sandbox: Sandbox, workspace: string, home: string, script: string): Promise<string> {
+  const start = await sandbox.confine({ home, writable: [workspace] });
   // The ceiling keeps git out of any repository that the workspace happens to lie in.
   const confined = start(["/bin/sh", "-c", `export GIT_CEILING_DIRECTORIES="\${PWD%/*}"\n${script}`], {
     cwd: workspace,

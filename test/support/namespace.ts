@@ -24,8 +24,8 @@ exit $code`;
 
 /** Runs the command line inside a pid namespace of its own, where nothing else can be signalled or miscounted. */
 export function isolated(world, args) {
-  const jail = "--dev-bind / / --unshare-user --unshare-pid --proc /proc --die-with-parent".split(" ");
-  const child = execa("bwrap", [...jail, "bash", "-c", SUPERVISOR, "bash", process.execPath, BIN, ...args], {
+  const jail = "--map-current-user --pid --mount-proc --kill-child".split(" ");
+  const child = execa("unshare", [...jail, "bash", "-c", SUPERVISOR, "bash", process.execPath, BIN, ...args], {
     cwd: world.cwd,
     env: world.env,
     extendEnv: false,

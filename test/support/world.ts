@@ -93,7 +93,11 @@ export async function createWorld(script = [], extraEnv = {}) {
     /** A run in this process, on the fast clock. */
     build: (settings = {}, options = {}) =>
       startRun(
-        { brief: options.brief ?? "a counter", dir: world.dir, settings: Settings.parse(settings) },
+        {
+          brief: options.brief ?? "a counter",
+          dir: world.dir,
+          settings: Settings.parse({ sweepSeconds: 0, ...settings }),
+        },
         { env, cwd, clock: world.clock, ...options },
       ),
     resume: (flags = {}, options = {}) =>

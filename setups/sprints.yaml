@@ -1,0 +1,4 @@
+# The article's first harness: planner, sprints with contracts, and one compacted conversation. 6 hours and $200.
+mode: sprints
+model: claude-opus-4-5
+budget: 200

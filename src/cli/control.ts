@@ -1,0 +1,66 @@
+import { createInterface } from "node:readline";
+import { counted } from "../domain/text.ts";
+import { followJournal } from "../journal/follow.ts";
+import * as control from "../run/control.ts";
+import { findRun, type RunState, readRun } from "../run/store.ts";
+import { EXIT_CODES, type Flags, invocation } from "./flags.ts";
+import { showProgress } from "./progress.ts";
+import { readableRuns, row } from "./reading.ts";
+import { printRun } from "./screen.ts";
+import { printJson } from "./terminal.ts";
+
+export async function follow(id: string | undefined, flags: Flags): Promise<void> {
+  const runDir = await findRun(invocation(), id);
+  const progress = showProgress(process.stderr, "Ctrl-C stops watching, and the run goes on.");
+  await followJournal(runDir, progress).finally(progress.close);
+  const state = readRun(runDir);
+  printRun(state, flags);
+  process.exitCode = EXIT_CODES[state.summary.outcome];
+}
+
+export async function stop(id: string | undefined, flags: Flags): Promise<void> {
+  printRun(await control.stop(await findRun(invocation(), id)), flags);
+}
+
+export async function steer(note: string, id: string | undefined, flags: Flags): Promise<void> {
+  confirm(await control.steer(await findRun(invocation(), id), note), "Noted.", flags);
+}
+
+export async function waive(criterion: string, reason: string, id: string | undefined, flags: Flags): Promise<void> {
+  confirm(await control.waive(await findRun(invocation(), id), criterion, reason), `${criterion} is waived.`, flags);
+}
+
+export async function restore(round: string, id: string | undefined, flags: Flags): Promise<void> {
+  const { restore } = await import("../run/restore.ts");
+  const state = await restore(invocation(), await findRun(invocation(), id), round);
+  printRun(state, flags);
+  console.error(
+    `\nWhat the workspace held is kept. To bring it back: whetstone restore ${state.replaced.slice(0, 10)} ${state.summary.run}`,
+  );
+}
+
+export async function prune(flags: Flags): Promise<void> {
+  const finished = readableRuns().filter(control.isFinished);
+  if (finished.length > 0) console.error(finished.map(row).join("\n"));
+  const question = `Delete the journals, checkpoints and transcripts of ${counted(finished.length, "run")}? The apps stay. [y/N] `;
+  const deleted: string[] = [];
+  if (finished.length > 0 && (flags.yes || (await agrees(question)))) {
+    for (const { runDir, summary } of finished) if (await control.deleteFinishedRun(runDir)) deleted.push(summary.run);
+  }
+  if (flags.json) printJson({ deleted });
+  else console.log(`Deleted ${counted(deleted.length, "run")}.`);
+}
+
+function confirm({ summary }: RunState, text: string, { json }: Flags): void {
+  if (json) printJson(summary);
+  else
+    console.log(summary.outcome === "running" ? text : `${text} It takes effect on: whetstone resume ${summary.run}`);
+}
+
+async function agrees(question: string): Promise<boolean> {
+  process.stderr.write(question);
+  const lines = createInterface({ input: process.stdin });
+  const { value = "" } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return /^y(es)?$/i.test(value.trim());
+}

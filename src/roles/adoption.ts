@@ -1,0 +1,64 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { Criterion, Spec } from "../domain/spec.ts";
+import { isUrl } from "../domain/target.ts";
+import { defineTool, Refusal } from "../domain/tool.ts";
+import { atDesk } from "./desk.ts";
+import { bullets } from "./markdown.ts";
+import { currentSpec, type Workshop } from "./workshop.ts";
+
+const Mark = z.strictObject({
+  id: z.string(),
+  kind: Criterion.shape.kind.optional(),
+  keepsData: z.boolean().optional(),
+  apiOnly: z.boolean().optional(),
+});
+type Mark = z.infer<typeof Mark>;
+
+/** Makes a spec of criteria that no planner wrote. The evaluator marks them before it has seen the app. */
+export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Promise<Spec> {
+  const { journal } = shop;
+  const { ledger, start, settings } = journal.history;
+  const canRestart = !(start.target && isUrl(start.target));
+  const ids = texts.map((_, index) => `F1.${index + 1}`);
+
+  function record(marks: Mark[]): void {
+    const criteria = texts.map((text, index): Criterion => {
+      const id = ids[index] ?? "";
+      const { kind = "checked", keepsData = false, apiOnly } = marks.find((mark) => mark.id === id) ?? {};
+      return { id, text, source: "brief", kind, story: !apiOnly, keepsData: keepsData && canRestart };
+    });
+    const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
+    const blank = { overview: "", audience: "", dataModel: "", design: "", assumptions: [] };
+    journal.append({ type: "spec-written", spec: { name: basename(start.dir), ...blank, features } });
+  }
+
+  const tool = defineTool({
+    name: "mark_criteria",
+    description: "Mark the criteria that are not plain checked ones. An empty list is fine.",
+    input: z.strictObject({ marks: z.array(Mark) }),
+    async run({ marks }) {
+      const unknown = marks.find(({ id }) => !ids.includes(id));
+      if (unknown) throw new Refusal(`There is no criterion ${unknown.id}.`);
+      record(marks);
+      return "Recorded. End your turn.";
+    },
+  });
+
+  return journal.step(key, Spec, async () => {
+    const task = shop.say("evaluator-marks-task", {
+      criteria: bullets(texts.map((text, index) => `${ids[index]} ${text}`)),
+    });
+    await atDesk(shop, {
+      role: "evaluator",
+      key,
+      system: shop.say("evaluator-marks"),
+      task,
+      tool,
+      isDone: () => Boolean(ledger.spec) || !settings.parts.evaluator,
+    });
+    // Unmarked is the strictest reading, so an evaluator that says nothing makes no pass easier.
+    if (!ledger.spec) record([]);
+    return currentSpec(shop);
+  });
+}

@@ -1,0 +1,120 @@
+import { Answer, contractOf, Proposal, Talk, whyIncomplete } from "../domain/contract.ts";
+import { Paused } from "../domain/errors.ts";
+import { type Criterion, criteriaOf } from "../domain/spec.ts";
+import { Stage } from "../domain/stage.ts";
+import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
+import { atDesk } from "./desk.ts";
+import { taskValues } from "./generator-tasks.ts";
+import { bullets, contractMarkdown, criterionLine, paragraphs, section, specMarkdown } from "./markdown.ts";
+import { workShift } from "./shift.ts";
+import { currentSpec, type Workshop } from "./workshop.ts";
+
+const storiesOf = (shop: Workshop, { due }: Stage): Criterion[] =>
+  criteriaOf(currentSpec(shop)).filter(({ id }) => due.includes(id));
+
+function sprintValues(shop: Workshop, sprint: Stage): Record<string, string> {
+  return { ...taskValues(shop), title: sprint.title, stories: bullets(storiesOf(shop, sprint).map(criterionLine)) };
+}
+
+/** The generator has this tool throughout a run of sprints, and can use it only when `receive` is given. */
+export function contractTools(shop: Workshop, receive?: (proposal: Proposal) => void): Tool[] {
+  if (shop.journal.history.ledger.stages[0]?.kind !== "sprint") return [];
+  const tool = defineTool({
+    name: "propose_contract",
+    description: "Before a sprint, say what you will build and how success is verified.",
+    input: Proposal,
+    async run(proposal) {
+      if (!receive) throw new Refusal("This sprint's contract is settled.");
+      receive(proposal);
+      return "Sent to the evaluator. End your turn, and write no code yet.";
+    },
+  });
+  return [tool];
+}
+
+export function proposeContract(shop: Workshop, key: string, sprint: Stage, last?: Talk): Promise<Proposal> {
+  return shop.journal.step(key, Proposal, async () => {
+    let proposal: Proposal | undefined;
+    const receive = (sent: Proposal): void => {
+      const problem = whyIncomplete(
+        sent,
+        storiesOf(shop, sprint).map(({ id }) => id),
+      );
+      if (problem) throw new Refusal(problem);
+      proposal = sent;
+    };
+    await workShift(shop, {
+      key,
+      system: "generator",
+      task: paragraphs(
+        shop.say("generator-contract", sprintValues(shop, sprint)),
+        last && objectionsText(sprint, last),
+      ),
+      moreTools: contractTools(shop, receive),
+      missing: () => (proposal ? [] : ["a contract, through propose_contract"]),
+      onlyTalks: true,
+    });
+    if (!proposal)
+      throw new Paused(`The generator proposed no valid contract for ${sprint.title}. Resume to ask again.`);
+    return proposal;
+  });
+}
+
+function objectionsText(sprint: Stage, talk: Talk): string {
+  const wanted = bullets(contractOf(sprint, talk).criteria.map(({ text }) => text));
+  return section(
+    "The evaluator rejected your last proposal",
+    `${talk.answer.reason}\n\nIt would sign these lines:\n${wanted}`,
+  );
+}
+
+export function answerProposal(shop: Workshop, key: string, sprint: Stage, proposal: Proposal): Promise<Talk> {
+  return shop.journal.step(key, Talk, async () => {
+    let answer: Answer | undefined;
+    const lines = proposal.lines.map(
+      ({ story, text, keepsData, apiOnly }, index) =>
+        `${index + 1}. (${story}) ${text}${keepsData ? " [keeps data]" : ""}${apiOnly ? " [API only]" : ""}`,
+    );
+    await atDesk(shop, {
+      role: "evaluator",
+      key,
+      system: shop.say("evaluator-contract"),
+      task: shop.say("evaluator-contract-task", {
+        ...sprintValues(shop, sprint),
+        approach: proposal.approach,
+        lines: lines.join("\n"),
+      }),
+      tool: defineTool({
+        name: "answer_contract",
+        description: "Agree to the contract or reject it. Your rewrites and additions stand if the talks end here.",
+        input: Answer,
+        async run(given) {
+          const stray = given.rewrite.find(({ line }) => line > lines.length);
+          if (stray) throw new Refusal(`There is no line ${stray.line}.`);
+          answer = given;
+          return "Recorded. End your turn.";
+        },
+      }),
+      isDone: () => answer !== undefined,
+    });
+    const talk = {
+      proposal,
+      answer: answer ?? { agreed: false, reason: "The evaluator gave no answer.", rewrite: [], add: [] },
+    };
+    shop.journal.append({ type: "talked", stage: sprint.key, talk });
+    return talk;
+  });
+}
+
+export function settleContract(shop: Workshop, key: string, sprint: Stage, last?: Talk): Promise<Stage> {
+  return shop.journal.step(key, Stage, async () => {
+    if (!last) return sprint;
+    const contract = contractOf(sprint, last);
+    const { contracts = [], ...rest } = currentSpec(shop);
+    const spec = { ...rest, contracts: [...contracts.filter(({ title }) => title !== contract.title), contract] };
+    shop.journal.append({ type: "spec-written", spec });
+    shop.publish("spec.md", specMarkdown(spec));
+    shop.publish(`${sprint.key}/contract.md`, contractMarkdown(contract));
+    return { ...sprint, due: [...sprint.due, ...contract.criteria.map(({ id }) => id)] };
+  });
+}

@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Critique } from "../../domain/design.ts";
+import { defineTool, Refusal } from "../../domain/tool.ts";
+import { atDesk } from "../desk.ts";
+import { bullets } from "../markdown.ts";
+import type { Workshop } from "../workshop.ts";
+import { imagesOf } from "./examples.ts";
+
+/** Asks a fresh evaluator which of two iterations is better. It sees them as A and B, with no numbers or scores. */
+export function comparePair(shop: Workshop, key: string, first: Critique, second: Critique): Promise<number | null> {
+  const pages = { A: first, B: second };
+  const seen = new Set<string>();
+  let winner: number | null = null;
+  const Label = z.enum(["A", "B"]);
+
+  const view = defineTool({
+    name: "view",
+    description: "See one of the two pages.",
+    input: z.strictObject({ page: Label }),
+    async run({ page }) {
+      const { pictures, measurements, opinion } = pages[page];
+      seen.add(page);
+      const captions = pictures.map(({ caption }) => caption).join("; ");
+      return {
+        text: `Page ${page}: ${captions}.\nIn use: ${opinion?.behaviour}\n${bullets(measurements)}`,
+        images: await imagesOf(pictures.map(({ file }) => join(shop.picturesDir, file))),
+      };
+    },
+  });
+  const prefer = defineTool({
+    name: "prefer",
+    description: "Say which page is better.",
+    input: z.strictObject({ reason: z.string().trim().min(1), page: Label }),
+    async run({ page, reason }) {
+      if (seen.size < 2) throw new Refusal("View both pages first.");
+      winner = pages[page].round;
+      shop.journal.append({ type: "compared", first: first.round, second: second.round, winner, reason });
+      return "Recorded. End your turn.";
+    },
+  });
+
+  return shop.journal.step(key, z.int().nullable(), async () => {
+    await atDesk(shop, {
+      role: "evaluator",
+      key,
+      system: shop.say("critic-compare"),
+      task: shop.say("critic-compare-task", { brief: shop.journal.history.start.brief }),
+      aids: [view],
+      tool: prefer,
+      isDone: () => winner !== null,
+    });
+    return winner;
+  });
+}

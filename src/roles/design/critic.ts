@@ -1,0 +1,106 @@
+import { copyFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Critic } from "../../domain/crew.ts";
+import { Critique, critiqueMarkdown, endingOfDesign, Opinion } from "../../domain/design.ts";
+import { roundInWorkspace } from "../../domain/ledger.ts";
+import { defineTool, Refusal, type Tool } from "../../domain/tool.ts";
+import { savePicture } from "../../journal/pictures.ts";
+import { portray } from "../../sweep/portrait.ts";
+import type { Bench } from "../bench.ts";
+import { inspect } from "../inspection.ts";
+import { bullets } from "../markdown.ts";
+import { announce, currentRound, type Workshop } from "../workshop.ts";
+import { comparePair } from "./comparison.ts";
+import { examplesTool } from "./examples.ts";
+
+const EXPLORATION = ["desktop screenshot", "phone screenshot", "scroll", "hover", "click"];
+
+export function critic(shop: Workshop): Critic {
+  const { journal } = shop;
+  const { ledger, settings } = journal.history;
+  return {
+    critique: (key) => journal.step(key, Critique, () => critiqueIteration(shop, key)),
+
+    finalists: (critiques) => critiques.filter(({ round, opinion }) => opinion && round >= ledger.firstRoundWithEdits),
+
+    compare: (key, first, second) => comparePair(shop, key, first, second),
+
+    async crown(best) {
+      if (!settings.parts.evaluator && !currentRound(shop).startFailure) {
+        return { outcome: "built", reason: "The page opens. The evaluator is switched off, so nothing was scored." };
+      }
+      if (!best) return { outcome: "failed", reason: "No iteration was scored." };
+      const { checkpoint = "" } = ledger.rounds[best.round - 1] ?? {};
+      const ending = endingOfDesign(best, settings.thresholds.design, "is the best");
+      if (ledger.handEdits.length > 0) {
+        return {
+          ...ending,
+          reason: `${ending.reason} The workspace keeps your edits; \`whetstone restore ${best.round}\` brings it in.`,
+        };
+      }
+      if (roundInWorkspace(ledger)?.number !== best.round) {
+        journal.append({ type: "restored", round: best.round, replaced: await shop.checkpoints.restore(checkpoint) });
+      }
+      return ending;
+    },
+  };
+}
+
+async function critiqueIteration(shop: Workshop, key: string): Promise<Critique> {
+  const { journal } = shop;
+  const { number: round, checkpoint = "", startFailure } = currentRound(shop);
+  const measured = await journal.step(`${key}/measure`, Critique, async () =>
+    startFailure
+      ? { round, pictures: [], measurements: [`It does not start: ${startFailure}`] }
+      : measure(shop, round, checkpoint),
+  );
+  if (!startFailure && journal.history.settings.parts.evaluator) {
+    await inspect(shop, `${key}/explore`, checkpoint, {
+      system: "critic",
+      task: () =>
+        shop.say("critic-task", {
+          round: String(round),
+          brief: journal.history.start.brief,
+          measurements: bullets(measured.measurements),
+        }),
+      tools: (bench) => critiqueTools(bench, measured),
+      missing: () => (currentRound(shop).critique ? [] : ["your critique and scores, through critique"]),
+    });
+  }
+  if (!currentRound(shop).critique) journal.append({ type: "critiqued", critique: measured });
+  const { critique = measured } = currentRound(shop);
+  const folder = dirname(shop.publish(`round-${round}/critique.md`, critiqueMarkdown(critique)));
+  for (const { file, caption } of critique.pictures)
+    copyFileSync(join(shop.picturesDir, file), join(folder, `${caption.replaceAll(" ", "-")}.jpg`));
+  journal.append({ type: "round-reviewed", round });
+  return critique;
+}
+
+async function measure(shop: Workshop, round: number, checkpoint: string): Promise<Critique> {
+  announce(shop, "photographing and measuring the page");
+  const app = await (await shop.copies.sourceOf(checkpoint)).launch();
+  const { pictures, measurements } = await portray(shop.browser(), app).finally(() => app.stop());
+  shop.signal.throwIfAborted();
+  return {
+    round,
+    measurements,
+    pictures: pictures.map(({ jpeg, caption }) => ({ file: savePicture(shop.picturesDir, jpeg, "jpg"), caption })),
+  };
+}
+
+function critiqueTools({ shop, tried }: Bench, measured: Critique): Tool[] {
+  const examples = examplesTool(shop, () => tried.add("design_examples"));
+  const critique = defineTool({
+    name: "critique",
+    description: "Hand in your critique and the four scores, once you have explored the page.",
+    input: Opinion,
+    async run(opinion) {
+      const undone = [...EXPLORATION, ...examples.map(({ name }) => name)].filter((each) => !tried.has(each));
+      if (undone.length > 0)
+        throw new Refusal(`Explore before you score. Still to do, in calls that succeed: ${undone.join(", ")}.`);
+      shop.journal.append({ type: "critiqued", critique: { ...measured, opinion } });
+      return "Recorded. End your turn.";
+    },
+  });
+  return [...examples, critique];
+}

@@ -1,0 +1,46 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import sharp from "sharp";
+import { z } from "zod";
+import { defineTool, type Tool, type ToolReply } from "../../domain/tool.ts";
+import { isPictureOf } from "../prompts.ts";
+import type { Workshop } from "../workshop.ts";
+
+const LONGEST_SIDE = 1600;
+
+/** Pictures in a reply, in order, whatever their format and size on disk. */
+export function imagesOf(files: string[]): Promise<NonNullable<ToolReply["images"]>> {
+  return Promise.all(
+    files.map(async (file) => {
+      const jpeg = await sharp(file)
+        .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: "inside", withoutEnlargement: true })
+        .jpeg()
+        .toBuffer();
+      return { mimeType: "image/jpeg" as const, base64: jpeg.toString("base64") };
+    }),
+  );
+}
+
+/** Shows the scored examples. With that part switched off there is no such tool. */
+export function examplesTool({ examplesDir, journal }: Workshop, onShown?: () => void): Tool[] {
+  if (!journal.history.settings.parts.examples || !existsSync(examplesDir)) return [];
+  const tool = defineTool({
+    name: "design_examples",
+    description:
+      "Pictures of scored pages, with reasons. They set the scale for design scores, and are no styles to copy.",
+    input: z.strictObject({}),
+    async run() {
+      const names = readdirSync(examplesDir).sort();
+      const examples = names.filter((name) => name.endsWith(".md"));
+      const pictures = examples.map((example) =>
+        join(examplesDir, names.find((name) => isPictureOf(example, name)) ?? ""),
+      );
+      const texts = examples.map(
+        (name, index) => `## Picture ${index + 1}\n${readFileSync(join(examplesDir, name), "utf8").trim()}`,
+      );
+      onShown?.();
+      return { text: texts.join("\n\n"), images: await imagesOf(pictures) };
+    },
+  });
+  return [tool];
+}

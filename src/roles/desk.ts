@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { converse } from "../agent/converse.ts";
+import type { Role } from "../domain/settings.ts";
+import type { Tool } from "../domain/tool.ts";
+import { limitFor, type Workshop } from "./workshop.ts";
+
+export interface Paperwork {
+  role: Role;
+  key: string;
+  system: string;
+  task: string;
+  /** The one tool through which the result is handed in. */
+  tool: Tool;
+  /** Tools that help it to get there. */
+  aids?: Tool[];
+  isDone(): boolean;
+}
+
+/** A conversation that needs no app: the role can read the exchange, and hands in one result. */
+export async function atDesk(shop: Workshop, { tool, aids = [], isDone, ...work }: Paperwork): Promise<void> {
+  if (isDone()) return;
+  const home = join(shop.homesDir, work.role);
+  await converse(shop, {
+    ...work,
+    conversation: work.key,
+    sdkTools: shop.journal.history.settings.assets ? ["Read"] : [],
+    tools: [...aids, tool],
+    cwd: home,
+    access: { home, readable: [shop.exchangeDir] },
+    limit: limitFor(shop),
+    reminder: async () =>
+      isDone() ? undefined : shop.say("reminder", { missing: `- your result, through ${tool.name}` }),
+    handoff: async () => "Nothing has been accepted yet.",
+  });
+}

@@ -1,0 +1,55 @@
+import { dollars } from "../domain/cost.ts";
+import { roundInWorkspace } from "../domain/ledger.ts";
+import { criteriaOf } from "../domain/spec.ts";
+import { bullets, criterionLine, paragraphs, reviewMarkdown, section, specMarkdown } from "./markdown.ts";
+import { currentRound, currentSpec, verdictOn, type Workshop } from "./workshop.ts";
+
+const MOST_FILES_NAMED = 50;
+
+export function handEditsText(shop: Workshop): string {
+  const { handEdits } = shop.journal.history.ledger;
+  if (handEdits.length === 0) return "";
+  const more = handEdits.length > MOST_FILES_NAMED ? [`and ${handEdits.length - MOST_FILES_NAMED} more`] : [];
+  return shop.say("generator-hand-edits", { files: bullets([...handEdits.slice(0, MOST_FILES_NAMED), ...more]) });
+}
+
+/** The values that every task of the generator's can use. */
+export function taskValues(shop: Workshop): Record<string, string> {
+  const { settings, spend, start, ledger } = shop.journal.history;
+  const spec = specMarkdown(currentSpec(shop));
+  return {
+    round: String(ledger.rounds.length),
+    left: dollars(Math.max(0, settings.budget - spend.usd)),
+    brief: start.brief,
+    spec,
+    specFile: shop.publish("spec.md", spec),
+  };
+}
+
+/** What the generator is asked in the open round. It is made from the ledger, so a resume makes it anew. */
+export function taskForRound(shop: Workshop): string {
+  const { ledger, settings } = shop.journal.history;
+  const { stage } = currentRound(shop);
+  const last = roundInWorkspace(ledger);
+  const verdict = last && verdictOn(shop, last);
+  const review = last && verdict && reviewMarkdown(ledger, last, verdict, settings.thresholds);
+  const news = [
+    ledger.restored !== undefined && shop.say("generator-restored", { restored: String(ledger.restored) }),
+    handEditsText(shop),
+  ];
+
+  if (stage && last?.stage?.key !== stage.key) {
+    const due = criteriaOf(currentSpec(shop)).filter(({ id }) => stage.due.includes(id));
+    const carried = verdict?.needsRepair ? section("Still open from before, and still counted", review) : "";
+    const values = { ...taskValues(shop), title: stage.title, due: bullets(due.map(criterionLine)) };
+    return paragraphs(shop.say("generator-stage", values), ...news, carried);
+  }
+  if (!review) return paragraphs(shop.say("generator-build", taskValues(shop)), ...news);
+  const wasCutShort = !ledger.handovers.some(({ round }) => ledger.rounds[round - 1]?.checkpoint === last.checkpoint);
+  return paragraphs(
+    shop.say("generator-repair", taskValues(shop)),
+    ...news,
+    wasCutShort && shop.say("generator-cut-short"),
+    review,
+  );
+}

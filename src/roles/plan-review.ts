@@ -1,0 +1,36 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { stringify } from "yaml";
+import { parseYaml } from "../domain/documents.ts";
+import { Paused } from "../domain/errors.ts";
+import { criteriaOf, EditedSpec, numberSpec } from "../domain/spec.ts";
+import { currentSpec, type Workshop } from "./workshop.ts";
+
+const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Each story becomes a criterion.
+# kind: checked (the default), content (simply there on load) or judged (look and feel).
+# keepsData: true makes its check restart the app.
+`;
+
+/** Pauses with the spec in a file. On the resume, the file is the spec. */
+export function letUserReview(shop: Workshop): void {
+  const spec = currentSpec(shop);
+  if (!existsSync(shop.planFile)) {
+    const { contracts: _, ...sections } = spec;
+    const features = spec.features.map(({ criteria, ...feature }) => ({
+      ...feature,
+      stories: criteria.map(({ text, kind, keepsData }) => ({
+        text,
+        ...(kind !== "checked" && { kind }),
+        ...(keepsData && { keepsData }),
+      })),
+    }));
+    writeFileSync(shop.planFile, HEADER + stringify({ ...sections, features }));
+    throw new Paused(`The spec is ready for you to read and edit: ${shop.planFile}`);
+  }
+  const { features, ...sections } = parseYaml(readFileSync(shop.planFile, "utf8"), EditedSpec, shop.planFile);
+  const sourceOf = (text: string) => criteriaOf(spec).find((each) => each.text === text)?.source ?? "user";
+  const sourced = features.map((feature) => ({
+    ...feature,
+    stories: feature.stories.map((story) => ({ ...story, source: sourceOf(story.text) })),
+  }));
+  shop.journal.append({ type: "spec-written", spec: numberSpec({ ...sections, features: sourced }) });
+}

@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import type { Assignment } from "../agent/assignment.ts";
+import { converse } from "../agent/converse.ts";
+import type { EventOf } from "../domain/events.ts";
+import type { Build } from "../domain/rounds.ts";
+import type { Tool } from "../domain/tool.ts";
+import { whyNoStart } from "../workspace/clean-copies.ts";
+import { GIT_IDENTITY, inOwnGit } from "../workspace/own-git.ts";
+import { cacheEnvironment } from "../workspace/services.ts";
+import { checkpointWork, generatorTools } from "./generator-tools.ts";
+import { bullets, handoverMarkdown, paragraphs, section } from "./markdown.ts";
+import { currentRound, limitFor, type Workshop } from "./workshop.ts";
+
+const CODING_TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
+
+const homeOf = (shop: Workshop): string => join(shop.homesDir, "generator");
+const git = (shop: Workshop, script: string): Promise<string> =>
+  inOwnGit(shop.sandbox, shop.workspace, homeOf(shop), script);
+
+/** Where things stand in the workspace, from the journal and git, for a generator that starts afresh. */
+export async function stateOfWork(shop: Workshop): Promise<string> {
+  const last = shop.journal.history.ledger.handovers.at(-1);
+  return paragraphs(
+    section("The last handover", last && paragraphs(last.summary, bullets(last.assumptions))),
+    section("Recent commits", await git(shop, "git log --oneline -30")),
+    section("Not yet committed", await git(shop, "git status --short | head -60")),
+  );
+}
+
+type Seat = Pick<Assignment, "role" | "sdkTools" | "cwd" | "access" | "environment" | "handoff">;
+
+/** Where and with what the generator works, whatever it is asked to do. */
+export async function generatorSeat(shop: Workshop, canWrite = true): Promise<Seat> {
+  const { host, workspace, exchangeDir } = shop;
+  await git(shop, "git init -q -b main");
+  const access = canWrite
+    ? { writable: [workspace, host.cache], readable: [exchangeDir] }
+    : { readable: [workspace, exchangeDir] };
+  return {
+    role: "generator",
+    sdkTools: CODING_TOOLS,
+    cwd: workspace,
+    access: { home: homeOf(shop), ...access },
+    environment: { ...GIT_IDENTITY, ...cacheEnvironment(host.cache) },
+    handoff: () => stateOfWork(shop),
+  };
+}
+
+export interface Shift {
+  key: string;
+  conversation?: string;
+  /** The prompt of its standing instructions. */
+  system: string;
+  task: string;
+  /** The same in every shift of a conversation, so that its prompt stays cached. */
+  moreTools: Tool[];
+  /** What it must hand in besides any handover, a line each. */
+  missing?(): string[];
+  /** A shift that only talks changes no file and ends with no handover. */
+  onlyTalks?: boolean;
+}
+
+/** One stretch of the generator's work, with the app and the browser at hand. */
+export async function workShift(
+  shop: Workshop,
+  { system, moreTools, missing, onlyTalks, ...shift }: Shift,
+): Promise<void> {
+  const { ledger, settings } = shop.journal.history;
+  const handover = (): EventOf<"handed-over"> | undefined => ledger.handovers.findLast(({ key }) => key === shift.key);
+  const owed = (): string[] => [
+    ...(missing?.() ?? []),
+    ...(onlyTalks || handover() ? [] : ["the finished work, through hand_over"]),
+  ];
+  if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
+    const { tools, close } = generatorTools(shop, onlyTalks ? undefined : shift.key);
+    const usesAi = ledger.spec?.ai || !settings.parts.planner;
+    const values = {
+      workspace: shop.workspace,
+      exchange: shop.exchangeDir,
+      model: settings.model,
+      ...(!usesAi && { "ai-guide": "" }),
+    };
+    try {
+      await converse(shop, {
+        ...(await generatorSeat(shop, !onlyTalks)),
+        ...shift,
+        conversation: shift.conversation ?? "generator",
+        system: shop.say(system, values),
+        tools: [...tools, ...moreTools],
+        limit: limitFor(shop, { beforeQa: settings.parts.evaluator }),
+        reminder: async () => (owed().length > 0 ? shop.say("reminder", { missing: bullets(owed()) }) : undefined),
+      });
+    } finally {
+      await close();
+    }
+  }
+  const done = handover();
+  if (done) shop.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
+}
+
+/** Makes what the workspace holds the open round's build. */
+export async function recordBuild(shop: Workshop): Promise<Build> {
+  const checkpoint = await checkpointWork(shop);
+  const build = { checkpoint, startFailure: await whyNoStart(shop.copies, checkpoint) };
+  shop.journal.append({ type: "built", round: currentRound(shop).number, ...build });
+  return build;
+}
