@@ -86,6 +86,9 @@ export class Explorer {
     const { said } = visitor.traffic;
     reportStub(scene, [...said, ...lines]);
     reportDeadEnd(scene, use, lines);
+    if (move.control.asksPassword && move.mark) {
+      this.frontier.retryLinks(await visitor.controls(), this.pages);
+    }
     await this.collect(scene);
     const rewritten = lines.join("").length > use.after.text.length * 0.4;
     const moves = visitor.moves;

@@ -10,7 +10,7 @@ export interface Lead {
   missed?: boolean;
 }
 
-const LEAVES = /\b(log|sign) ?(out|off)\b|\b(delete|close) (my )?account\b/i;
+const LEAVES = /\b(log|sign)[ -]?(out|off)\b|\b(delete|close) (my )?account\b/i;
 const DESTROYS = /\b(delete|remove|clear|reset|archive|discard|trash\d?)\b/i;
 const DISMISSES = /^(cancel|close|dismiss|back|x icon|[×✕x])$|^back\b/i;
 const OPENS = /\b(new|add|create|edit|book|reserve|start|next|continue|checkout|confirm|save|plus|pencil)\b/i;
@@ -52,6 +52,14 @@ export class Frontier {
       const fills = control.submits || control.kind === "field" || control.kind === "select";
       if (fills) this.leads.add({ move: { control, url, mark: this.newMark() }, trail, page });
       if (!fills || (control.submits && !control.disabled)) this.leads.add({ move: { control, url }, trail, page });
+    }
+  }
+
+  /** Makes links to pages that were never reached worth following again, as they are after signing in. */
+  retryLinks(controls: Control[], reached: ReadonlySet<string>): void {
+    const waiting = new Set([...this.leads].map(({ move }) => move.control.key));
+    for (const { key, href } of controls) {
+      if (href && !reached.has(pageOf(href)) && !waiting.has(key)) this.known.delete(`${key} false`);
     }
   }
 

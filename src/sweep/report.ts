@@ -3,18 +3,20 @@ import type { SweepFinding } from "../domain/sweep.ts";
 
 /** Collects what the probes find, each defect once however many pages show it. */
 export class Report {
-  private readonly found = new Map<string, SweepFinding>();
+  private readonly found: SweepFinding[] = [];
+  private readonly seen = new Set<string>();
   private readonly doubts = new Set<string>();
 
-  /** `identity` is what two sightings of one defect have in common. */
-  add(finding: SweepFinding, identity = finding.target): void {
-    const key = `${finding.kind} ${identity}`;
-    if (!this.found.has(key))
-      this.found.set(key, { ...finding, target: clip(finding.target, 300), detail: clip(finding.detail, 2000) });
+  /** `identity` is what two sightings of one defect have in common. Of several, any one is enough. */
+  add(finding: SweepFinding, identity: string | string[] = finding.target): void {
+    const keys = [identity].flat().map((one) => `${finding.kind} ${one}`);
+    if (keys.some((key) => this.seen.has(key))) return;
+    for (const key of keys) this.seen.add(key);
+    this.found.push({ ...finding, target: clip(finding.target, 300), detail: clip(finding.detail, 2000) });
   }
 
   identities(kind: SweepFinding["kind"]): string[] {
-    return [...this.found.keys()].filter((key) => key.startsWith(`${kind} `)).map((key) => key.slice(kind.length + 1));
+    return [...this.seen].filter((key) => key.startsWith(`${kind} `)).map((key) => key.slice(kind.length + 1));
   }
 
   /** Notes something that the sweep could not judge, and why. */
@@ -25,7 +27,7 @@ export class Report {
   /** Crashes first, then the other errors. */
   get findings(): SweepFinding[] {
     const rank = ({ kind, severity }: SweepFinding) => (kind === "crash" ? 0 : severity === "error" ? 1 : 2);
-    return [...this.found.values()].sort((a, b) => rank(a) - rank(b));
+    return this.found.toSorted((a, b) => rank(a) - rank(b));
   }
 
   get unverified(): string[] {

@@ -18,9 +18,10 @@ export async function follow(
   const moves = [...trail, move];
   const direct = await walk(visitor, moves, present, arrived);
   if (direct) return direct;
-  if (present.some(({ inDialog }) => inDialog)) {
-    await visitor.escape();
-    const uncovered = await walk(visitor, moves, await visitor.controls(), arrived);
+  // A menu may be open on top of a dialog.
+  for (let layer = 0, controls = present; layer < 2 && controls.some(({ inDialog }) => inDialog); layer++) {
+    controls = await visitor.escape();
+    const uncovered = await walk(visitor, moves, controls, arrived);
     if (uncovered) return uncovered;
   }
   for (const url of new Set([move.url, visitor.app.url])) {

@@ -22,7 +22,9 @@ export class Scene {
   }
 
   /** Records a finding. Its detail is the way here, followed by `seen`. */
-  found(finding: Pick<SweepFinding, "kind" | "severity"> & { seen: string; target?: string; identity?: string }): void {
+  found(
+    finding: Pick<SweepFinding, "kind" | "severity"> & { seen: string; target?: string; identity?: string | string[] },
+  ): void {
     const { kind, severity, seen, target = this.target, identity } = finding;
     const detail = `${directions(this.visitor.app.url, this.trail)} ${seen}`;
     this.report.add({ kind, severity, target, detail }, identity);

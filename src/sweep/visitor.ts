@@ -4,6 +4,7 @@ import type { Browser } from "../browser/chromium.ts";
 import type { Calm } from "../browser/page/timers.ts";
 import { CALM, watchActivity } from "../browser/settle.ts";
 import type { App } from "../domain/app.ts";
+import { Accounts } from "./accounts.ts";
 import { aimAt, type Control, listControls } from "./page/controls.ts";
 import { fillIn } from "./page/fill.ts";
 import { type Look, look } from "./page/look.ts";
@@ -26,6 +27,7 @@ const LOAD_MS = 20_000;
 export class Visitor {
   /** How many moves it has made. */
   moves = 0;
+  private readonly accounts = new Accounts();
   readonly settle: (calm?: Calm) => Promise<void>;
 
   private constructor(
@@ -87,9 +89,11 @@ export class Visitor {
     return this.inApp ? this.ask(listControls) : [];
   }
 
-  async escape(): Promise<void> {
+  /** Closes the topmost menu or dialog, if Escape does that, and lists what can be used then. */
+  async escape(): Promise<Control[]> {
     await this.page.keyboard.press("Escape");
-    await this.settle({ timersMs: 150, motion: true });
+    await this.settle({ ...CALM.step, motion: true });
+    return this.controls();
   }
 
   /** Makes a move on a control that `controls` has just listed. Gives nothing if it is covered, gone or disabled. */
@@ -98,7 +102,8 @@ export class Visitor {
     let point = await this.ask(aimAt, key);
     if (!point && !control.disabled) return undefined;
     const unfilled = mark ? await this.ask(look) : undefined;
-    const marked = mark ? await this.ask(fillIn, { key, mark }) : false;
+    const account = this.accounts.for(control, unfilled?.text ?? "");
+    const marked = mark ? await this.ask(fillIn, { key, mark, account }) : false;
     if (mark && control.submits) {
       await this.settle();
       point = await this.ask(aimAt, key);

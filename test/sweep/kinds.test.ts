@@ -59,6 +59,17 @@ describe.concurrent("planted defects and their twins", () => {
     expect(names).toHaveLength(4);
   });
 
+  test("dead-control: a link to a route that the app does not have", async () => {
+    const result = await run(
+      site({
+        "/": `<a href="/terms">Terms</a> <a href="/about">About</a>`,
+        "/about": "We sell 404 hats",
+        "*": "<h1>Page not found</h1>",
+      }),
+    );
+    expect(lines(result)).toEqual([`error dead-control /: link "Terms"`]);
+  });
+
   test("stub: an admission, but not a shop's own words", async () => {
     const result = await run(
       site({
@@ -110,6 +121,13 @@ describe.concurrent("planted defects and their twins", () => {
       }),
     );
     expect(lines(result)).toEqual([`error lost-on-reload /forgets: button "Add"`]);
+  });
+
+  test("lost-on-reload: an app that says Saved and keeps nothing, but not one that stores", async () => {
+    const settings = (keep) => `<label>Goal <input type="number" value="5"></label><p role="status" id="out"></p>
+      <button onclick="out.textContent = 'Settings saved'; ${keep}">Save</button>`;
+    expect(lines(await run(site({ "/": settings("") })))).toEqual([`error lost-on-reload /: button "Save"`]);
+    expect(lines(await run(site({ "/": settings("localStorage.goal = 5") })))).toEqual([]);
   });
 
   test("failed-request: harmful ones are errors and harmless ones warnings", async () => {

@@ -34,6 +34,22 @@ describe("sweep", () => {
     expect(lines(result)).toEqual([`error dead-control /: button "Archive"`]);
   });
 
+  test("uses the sign-in that a demo prints, and goes back to a link that had turned it away", async () => {
+    const link = `<a href="/admin">Admin</a>`;
+    const result = await run(
+      site({
+        "/": `${link}<p>Try ann@example.org / letmein</p>
+          <form onsubmit="if (this[0].value + this[1].value === 'ann@example.orgletmein') document.cookie = 'in=1'; return false">
+          <input type="email" aria-label="Email"><input type="password" aria-label="Password"><button>Sign in</button></form>`,
+        "/admin": ({ headers }, response) =>
+          headers.cookie
+            ? response.writeHead(200, { "content-type": "text/html" }).end("<button>Ban</button>")
+            : response.writeHead(302, { location: "/" }).end(),
+      }),
+    );
+    expect(lines(result)).toEqual([`error dead-control /admin: button "Ban"`]);
+  });
+
   test("ends on time when the page spins forever, and says that it did not finish", async () => {
     const source = site({ "/": `<button onclick="for (;;);">Spin</button>` });
     const result = await run(source, { maxSeconds: 2 });

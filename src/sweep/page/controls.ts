@@ -16,6 +16,7 @@ export interface Control {
   item: boolean;
   /** It has fields that it probably submits. */
   submits: boolean;
+  asksPassword: boolean;
   /** The first thing in a header, which is usually the logo. */
   brand: boolean;
   disabled: boolean;
@@ -77,6 +78,7 @@ export function listControls(): Control[] {
       return readOnly || form?.querySelector("button:not([type=button]), [type=submit]") ? undefined : "field";
     }
     if (element.matches(`${FIELD}, label, html, body`) || element.closest(`${BUTTON}, a[href]`)) return undefined;
+    if (element.hasAttribute("onclick")) return "area";
     const points = (box: Element | null) => box && getComputedStyle(box).cursor === "pointer";
     return points(element) && (listens(element) || !points(element.parentElement)) ? "area" : undefined;
   };
@@ -107,7 +109,10 @@ export function listControls(): Control[] {
     const href = element instanceof HTMLAnchorElement && !scripted ? element.href : undefined;
     const inDialog = element.closest(DIALOG) !== null;
     const frame = !inDialog && !element.closest("main, article") && !!element.closest("header, nav, footer, aside");
-    const family = `${frame ? "" : page} ${kind} ${placeOf(element)}`;
+    // Every menu opens in the same place, so it is known by what opened it.
+    const menu = element.closest("[role=menu], [role=listbox]")?.id;
+    const opener = menu ? document.querySelector(`[aria-controls="${CSS.escape(menu)}"]`) : null;
+    const family = `${frame ? "" : page} ${kind} ${placeOf(opener)}${placeOf(element)}`;
     const form = fields[0]?.getAttribute("name") ?? fields[0]?.getAttribute("placeholder") ?? "";
     // Each step of a wizard has a Next of its own.
     const step = /^(next|continue)\b/i.test(name) ? general(headings.join()) : "";
@@ -132,6 +137,7 @@ export function listControls(): Control[] {
       inDialog,
       item: element.matches("[role=option], [role=gridcell], tr, :has(h2, h3, h4, p)") || name.length > 40,
       submits: fields.length > 0,
+      asksPassword: fields.some((field) => field.matches("[type=password]")),
       brand: kind === "link" && element.closest("header, nav")?.querySelector("a, button") === element,
       disabled,
       active,

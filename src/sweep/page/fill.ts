@@ -1,9 +1,23 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: what counts is the text that a person sees.
+export interface Account {
+  user: string;
+  email: string;
+  password: string;
+}
+
 /**
  * Gives plausible values to the fields that a control submits, or to the control itself if it is a field. Free text
  * carries `mark`, so that it can be recognised wherever the app shows or stores it. Says whether any text does.
  */
-export async function fillIn({ key, mark }: { key: string; mark: string }): Promise<boolean> {
+export async function fillIn({
+  key,
+  mark,
+  account,
+}: {
+  key: string;
+  mark: string;
+  account: Account;
+}): Promise<boolean> {
   const control = window.__sweep.elements.get(key);
   if (!control) return false;
   const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -22,14 +36,14 @@ export async function fillIn({ key, mark }: { key: string; mark: string }): Prom
     if (field.type === "datetime-local") return within(`${date}T10:00`);
     if (field.type === "month") return date.slice(0, 7);
     if (field.type === "time") return within(later ? "15:00" : "14:00");
-    if (field.type === "password") return "Plausible-Pass-42";
+    if (field.type === "password") return account.password;
     if (field.type === "number") {
       const least = Number(field.min || 0);
       return String(Math.min(least >= 2 ? least : /year/.test(hint) ? 2020 : 2, Number(field.max || Infinity)));
     }
     if (field.matches("textarea")) return `${mark} is a short note, with enough words in it to pass for a real one.`;
     const guesses: [RegExp, string][] = [
-      [/e-?mail|@/, "robin@example.com"],
+      [/e-?mail|@/, account.email],
       [/\b(tel|phone|mobile)\b/, "2025550142"],
       [/\b(url|website|link)\b|https?:/, "https://example.com/"],
       [/card number/, "4242424242424242"],
@@ -38,10 +52,11 @@ export async function fillIn({ key, mark }: { key: string; mark: string }): Prom
       [/\b(zip|postal|postcode)\b/, "10001"],
       [/\b(price|amount|cost|budget|quantity|qty|age|salary|weight)\b(?! name)/, "20"],
       [/\bdate\b/, date],
-      [/user ?name/, "robin42"],
+      [/user ?name/, account.user],
     ];
     return (
-      guesses.find(([pattern]) => pattern.test(hint))?.[1] ?? (/decimal|numeric/.test(field.inputMode) ? "2" : mark)
+      guesses.find(([pattern]) => pattern.test(hint))?.[1] ??
+      (/decimal|numeric/.test(field.inputMode) || /^[\d.]+$/.test(field.value || field.placeholder) ? "2" : mark)
     );
   };
   // Frameworks watch the instance's own `value`, and miss a change that is made through it.
@@ -92,7 +107,12 @@ export async function fillIn({ key, mark }: { key: string; mark: string }): Prom
         const value = plausible(input).slice(0, input.maxLength > 0 ? input.maxLength : undefined);
         const free = value.includes(mark);
         // What the app filled in is valid, so one changed text is enough to tell an edit.
-        if (input.value && input.value !== "0" && (!free || marked)) continue;
+        if (
+          input.value &&
+          input.value !== "0" &&
+          (!free || marked || !/\p{L}{3}/u.test(input.value) || input.value.startsWith("#"))
+        )
+          continue;
         const filter = /\b(search|filter)/i.test(`${input.type} ${input.placeholder} ${input.ariaLabel}`);
         if (filter && fields.length > 1) continue;
         set(input, filter ? "a" : value);

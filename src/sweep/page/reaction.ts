@@ -59,10 +59,11 @@ export function readWiring(): "own" | "shared" | "none" {
       .replace(/^(async\s*)?(function[^(]*\([^)]*\)|(\([^)]*\)|\w+)\s*=>)/, "")
       .replace(/console\.\w+\([^()]*\)|\w+\.(preventDefault|stopPropagation)\(\)|return( false)?|void 0|null/g, "")
       .replace(/[\s{};,]/g, "") === "";
-  const property = (node: object, prefix: string) => Object.entries(node).find(([key]) => key.startsWith(prefix))?.[1];
+  const property = (node: object, prefix: string) =>
+    Reflect.get(node, Object.keys(node).find((key) => key.startsWith(prefix)) ?? prefix);
   const hears = (node: EventTarget, events: string[]) => {
     // React listens for everything at its root, and keeps each element's handlers on the element.
-    if (property(node, "__reactContainer")) return false;
+    if (property(node, "_reactListening")) return false;
     const props = property(node, "__reactProps") ?? {};
     const set = events.flatMap((event) => [props[`on${event}`], Reflect.get(node, `on${event.toLowerCase()}`)]);
     return [...set, ...(handlers.get(node) ?? [])].some((handler) => handler && !idle(handler));
@@ -75,5 +76,5 @@ export function readWiring(): "own" | "shared" | "none" {
   for (let node = target.parentNode; node; node = node.parentNode ?? (node as ShadowRoot).host) {
     if (hears(node, presses)) return "shared";
   }
-  return "none";
+  return hears(window, ["Click"]) && !property(document, "_reactListening") ? "shared" : "none";
 }

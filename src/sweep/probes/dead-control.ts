@@ -62,7 +62,7 @@ export async function probeDeadControl(scene: Scene, move: Move, use: Use): Prom
     kind: "dead-control",
     severity: plain && !excusable && !control.brand ? "error" : "warning",
     seen: `Nothing happens.${cause[wiring]}`,
-    identity: `${control.name} ${control.family.split(" ").at(-1)}`,
+    identity: `${control.kind === "area" ? "" : control.name} ${control.family.split(" ").at(-1)}`,
   });
 }
 
@@ -99,5 +99,7 @@ async function leaveFor(visitor: Visitor, { family, key }: Control): Promise<voi
   const index = controls.findIndex((one) => one.key === key);
   const harmless = (one?: Control) => one?.family === family && !one.submits && !/delete|remove|out\b/i.test(one.name);
   const neighbour = [controls[index + 1], controls[index - 1]].find(harmless);
-  if (neighbour) await visitor.use({ control: neighbour, url: visitor.page.url() });
+  if (!neighbour) return;
+  await visitor.use({ control: neighbour, url: visitor.page.url() });
+  if (!neighbour.inDialog && (await visitor.controls()).some(({ inDialog }) => inDialog)) await visitor.escape();
 }

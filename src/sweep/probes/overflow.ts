@@ -1,4 +1,5 @@
 import { VIEWPORT } from "../../browser/context.ts";
+import { pageOf } from "../frontier.ts";
 import { measureOverflow } from "../page/look.ts";
 import type { Scene } from "../scene.ts";
 
@@ -38,7 +39,8 @@ async function overflows(scene: Scene, width: number): Promise<boolean> {
       severity: sure ? "error" : "warning",
       target: `${scene.path} at ${width} px: ${culprit}`,
       seen: `In a window ${width} px wide, the page scrolls sideways by ${pixels} px. ${culprit} sticks out furthest.`,
-      identity: `${width} ${culprit}`,
+      // One header that is too wide shows on every page, by the same amount.
+      identity: [`${width} ${pageOf(visitor.page.url())}`, `${width} ${pixels} ${culprit.slice(0, 16)}`],
     });
   }
   return true;

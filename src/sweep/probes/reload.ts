@@ -13,7 +13,7 @@ const PASSES = /\b(log ?in|sign ?in|search|find|filter|calculate|convert|preview
 export async function probeReload(scene: Scene, move: Move): Promise<boolean> {
   const { visitor } = scene;
   const { control, mark = "" } = move;
-  if (PASSES.test(control.name) || !visitor.inApp) return false;
+  if (PASSES.test(control.name) || control.asksPassword || !visitor.inApp) return false;
   const before = await visitor.ask(traceOf, mark);
   const edited = before.inField && SAVES.test(control.name) && !before.invalid;
   if (!edited && !(before.shown && (before.listed || KEEPS.test(control.name)))) return false;
