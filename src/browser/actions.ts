@@ -152,15 +152,19 @@ async function focus(session: Session, target: string | undefined): Promise<Page
   return session.page();
 }
 
-/** A styled checkbox hides its input, and a person clicks the label. */
+/** A styled checkbox hides its input, or covers it with part of its label. A person clicks what shows. */
 async function faceOf(element: Locator): Promise<Pick<Locator, "click">> {
-  const usesLabel = await element.evaluate((node) => {
-    if (!(node instanceof HTMLInputElement) || !node.labels?.[0]?.checkVisibility()) return false;
-    const { width, height, right } = node.getBoundingClientRect();
-    return width <= 2 || height <= 2 || right < 0 || getComputedStyle(node).visibility === "hidden";
+  const state = await element.evaluate((node) => {
+    const label = node instanceof HTMLInputElement ? node.labels?.[0] : undefined;
+    if (!label?.checkVisibility() || node.matches(":disabled")) return "plain";
+    label.scrollIntoView({ block: "nearest", behavior: "instant" });
+    const { x, y, width, height, right } = node.getBoundingClientRect();
+    if (width <= 2 || height <= 2 || right < 0 || getComputedStyle(node).visibility === "hidden") return "hidden";
+    const top = document.elementFromPoint(x + width / 2, y + height / 2);
+    return top !== node && label.contains(top) ? "covered" : "plain";
   });
-  if (!usesLabel) return element;
-  return element.evaluateHandle((node: HTMLInputElement) => node.labels?.[0] ?? node);
+  if (state === "hidden") return element.evaluateHandle((node: HTMLInputElement) => node.labels?.[0] ?? node);
+  return { click: (options) => element.click({ ...options, force: state === "covered" }) };
 }
 
 /** Chooses in a native list by label or value, and in a home-made one by opening it. */

@@ -22,6 +22,7 @@ const CONTROLS = words("button link checkbox radio switch tab menuitem menuitemc
 const GROUPS = words("dialog alertdialog alert status navigation form table grid tabpanel menu listbox region iframe");
 const ROWS = words("listitem row article treeitem");
 const STATES = ["checked", "pressed", "selected", "expanded", "disabled", "invalid"];
+const OVERLAYS = words("dialog alertdialog menu listbox");
 const TOGGLES = words("checkbox radio switch");
 const ICON_GLYPHS = /\p{Private_Use}/gu;
 const SNAPSHOT_MS = 30_000;
@@ -37,16 +38,27 @@ export async function outlineOf(page: Page, part?: Locator): Promise<Outline> {
     (part ?? page).ariaSnapshotJSON({ mode: "ai", boxes: true, timeout: SNAPSHOT_MS }),
     page.evaluate(gatherHints),
   ]);
+  dropBackdrop(tree as AriaNode[]);
   await restoreNames(tree as AriaNode[], part ?? page);
   const targets = new Set<string>();
   const lines = (tree as AriaNode[]).flatMap((node) => linesOf(node, hints.selectors, targets));
   return { lines: [...lines, ...(part ? [] : hints.extras)], targets: [...targets] };
 }
 
+const isControl = ({ role }: AriaNode): boolean => FIELDS.has(role) || CONTROLS.has(role);
+
 const keyOf = ({ box }: AriaNode): string => (box ? [box.x, box.y, box.width, box.height].map(Math.round).join() : "");
 
 const nodesIn = (nodes: (AriaNode | string)[] = []): AriaNode[] =>
   nodes.flatMap((node) => (typeof node === "string" ? [] : [node, ...nodesIn(node.children)]));
+
+/** What lies behind a modal dialog or menu can be neither used nor found by role. */
+function dropBackdrop(tree: AriaNode[]): void {
+  const nodes = nodesIn(tree);
+  if (!nodes.some(({ role }) => OVERLAYS.has(role))) return;
+  for (const node of nodes.filter(({ ariaHidden }) => ariaHidden))
+    Object.assign(node, { role: "generic", children: [] });
+}
 
 /** The snapshot for models leaves out a name that repeats a control's contents, and a target needs it to the letter. */
 async function restoreNames(tree: AriaNode[], root: Page | Locator): Promise<void> {
@@ -65,7 +77,10 @@ function linesOf(node: AriaNode | string, selectors: Hints["selectors"], targets
   }
   const { role, name = "" } = node;
   const css = selectors[keyOf(node)];
-  const children = node.children ?? (node.text ? [node.text] : []);
+  const all = node.children ?? (node.text ? [node.text] : []);
+  // A label's words are in its control's name already.
+  const names = new Set(all.map((child) => typeof child !== "string" && isControl(child) && child.name));
+  const children = all.filter((child) => typeof child !== "string" || !names.has(child));
   const inner = (): string[] =>
     children.flatMap((child) => linesOf(child, role === "iframe" ? {} : selectors, targets));
   const states = STATES.filter((state) => node[state]).map(
@@ -74,7 +89,7 @@ function linesOf(node: AriaNode | string, selectors: Hints["selectors"], targets
   const named = `role=${role}${name ? `[name${name.length > 80 ? "*" : ""}=${JSON.stringify(name.slice(0, 80))}]` : ""}`;
   if (css) targets.add(css);
 
-  if (FIELDS.has(role) || CONTROLS.has(role)) {
+  if (isControl(node)) {
     if (name) targets.add(named);
     const contents = TOGGLES.has(role) || (name && name.length <= 80) ? "" : fold(name.slice(80) || textOf(node));
     const rest = FIELDS.has(role) ? valueIn(node) : contents && ` ${name ? "…" : ""}${clip(contents, 200)}`;

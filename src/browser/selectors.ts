@@ -1,4 +1,12 @@
-const ROWS = 'tr, li, article, [role="row"], [role="listitem"], [role="article"], [role="option"], [role="treeitem"]';
+const TRUE_ROWS =
+  'tr, li, article, [role="row"], [role="listitem"], [role="article"], [role="option"], [role="treeitem"]';
+/** Lists are often made of plain boxes, known by a class's name or by a frame round some controls. */
+const CARDS = [
+  ...["card", "item", "row"].flatMap((word) => [`.${word}`, `[class$="-${word}"]`, `[class*="-${word} "]`]),
+  '[draggable="true"]',
+  ':is([class*="rounded"], [class*="shadow"], .border, .border-b):has(> * + *):has(button, a, input, select)',
+].join(", ");
+const ROWS = `${TRUE_ROWS}, div:is(${CARDS}):not(.flex-row, [class*=":flex-row"], :is(${TRUE_ROWS}) *)`;
 const ATTRIBUTES: Record<string, string> = { placeholder: "placeholder", title: "title", alt: "alt" };
 const QUOTED = /"(?:[^"\\]|\\.)*"|(?<=[=(]\s*)'(?:[^'\\]|\\.)*'/.source;
 

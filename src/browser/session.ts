@@ -40,6 +40,7 @@ export class Session {
   readonly #users = new Map<string, User>();
   readonly #settlers = new WeakMap<Page, (calm: Rest) => Promise<void>>();
   readonly #crashed = new WeakSet<Page>();
+  readonly #questions = new WeakMap<Page, Promise<unknown>>();
   readonly #scripts: string[] = [];
   #userName = FIRST;
   #isOpeningTab = false;
@@ -123,10 +124,16 @@ export class Session {
   async assertAlive(): Promise<void> {
     const page = this.current;
     if (!page) return;
-    const reply = await within(
-      hangMs(),
-      page.evaluate("0").catch(() => {}),
-    );
+    // Callers share one question, so that a hang is waited out once.
+    const question =
+      this.#questions.get(page) ??
+      within(
+        hangMs(),
+        page.evaluate("0").catch(() => {}),
+      );
+    this.#questions.set(page, question);
+    const reply = await question;
+    if (reply !== LATE) this.#questions.delete(page);
     if (this.#crashed.has(page) || !page.context().browser()?.isConnected()) {
       throw new StepFailure("app", "The page crashed.");
     }

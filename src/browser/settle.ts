@@ -33,7 +33,7 @@ export function stretched(ms: number): number {
   return ms * Math.min(3, Math.max(1, load / availableParallelism() / 2));
 }
 
-export const hangMs = (): number => stretched(15_000);
+export const hangMs = (): number => stretched(10_000);
 export const hang = (): StepFailure => new StepFailure("app", "The page hangs: it answers nothing.");
 
 /** The page and its iframes, less those that have loaded nothing and would never answer. */

@@ -71,6 +71,25 @@ describe.concurrent("steps and expectations", () => {
       expect: no-errors`,
     ));
 
+  test("cards as rows, a covered checkbox, and a countdown that sets each timer after rendering", () =>
+    passes(
+      `<div class="rounded"><h2>Staff</h2>
+        <div class="p-4 shadow"><h3>Ann</h3><p><button onclick="this.remove()">Edit</button></div>
+        <div class="staff-card"><div class="flex flex-row"><h3>Bob</h3></div><button onclick="this.remove()">Edit</button></div></div>
+      <label style="position:relative"><input type=checkbox><span style="position:absolute;inset:-5px"></span>Notify</label>
+      <p id=left>300</p><script>setInterval(()=>{},30000); const {port1,port2}=new MessageChannel(); let hops=0;
+      const tick=()=>setTimeout(()=>--left.textContent&&port2.postMessage(0),1000); tick();
+      port1.onmessage=()=>++hops%4?port2.postMessage(0):tick()</script>`,
+      steps`
+      do: click, target: row=Bob >> text=Edit
+      expect: absent, target: row=Bob >> text=Edit
+      expect: present, target: row=Ann >> text=Edit
+      do: tick, target: label=Notify
+      expect: checked, target: label=Notify
+      do: clock, advance: 5m
+      expect: text, target: "#left", equals: 0`,
+    ));
+
   test("navigation, tabs, users and the size of the window", () =>
     passes(
       {

@@ -84,6 +84,14 @@ describe.concurrent("the browser tool", () => {
       expect(idle.text).toContain("Step 1 proves nothing");
     }));
 
+  test("leaves out what lies behind a modal dialog", () =>
+    withTool(
+      `<main aria-hidden=true><button>Behind</button></main><div role=dialog><button>OK</button></div>`,
+      async (call) => {
+        expect((await call({})).text).toBe('Page / "":\nrole=dialog:\n role=button[name="OK"]');
+      },
+    ));
+
   test("starts from fresh data and a set-up, follows a new app, and shows API and SQL answers", async () => {
     const site = {
       "/": LIST,

@@ -1,16 +1,23 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { folderSite, startApp } from "./browser.ts";
 
 export const APPS = join(import.meta.dirname, "../apps");
 
+const SERVERS = {
+  "reorder-route/broken": import.meta.resolve("../apps/reorder-route/broken/server.mjs"),
+  "reorder-route/fixed": import.meta.resolve("../apps/reorder-route/fixed/server.mjs"),
+};
+
 /** An `AppSource` for the `broken` or `fixed` twin of an app in test/apps. */
 export function twinSource(name, twin) {
-  const folder = join(APPS, name, twin);
-  const server = join(folder, "server.mjs");
-  return { capacity: 1, launch: () => (existsSync(server) ? startServer(server) : startApp(folderSite(folder))) };
+  const server = SERVERS[`${name}/${twin}`];
+  return {
+    capacity: 1,
+    launch: () => (server ? startServer(fileURLToPath(server)) : startApp(folderSite(join(APPS, name, twin)))),
+  };
 }
 
 async function startServer(script) {

@@ -24,6 +24,7 @@ export function gatherHints(): Hints {
     const tag = element.localName;
     const classes = [...element.classList].filter((word) => isSteady(word) && !isState(word)).map((word) => `.${word}`);
     const attributes = [...element.attributes]
+      .filter(({ name }) => !/state|value|checked|highlighted/.test(name) && !isState(name))
       .filter(({ name, value }) => /^(name|type|data-[a-z-]+)$/.test(name) && /^[\w#. -]{1,24}$/.test(value))
       .map(({ name, value }) => `[${name}="${value}"]`);
     const own = [testIdOf(element), ...classes, ...attributes, tag].filter((selector) => selector !== undefined);

@@ -28,6 +28,7 @@ export function watchTimers() {
   const timers = new Map<number, Timer>();
   const streaks = new Map<string, { count: number; ranAt: number }>();
   let skipped = 0;
+  let scheduled = 0;
   let inputAt = -1;
   let transactions = 0;
   const now = (): number => realNow() + skipped;
@@ -63,6 +64,7 @@ export function watchTimers() {
       const kind = repeats ? "interval" : isLoop(key) ? "loop" : "once";
       const timer: Timer = { run, delay, due: now() + delay, ranAt: -1, kind, handle: id };
       timers.set(id, timer);
+      scheduled += 1;
       return id;
     };
   }
@@ -107,12 +109,13 @@ export function watchTimers() {
     return Boolean(motion) && document.getAnimations().some(endsSoon);
   }
 
-  const nextTask = (): Promise<unknown> =>
-    new Promise((done) => {
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = done;
-      port2.postMessage(0);
-    });
+  const { port1, port2 } = new MessageChannel();
+  const waiting: (() => void)[] = [];
+  port1.onmessage = () => waiting.shift()?.();
+  const nextTask = (): Promise<void> => new Promise((done) => port2.postMessage(waiting.push(done)));
+
+  // A hidden iframe is never painted.
+  const nextFrame = (): Promise<unknown> => new Promise((done) => [onFrame(done), start(done, 100)]);
 
   function skip(ms: number): void {
     skipped += ms;
@@ -136,8 +139,7 @@ export function watchTimers() {
       await nextTask();
       if (calm.hurried && !wantsFrame && !isBusy(calm)) return;
       do {
-        // A hidden frame is never painted.
-        await new Promise((done) => [onFrame(done), start(done, 100)]);
+        await nextFrame();
         await nextTask();
       } while (isBusy(calm) && realNow() < deadline);
     },
@@ -152,14 +154,17 @@ export function watchTimers() {
         skip(gap);
         left -= gap;
         cancel(next.handle);
+        const scheduledBefore = scheduled;
         try {
           next.run();
         } catch (error) {
           reportError(error);
         }
-        // Frameworks render, and set their next timer, a task or two later.
         await nextTask();
-        await nextTask();
+        // A framework sets a countdown's next timer only once it has rendered.
+        for (let tasks = 0; tasks < 10 && next.kind !== "interval" && scheduled === scheduledBefore; tasks++) {
+          await (tasks === 7 ? nextFrame() : nextTask());
+        }
       }
       skip(left);
       for (const timer of timers.values()) {
