@@ -1,8 +1,9 @@
 // Starts this app: `node start.mjs`. It installs what the app needs, and keeps its data in .data/.
 // Set PORT to choose the port, and DATA_DIR to keep the data somewhere else.
 import { spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
@@ -13,6 +14,8 @@ export const manifest = JSON.parse("{}");
 
 const thisFile = fileURLToPath(import.meta.url);
 const services = Object.entries(manifest.services);
+// Ends a command and all that it started once this script is gone, even if it was killed.
+const WATCHER = `( (trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec 3<&-`;
 
 /** Gives each service a free port, and returns what can be done with one copy of the app. */
 export async function configure({
@@ -23,7 +26,8 @@ export async function configure({
   env: base = process.env,
 }) {
   const ports = {};
-  for (const [name] of services) ports[name] = await freePort(name === manifest.open ? port : 0);
+  for (const [name] of services)
+    ports[name] = await freePort((name === manifest.open && port) || randomInt(20_000, 32_000), ports);
   const urls = Object.fromEntries(services.map(([name]) => [name, `http://localhost:${ports[name]}`]));
   const urlVariables = services.map(([name]) => [`${name.toUpperCase().replaceAll("-", "_")}_URL`, urls[name]]);
   const env = { ...base, ...Object.fromEntries(urlVariables), HOST: "127.0.0.1", DATA_DIR: data };
@@ -31,14 +35,15 @@ export async function configure({
 
   function shell(name, script) {
     mkdirSync(data, { recursive: true });
-    const child = spawn("bash", ["-c", script], {
+    const child = spawn("bash", ["-c", `${WATCHER}\n${script}`], {
       cwd: join(root, manifest.services[name].dir),
       env: { ...env, PORT: String(ports[name]) },
-      stdio: ["ignore", output, output],
+      stdio: ["ignore", output, output, "pipe"],
       detached: true,
     });
     running.add(child);
-    return child.on("exit", () => running.delete(child));
+    const forget = () => running.delete(child) && child.stdio[3]?.destroy();
+    return child.on("exit", forget).on("error", forget);
   }
 
   return {
@@ -52,7 +57,7 @@ export async function configure({
     },
     async start() {
       for (const [name, { start, ready }] of services) {
-        const child = shell(name, `trap : TERM\n${start}`);
+        const child = shell(name, `trap exit TERM\n${start}`);
         for (const deadline = Date.now() + 90_000; !(await answers(ports[name], ready)); await sleep(25)) {
           if (!running.has(child) || Date.now() > deadline) throw new Error(`"${name}" did not start: ${start}`);
         }
@@ -74,17 +79,24 @@ async function stopGroup(child) {
   signal("SIGKILL");
 }
 
-async function freePort(wanted) {
+/** The first free port from the one wanted. Ports that the system hands out could be taken during a restart. */
+async function freePort(wanted, held) {
+  for (let port = wanted; ; port++) {
+    if (Object.values(held).includes(port)) continue;
+    if ((await isFree(port)) && (await isFree(port, "127.0.0.1")) && (await isFree(port, "::1"))) return port;
+  }
+}
+
+async function isFree(port, host) {
   const server = createServer();
   try {
-    await once(server.listen(wanted), "listening");
+    await once(server.listen(port, host), "listening");
   } catch (error) {
-    if (wanted === 0) throw error;
-    return freePort(0);
+    if (error.code === "EACCES") throw new Error(`You may not listen on port ${port}. Set PORT to one above 1023.`);
+    return error.code !== "EADDRINUSE";
   }
-  const { port } = server.address();
   await once(server.close(), "close");
-  return port;
+  return true;
 }
 
 function answers(port, ready) {
@@ -100,28 +112,40 @@ function answers(port, ready) {
 }
 
 async function main() {
-  const data = resolve(process.env.DATA_DIR ?? join(dirname(thisFile), ".data"));
-  const app = await configure({ data, port: Number(process.env.PORT ?? 4700) });
+  const data = resolve(process.env.DATA_DIR || join(dirname(thisFile), ".data"));
+  const port = Number(process.env.PORT || 4700);
+  if (!Number.isInteger(port) || port < 1 || port > 65_535) {
+    throw new Error(`PORT must be a number from 1 to 65535, not "${process.env.PORT}".`);
+  }
+  const app = await configure({ data, port });
+  let leaving;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, () => app.stop().then(() => process.exit(0)));
+    process.on(signal, () => (leaving ??= app.stop().then(() => process.exit(0))));
+  }
+  // Only a new folder is seeded. The mark stays until that has worked.
+  const unseeded = join(data, ".unseeded");
+  mkdirSync(data, { recursive: true });
+  if (readdirSync(data).length === 0) {
+    writeFileSync(unseeded, "");
+    writeFileSync(join(data, ".gitignore"), "*\n");
   }
   try {
     await app.runEach("install");
-    if (!existsSync(join(data, ".seeded"))) {
-      await app.runEach("seed");
-      mkdirSync(data, { recursive: true });
-      writeFileSync(join(data, ".seeded"), "");
-      // Keeps your data out of git.
-      writeFileSync(join(data, ".gitignore"), "*\n");
-    }
+    if (existsSync(unseeded)) await app.runEach("seed");
+    rmSync(unseeded, { force: true });
     await app.start();
+    if (!app.url.endsWith(`:${port}`)) console.log(`\nPort ${port} is taken.`);
     console.log(`\nOpen ${app.url} (Ctrl-C stops it)`);
     await app.ended();
-  } catch (error) {
-    console.error(error.message);
+    throw new Error("The app has stopped.");
+  } finally {
+    await (leaving ?? app.stop());
   }
-  await app.stop();
-  process.exitCode = 1;
 }
 
-if (process.argv[1] && realpathSync(process.argv[1]) === thisFile) await main();
+if (process.argv[1] && existsSync(process.argv[1]) && realpathSync(process.argv[1]) === thisFile) {
+  await main().catch((error) => {
+    console.error(error.message);
+    process.exitCode = 1;
+  });
+}

@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { readChecks } from "../../src/browser/check-files.ts";
 import { replayAll } from "../../src/browser/replay.ts";
 import { Check } from "../../src/domain/check.ts";
 import { Action, Expectation } from "../../src/domain/steps.ts";
-import { disposableApp } from "../../src/export/support/apps.ts";
+import { openSandbox } from "../../src/sandbox/sandbox.ts";
+import { install, placeIn } from "../../src/workspace/installation.ts";
 import { startApp, useBrowser } from "../support/browser.ts";
 import { APPS } from "../support/browser-apps.ts";
 import { steps } from "../support/browser-steps.ts";
@@ -76,13 +76,12 @@ test("every kind of step agrees with replay, from fresh data, and the user's fil
   const env = { DATABASE_URL: "postgres://real", DATA_DIR: join(root, ".data") };
   const results = await playwrightTest(folder, { home, env, flags: ["--workers=1"] });
 
-  const launcher = await import(pathToFileURL(join(root, "start-2.mjs")).href);
-  async function launch() {
-    const app = await disposableApp({ launcher, root, tests: folder }, temporaryFolder());
-    await app.reset();
-    return app;
-  }
-  const replayed = await replayAll({ ...shared, source: { capacity: 1, launch }, checks, setups: SETUPS });
+  const clean = temporaryFolder();
+  writeFiles(placeIn(clean).code, APP);
+  // The app borrows this project's SQLite, which a sandbox would hide.
+  const sandbox = await openSandbox({ enabled: false, userEnvironment: { PATH: process.env.PATH }, secret: [] });
+  const host = { sandbox, cache: join(clean, "cache"), environment: {}, signal: new AbortController().signal };
+  const replayed = await replayAll({ ...shared, source: await install(host, clean, 2), checks, setups: SETUPS });
 
   const resultOf = (check) => results.find(({ title }) => title === check.title);
   expect(replayed.map(({ status, problem }) => problem?.message ?? status)).toEqual([
