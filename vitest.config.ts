@@ -1,11 +1,21 @@
 import { defineConfig } from "vitest/config";
 
+const patience = { testTimeout: 300_000, hookTimeout: 300_000 };
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     // Most tests wait on a real agent, browser or server, so even two cores have room for three.
     maxWorkers: 3,
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    projects: [
+      {
+        test: {
+          name: "quick",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/slow/**", "**/node_modules/**"],
+          ...patience,
+        },
+      },
+      { test: { name: "slow", include: ["test/slow/**/*.test.ts"], ...patience, testTimeout: 1_200_000 } },
+    ],
   },
 });

@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { installPackages, root } from "./setup.mjs";
 
-const root = join(import.meta.dirname, "..");
+installPackages();
 rmSync(join(root, "dist"), { recursive: true, force: true });
 // `npm run lint` checks the types; skipping them here keeps `npm start` quick.
 const tsc = [join(root, "node_modules/typescript/bin/tsc"), "--noCheck"];

@@ -16,6 +16,8 @@ export interface ModelRequest {
   body: z.infer<typeof Body>;
   headers: IncomingHttpHeaders;
   bytes: number;
+  /** What the request is said to cost: four characters a token, and 1,500 tokens a picture. */
+  tokens: number;
 }
 
 /** One reply of a scripted model. With no calls it ends the turn. */
@@ -38,9 +40,14 @@ export async function serveModel(
   const server = createServer(async (incoming, response) => {
     try {
       const raw = await text(incoming);
-      const request = { body: Body.parse(JSON.parse(raw)), headers: incoming.headers, bytes: Buffer.byteLength(raw) };
+      const request = {
+        body: Body.parse(JSON.parse(raw)),
+        headers: incoming.headers,
+        bytes: Buffer.byteLength(raw),
+        tokens: tokensIn(Buffer.byteLength(raw.replace(/"data":"[^"]{6000,}"/g, " ".repeat(6000)))),
+      };
       if (incoming.url?.includes("count_tokens"))
-        return void response.end(JSON.stringify({ input_tokens: tokensIn(raw.length) }));
+        return void response.end(JSON.stringify({ input_tokens: request.tokens }));
       const turn = await answer(request, response);
       if (turn) send(turn, request, response);
     } catch (error) {
@@ -64,7 +71,7 @@ function send(turn: Turn, request: ModelRequest, response: ServerResponse): void
     ...(turn.calls ?? []).map((call) => ({ type: "tool_use" as const, id: unique("toolu"), ...call })),
   ];
   const usage = {
-    input_tokens: tokensIn(request.bytes),
+    input_tokens: request.tokens,
     output_tokens: tokensIn(JSON.stringify(content).length),
     ...turn.usage,
   };

@@ -1,5 +1,6 @@
+import { closest } from "fastest-levenshtein";
 import { LineCounter, parseDocument } from "yaml";
-import type { z } from "zod";
+import { z } from "zod";
 import { UsageError } from "./errors.ts";
 
 /** Parses YAML or JSON that a person or a role wrote. Each problem is reported with its file, line and cause. */
@@ -20,7 +21,7 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
   } catch (error) {
     throw new UsageError(`${file}: ${(error as Error).message}`);
   }
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, { error: listKnownKeys });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => {
     const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
@@ -31,4 +32,11 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
 
 export function describeIssue({ path, message }: z.core.$ZodIssue): string {
   return path.length > 0 ? `${path.map(String).join(".")}: ${message}` : message;
+}
+
+function listKnownKeys(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "unrecognized_keys" || !(issue.inst instanceof z.ZodObject)) return undefined;
+  const [unknown = ""] = issue.keys;
+  const known = Object.keys(issue.inst.shape);
+  return `"${unknown}" is not known here. Did you mean "${closest(unknown, known)}"? Known: ${known.join(", ")}.`;
 }

@@ -53,7 +53,7 @@ test("17: after kill -9 nothing runs, status says paused, and resume repeats no 
   expect(world.requestsOf("planner")).toHaveLength(2);
   expect(world.requestsOf("generator").at(-1).text).toContain("sleep 600");
   const inputTokens = world.events("spent").reduce((sum, { usage }) => sum + usage.input, 0);
-  expect(inputTokens).toBe(world.requests.reduce((sum, { bytes }) => sum + Math.ceil(bytes / 4), 0));
+  expect(inputTokens).toBe(world.requests.reduce((sum, { tokens }) => sum + tokens, 0));
 });
 
 test("17: without the sandbox, too, no process outlives kill -9", async () => {

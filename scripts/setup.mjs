@@ -1,0 +1,79 @@
+// Installs what a fresh clone lacks, and builds it. Everything goes to standard error, which keeps `--json` clean.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+export const root = join(import.meta.dirname, "..");
+
+const onPath = (name) => (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, name)));
+const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
+const readJson = (file) => JSON.parse(readFileSync(join(root, file), "utf8"));
+
+function run(program, ...args) {
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  if (spawnSync(program, args, { cwd: root, env, stdio: ["inherit", 2, 2] }).status === 0) return;
+  console.error(`Set-up stopped, because this failed: ${[program, ...args].join(" ")}`);
+  process.exit(2);
+}
+
+export function installPackages() {
+  const { dependencies, devDependencies } = readJson("package.json");
+  const locked = readJson("package-lock.json").packages;
+  const isCurrent = (name) =>
+    existsSync(join(root, "node_modules", name, "package.json")) &&
+    readJson(`node_modules/${name}/package.json`).version === locked[`node_modules/${name}`]?.version;
+  if (Object.keys({ ...dependencies, ...devDependencies }).every(isCurrent)) return;
+  console.error("Installing npm packages.");
+  run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
+}
+
+function buildIfStale() {
+  const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const builtAt = changedAt("dist/cli/main.js");
+  const sources = readdirSync(join(root, "src"), { recursive: true });
+  if (sources.some((name) => changedAt(join("src", name)) > builtAt)) run(process.execPath, "scripts/build.mjs");
+}
+
+const INSTALLERS = {
+  "apt-get": [
+    ["update", "-qq"],
+    ["install", "-y", "-qq", "--no-install-recommends"],
+  ],
+  dnf: [["install", "-y"]],
+  pacman: [["-S", "--needed", "--noconfirm"]],
+  brew: [["install"]],
+};
+
+async function installPrograms() {
+  const { findChromium } = await import("../dist/browser/chromium.js");
+  const installer = Object.keys(INSTALLERS).find(onPath);
+  const isApt = installer === "apt-get";
+  const missing = [
+    !onPath("git") && "git",
+    process.platform === "linux" && !onPath("bwrap") && "bubblewrap",
+    !onPath("pgrep") && (isApt ? "procps" : "procps-ng"),
+    !(await findChromium()) &&
+      (isApt ? ["chromium", "fonts-liberation"] : installer === "brew" ? "google-chrome" : "chromium"),
+    !succeeds("python3", "-c", "import venv, ensurepip") && (isApt ? ["python3", "python3-venv"] : "python3"),
+  ].flatMap((names) => names || []);
+  if (missing.length === 0) return;
+  if (!installer) {
+    console.error(`Install these with your system's package manager, then try again: ${missing.join(", ")}`);
+    process.exit(2);
+  }
+
+  const sudo = process.getuid() === 0 || installer === "brew" ? [] : ["sudo"];
+  const commands = INSTALLERS[installer].map((args) => [...sudo, installer, ...args]);
+  commands.at(-1).push(...missing);
+  const shown = commands.map((command) => `  ${command.join(" ")}`).join("\n");
+  console.error(`Installing ${missing.join(", ")}${sudo.length > 0 ? ". This needs sudo" : ""}:\n${shown}`);
+  for (const command of commands) run(...command);
+}
+
+export async function setUp() {
+  installPackages();
+  buildIfStale();
+  await installPrograms();
+}
+
+if (realpathSync(process.argv[1]) === import.meta.filename) await setUp();

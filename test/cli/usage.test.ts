@@ -1,0 +1,92 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadSettings } from "../../src/run/settings.ts";
+import { soloing, write } from "../support/counter.ts";
+import { createWorld, writeFiles } from "../support/world.ts";
+
+test.each([
+  [["build", "  "], {}, /brief is empty/],
+  [["build", "--brief", "nowhere.md"], {}, /nowhere.md does not exist/],
+  [["build", "--brief", "big.md"], { "big.md": "x".repeat(1_000_001) }, /limit of 1 MB/],
+  [["build", "x", "--config", "c.yaml"], { "c.yaml": "rounds: 2\nbudgte: 5" }, /c.yaml:2: .*budgte.*budget/],
+  [
+    ["build", "x", "--config", "c.yaml"],
+    { "c.yaml": "prompts: p", "p/planner.md": "{{nope}}" },
+    /planner.md uses \{\{nope\}\}/,
+  ],
+  [["build", "x", "--budget", "lots"], {}, /--budget.*number above 0/],
+  [["build", "x", "--mode", "qa"], {}, /no mode "qa".*continuous, sprints/],
+  [["build", "x", "--until", "soon"], {}, /--until cannot read "soon"/],
+  [["build", "x", "--dir", "mine", "--detach"], { "mine/notes.txt": "keep" }, /already holds files/],
+  [["design", "x", "--iterations", "40"], {}, /iterations.*15/],
+  [["qa", ".", "--criteria", "c.txt"], { "index.html": "", "c.txt": "# Only a heading\n" }, /holds no criteria/],
+  [["check", ".", "c.yaml"], { "index.html": "", "c.yaml": "title: x\nsteps:\n  - { do: clik }" }, /c.yaml:3.*clik/],
+  [["status"], {}, /No run was started in this folder/],
+])("%j exits 2 with the cause, and spends and changes nothing", async (args, files, message) => {
+  const world = await createWorld();
+  writeFiles(world.cwd, files);
+  const before = readdirSync(world.cwd, { recursive: true });
+  const { exitCode, stderr } = await world.cli(args);
+  expect(stderr).toMatch(message);
+  expect([exitCode, world.requests, existsSync(world.store)]).toEqual([2, [], false]);
+  expect(readdirSync(world.cwd, { recursive: true })).toEqual(before);
+});
+
+test("with no key, build and doctor exit 2 and name the variable", async () => {
+  const world = await createWorld([], { ANTHROPIC_API_KEY: undefined });
+  const build = await world.cli(["build", "a counter", "--json"]);
+  expect([build.exitCode, JSON.parse(build.stdout)]).toEqual([
+    2,
+    { error: expect.stringContaining("Set ANTHROPIC_API_KEY") },
+  ]);
+  const doctor = await world.cli(["doctor", "--json"]);
+  const problems = JSON.parse(doctor.stdout).checks.filter(({ ok }) => !ok);
+  expect([doctor.exitCode, problems]).toMatchObject([2, [{ problem: expect.stringContaining("ANTHROPIC_API_KEY") }]]);
+});
+
+test("flags outrank --config, which outranks the user's file, and a file in the current folder counts for nothing", async () => {
+  const world = await createWorld();
+  writeFiles(world.root, {
+    "home/.config/whetstone/whetstone.yaml":
+      "budget: 1\nrounds: 1\nthresholds: { code: 9 }\nroles: { planner: { model: a, effort: low } }",
+    "work/run.yaml": "\uFEFFbudget: 2\r\nrounds: 2\r\n\r\nthresholds: { design: 5 }\r\n",
+    "work/whetstone.yaml": "sandbox: false",
+  });
+  const settings = loadSettings(world, { budget: 3, model: "b" }, "run.yaml");
+  expect(settings).toMatchObject({ budget: 3, rounds: 2, sandbox: true, thresholds: { code: 9, design: 5, depth: 7 } });
+  expect(settings.roles).toEqual({ planner: { effort: "low" } });
+});
+
+test("solo gets the raw brief, the coding tools and the user's prompt, and is built with no manifest", async () => {
+  const world = await createWorld([soloing(write({ "index.html": "hello" }))]);
+  writeFiles(world.cwd, {
+    "secret.txt": "PRIVATE",
+    "c.yaml": "prompts: mine",
+    "mine/solo.md": "Use tabs. {{manifest}}",
+  });
+  const input = `\uFEFFa counter 计数器\r\nsee @${world.cwd}/secret.txt {{manifest}}`;
+  const { exitCode, stdout } = await world.cli(
+    ["build", "--brief", "-", "--mode", "solo", "--config", "c.yaml", "--json"],
+    { input },
+  );
+  const summary = JSON.parse(stdout);
+  expect([exitCode, summary]).toMatchObject([
+    0,
+    { outcome: "built", dir: join(world.cwd, "counter-计数器-see-tmp"), rounds: 1 },
+  ]);
+  expect(readFileSync(join(summary.dir, "index.html"), "utf8")).toBe("hello\n");
+  const [{ text, body }] = world.requests;
+  expect(text).toContain(JSON.stringify(input.slice(1).replace("\r", "")).slice(1, -1));
+  expect(text).toContain("Use tabs. `whetstone-app.yaml`");
+  expect(text).not.toMatch(/PRIVATE|mcp__/);
+  expect(body.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["Bash", "Edit", "Read", "Write"]));
+});
+
+test("a solo generator that only talks has built nothing", async () => {
+  const world = await createWorld(() => ({ text: "All done!" }));
+  expect((await world.build({ mode: "solo" })).summary).toMatchObject({
+    outcome: "failed",
+    reason: expect.stringContaining("no files"),
+  });
+});

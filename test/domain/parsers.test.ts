@@ -1,0 +1,94 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseCriteria } from "../../src/domain/criteria-list.ts";
+import { parseDeadline } from "../../src/domain/deadline.ts";
+import { parseYaml } from "../../src/domain/documents.ts";
+import { UsageError } from "../../src/domain/errors.ts";
+import { Manifest } from "../../src/domain/manifest.ts";
+import { Settings } from "../../src/domain/settings.ts";
+
+const seeded = { seed: 11, numRuns: 300 };
+const NOW = new Date(2027, 0, 15, 22, 30).getTime();
+
+test("criteria read the same whatever the list's marks, blank lines and line ends", () => {
+  const texts = fc.array(
+    fc.constantFrom(
+      "Adds a todo",
+      "3.5 stars are shown",
+      "用户可以登录",
+      "-5 is refused",
+      "#tags are links",
+      "*Bold* works",
+    ),
+    { minLength: 1 },
+  );
+  const mark = fc.constantFrom("", "- ", "  * ", "12. ", "3) ", "- [ ] ", "- [x] ", "• ", "1、", "☐ ");
+  fc.assert(
+    fc.property(texts, mark, fc.constantFrom("\n", "\r\n", "\n\n", "\n---\n"), (criteria, prefix, end) => {
+      expect(parseCriteria(`\uFEFF## Must${end}${criteria.map((text) => prefix + text).join(end)}${end}`, "f")).toEqual(
+        criteria,
+      );
+    }),
+    seeded,
+  );
+});
+
+test.each([
+  ["07:00", new Date(2027, 0, 16, 7)],
+  ["23:15", new Date(2027, 0, 15, 23, 15)],
+  ["7am", new Date(2027, 0, 16, 7)],
+  ["12:30 AM", new Date(2027, 0, 16, 0, 30)],
+  ["6h", new Date(NOW + 6 * 3600_000)],
+  ["1h30m", new Date(NOW + 90 * 60_000)],
+  ["2027-01-31 07:00", new Date(2027, 0, 31, 7)],
+  ["2027-01-31T07:00:00Z", new Date(Date.UTC(2027, 0, 31, 7))],
+])("--until %s", (text, time) => expect(parseDeadline(text, NOW)).toBe(time.getTime()));
+
+test.each(["", "7", "25:00", "0h", "2027-02-30 07:00", "2020-01-01 07:00", "01/02/2027 07:00"])(
+  "--until %j is refused",
+  (text) => {
+    expect(() => parseDeadline(text, NOW)).toThrow(UsageError);
+  },
+);
+
+test("any text is either understood or refused with a usage error", () => {
+  const pieces = fc.constantFrom(
+    "budget",
+    "services",
+    "web",
+    "start",
+    ": ",
+    "\n",
+    "  ",
+    "- ",
+    "*a",
+    "&a ",
+    "[",
+    "}",
+    "5",
+    "h",
+    ":",
+    "---",
+    "\t",
+  );
+  const parsers = [
+    (text) => parseYaml(text, Settings, "f"),
+    (text) => parseYaml(text, Manifest, "f"),
+    (text) => parseDeadline(text, NOW),
+  ];
+  fc.assert(
+    fc.property(fc.string({ unit: pieces }), fc.constantFrom(...parsers), (text, parse) => {
+      try {
+        expect(parse(text)).toBeDefined();
+      } catch (error) {
+        expect(error).toBeInstanceOf(UsageError);
+      }
+    }),
+    seeded,
+  );
+});
+
+test("a manifest's mistakes are given with their lines, and its paths stay inside the app", () => {
+  const text = "services:\n  web:\n    dir: ../..\n    start: x\ndatabase: /etc/db\n";
+  expect(() => parseYaml(text, Manifest, "m.yaml")).toThrow(/m.yaml:3: services.web.dir.*\nm.yaml:5: database/);
+});

@@ -1,0 +1,73 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { Settings } from "../../src/domain/settings.ts";
+import { systemClock } from "../../src/journal/clock.ts";
+import { Journal } from "../../src/journal/journal.ts";
+import { isLocked } from "../../src/journal/lock.ts";
+import { journalFile, readJournal } from "../../src/journal/read.ts";
+import { temporaryFolder } from "../support/world.ts";
+
+const start = { id: "r", brief: "b", dir: "/app", cwd: "/", settings: Settings.parse({}) };
+const note = (text) => ({ type: "noted", id: "n", text });
+
+test("a step runs once, gives the same value live and resumed, and is not recorded when it throws", async () => {
+  const folder = temporaryFolder();
+  let runs = 0;
+  const step = (journal) =>
+    journal.step("a", z.unknown(), async () => ({ runs: ++runs, on: new Date(0), nothing: undefined }));
+  const first = await Journal.open(folder, systemClock, start);
+  await expect(first.step("a", z.null(), () => Promise.reject(new Error("no")))).rejects.toThrow("no");
+  const live = await step(first);
+  first.close();
+  const second = await Journal.open(folder, systemClock);
+  expect([live, await step(second)]).toStrictEqual(Array(2).fill({ runs: 1, on: "1970-01-01T00:00:00.000Z" }));
+  second.close();
+});
+
+test("19, 34: cut at any byte, a journal keeps exactly its whole lines and can be written on", async () => {
+  const folder = temporaryFolder();
+  const text = fc.string({ unit: fc.constantFrom("a", "\n", "\u2028", "\ud800", "😀", "中", '"') });
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.array(text, { minLength: 1, maxLength: 3 })), fc.nat(600), async (groups, lost) => {
+      const journal = await Journal.open(folder, systemClock, start);
+      const size = () => readFileSync(journalFile(folder)).length;
+      const ends = [size()];
+      for (const group of groups) {
+        journal.append(...group.map(note));
+        ends.push(size());
+      }
+      journal.close();
+      const kept = Math.max(ends[0], size() - lost);
+      writeFileSync(journalFile(folder), readFileSync(journalFile(folder)).subarray(0, kept));
+
+      const resumed = await Journal.open(folder, systemClock);
+      resumed.append(note("after"));
+      resumed.close();
+      const whole = groups.filter((_, index) => ends[index + 1] <= kept);
+      expect(readJournal(folder).history.notes.map((each) => each.text)).toEqual([...whole.flat(), "after"]);
+      expect(readJournal(folder).history).toEqual(resumed.history);
+    }),
+    { seed: 3, numRuns: 60 },
+  );
+});
+
+test("19: there is one writer, and damage before the last line is named and left as it is", async () => {
+  const folder = temporaryFolder();
+  const journal = await Journal.open(folder, systemClock, start);
+  await expect(Journal.open(folder, systemClock)).rejects.toThrow("already running");
+  expect(isLocked(folder)).toBe(true);
+  journal.close();
+
+  appendFileSync(journalFile(folder), `{"type":"spent"\n${JSON.stringify({ ...note("x"), at: 1 })}\n`);
+  const damaged = readFileSync(journalFile(folder), "utf8");
+  await expect(Journal.open(folder, systemClock)).rejects.toThrow("journal.jsonl:2 is damaged");
+  expect([isLocked(folder), readFileSync(journalFile(folder), "utf8")]).toEqual([false, damaged]);
+});
+
+test("a journal from a newer Whetstone is refused by its format", () => {
+  const folder = temporaryFolder();
+  writeFileSync(journalFile(folder), '{"type":"run-started","format":99}\n');
+  expect(() => readJournal(folder)).toThrow(/format 99.*Upgrade/);
+});
