@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Options } from "@anthropic-ai/claude-agent-sdk";
 import type { Settings } from "../domain/settings.ts";
+import { wholeCharacters } from "../domain/text.ts";
 import type { Assignment } from "./assignment.ts";
 import { SERVER_NAME } from "./tool-server.ts";
 
@@ -13,30 +14,62 @@ const SDK_ENVIRONMENT = {
   // Every fault goes to `sortFault`, which knows the run's clock and limits.
   CLAUDE_CODE_MAX_RETRIES: "0",
   CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
+  // Without it every role is shown a placeholder tool.
+  ENABLE_TOOL_SEARCH: "false",
+  // This line of the system prompt changes with the task, and would keep two conversations from sharing a cache.
+  CLAUDE_CODE_ATTRIBUTION_HEADER: "0",
+  // The model that was asked for is the one that runs.
+  CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: "1",
   // The gateway decides what a stall is, and the harness's tools keep their own time limits.
   API_TIMEOUT_MS: "2000000000",
   MCP_TOOL_TIMEOUT: "7200000",
 };
 
+// The SDK compacts this far short of its window, and takes no window below the smallest. An earlier point is given as
+// a percentage of what the window leaves beside the room for a summary.
+const COMPACTION = { margin: 33_000, smallestWindow: 100_000, largestWindow: 1_000_000, summaryRoom: 20_000 };
+
+function compactionAt(limit: number | undefined): { window?: number; environment?: Record<string, string> } {
+  const { margin, smallestWindow, largestWindow, summaryRoom } = COMPACTION;
+  if (limit === undefined) return {};
+  if (limit + margin >= smallestWindow) return { window: Math.min(limit + margin, largestWindow) };
+  const percent = (100 * limit) / (smallestWindow - summaryRoom);
+  return { window: smallestWindow, environment: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: String(percent) } };
+}
+
 /** The options that make the SDK an unattended agent which nothing in the workspace can configure. */
 export function sdkOptions(work: Assignment, settings: Settings, gateway: Record<string, string>): Options {
   const own = settings.roles[work.role];
+  const compacts = own?.context !== "reset";
+  const compaction = compactionAt(compacts ? own?.contextLimit : undefined);
+  const system = wholeCharacters(work.system);
   return {
-    model: own?.model ?? settings.model,
     effort: own?.effort ?? settings.effort,
     cwd: work.cwd,
-    systemPrompt: work.preset ? { type: "preset", preset: "claude_code", append: work.system } : work.system,
+    systemPrompt: work.preset ? { type: "preset", preset: "claude_code", append: system } : system,
     tools: work.sdkTools,
     allowedTools: [...work.sdkTools, ...work.tools.map(({ name }) => `mcp__${SERVER_NAME}__${name}`)],
     permissionMode: "dontAsk",
     settingSources: [],
     strictMcpConfig: true,
-    settings: { autoMemoryEnabled: false, attribution: { commit: "", pr: "" } },
+    settings: {
+      autoMemoryEnabled: false,
+      attribution: { commit: "", pr: "" },
+      autoCompactEnabled: compacts,
+      autoCompactWindow: compaction.window,
+      // Each of these would make requests of its own, or to a model that nobody chose.
+      precomputeCompactionEnabled: false,
+      idleCompaction: false,
+      switchModelsOnFlag: false,
+    },
     settingsDelivery: "initialize",
     verbatimPrompts: true,
     env: {
       ...work.environment,
       ...SDK_ENVIRONMENT,
+      ...compaction.environment,
+      // Bare mode leaves out the SDK's notes on shells and downloads. It also takes away Grep and Glob.
+      ...(work.sdkTools.length === 0 && { CLAUDE_CODE_SIMPLE: "1" }),
       ...gateway,
       CLAUDE_CONFIG_DIR: join(work.access.home, ".claude"),
     },

@@ -14,6 +14,7 @@ import { Refusal, type Tool, type ToolReply } from "../domain/tool.ts";
 export const SERVER_NAME = "whetstone";
 const MOST_ISSUES = 12;
 const MOST_MALFORMED_CALLS = 8;
+const MOST_FAULTS = 3;
 
 export interface ToolServer {
   instance: McpServer;
@@ -21,11 +22,12 @@ export interface ToolServer {
   idle(): Promise<unknown>;
 }
 
-/** Serves a role's tools from the harness's own process, one call at a time. */
-export function serveTools(tools: Tool[], onFault: (error: unknown) => void): ToolServer {
+/** Serves a role's tools from the harness's own process, one call at a time. `halt` gets what must end the run. */
+export function serveTools(tools: Tool[], halt: (error: unknown) => void): ToolServer {
   const instance = new McpServer({ name: SERVER_NAME, version: "1" }, { capabilities: { tools: {} } });
   let queue: Promise<unknown> = Promise.resolve();
   let malformedInARow = 0;
+  const faultsInARow = new Map<string, number>();
   const call = async (name: string, input: Record<string, unknown>): Promise<ToolReply> => {
     try {
       const tool = tools.find((each) => each.name === name);
@@ -34,10 +36,13 @@ export function serveTools(tools: Tool[], onFault: (error: unknown) => void): To
       malformedInARow = parsed.success ? 0 : malformedInARow + 1;
       if (!parsed.success) throw malformed(name, parsed.error, malformedInARow);
       const reply = await tool.run(parsed.data);
+      faultsInARow.delete(name);
       return typeof reply === "string" ? { text: reply } : reply;
     } catch (error) {
       if (error instanceof Refusal) return { text: error.message, isError: true };
-      onFault(error);
+      const faults = (faultsInARow.get(name) ?? 0) + 1;
+      faultsInARow.set(name, faults);
+      if (error instanceof Paused || faults >= MOST_FAULTS) halt(error);
       return {
         text: `The harness failed, which says nothing about the app. Try again. (${messageOf(error)})`,
         isError: true,

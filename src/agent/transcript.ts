@@ -33,7 +33,8 @@ export function openTranscript({ transcriptsDir, picturesDir, journal, clock }: 
     said: (text) => write("harness", text),
     heard(message) {
       if (message.type === "user") write("tools", message.message.content);
-      if (message.type !== "assistant") return;
+      // The SDK words a failed request as if the model had said it.
+      if (message.type !== "assistant" || message.error) return;
       write("model", message.message.content);
       for (const block of message.message.content) {
         if (block.type !== "tool_use") continue;

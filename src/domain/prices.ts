@@ -24,32 +24,61 @@ export const Price = z.strictObject({
 export type Price = z.infer<typeof Price>;
 
 export const KNOWN_PRICES: Readonly<Record<string, Price>> = {
+  "claude-fable-5-2": { input: 8, output: 40, cacheRead: 0.2 },
+  "claude-fable-5-1": { input: 10, output: 50, cacheRead: 0.25 },
+  "claude-fable-5": { input: 10, output: 50 },
+  "claude-mythos-5-2": { input: 8, output: 40, cacheRead: 0.2 },
+  "claude-mythos-5-1": { input: 10, output: 50, cacheRead: 0.25 },
+  "claude-mythos-5": { input: 10, output: 50 },
   "claude-opus-5-6": { input: 4, output: 20, cacheRead: 0.2 },
-  "claude-sonnet-5-6": { input: 2, output: 10, cacheRead: 0.1 },
+  "claude-opus-5-5": { input: 4, output: 20, cacheRead: 0.2 },
+  "claude-opus-5": { input: 5, output: 25 },
+  "claude-opus-4-8": { input: 5, output: 25 },
+  "claude-opus-4-7": { input: 5, output: 25 },
   "claude-opus-4-6": { input: 5, output: 25 },
   "claude-opus-4-5": { input: 5, output: 25 },
+  "claude-opus-4-1": { input: 15, output: 75 },
+  "claude-sonnet-5-6": { input: 2, output: 10, cacheRead: 0.1 },
+  "claude-sonnet-5-5": { input: 2, output: 10, cacheRead: 0.1 },
+  "claude-sonnet-5": { input: 2, output: 10 },
   "claude-sonnet-4-6": { input: 3, output: 15 },
   "claude-sonnet-4-5": { input: 3, output: 15 },
+  "claude-haiku-5-5": { input: 0.1, output: 0.5 },
   "claude-haiku-4-5": { input: 1, output: 5 },
 };
 
-/** A model with no price gets the dearest known one, so that the cap errs on the side of the user's money. */
-export function priceOf(model: string, own: Readonly<Record<string, Price>>): { price: Price; estimated: boolean } {
-  const table = new Map(Object.entries({ ...KNOWN_PRICES, ...own }));
-  const price = table.get(model) ?? table.get(model.replace(/-\d{8}$|\[1m\]$/, ""));
+/** These prices apply to the whole of a request whose prompt is longer than `LONG_PROMPT_TOKENS`. */
+const LONG_PROMPT_PRICES: Readonly<Record<string, Price>> = { "claude-haiku-5-5": { input: 0.5, output: 2.5 } };
+const LONG_PROMPT_TOKENS = 100_000;
+
+/** A model with no price gets the dearest known rates, so that the cap errs on the side of the user's money. */
+export function priceOf(
+  model: string,
+  own: Readonly<Record<string, Price>>,
+  promptTokens = 0,
+): { price: Price; estimated: boolean } {
+  const prices = { ...KNOWN_PRICES, ...(promptTokens > LONG_PROMPT_TOKENS && LONG_PROMPT_PRICES), ...own };
+  const name = [model, model.replace(/(-\d{8})?(\[1m\])?$/, "")].find((each) => Object.hasOwn(prices, each));
+  const price = name === undefined ? undefined : prices[name];
   if (price) return { price, estimated: false };
-  const dearest = [...table.values()].reduce((most, next) => (next.output > most.output ? next : most));
+  const known = Object.values(prices).map(ratesOf);
+  const dearest = { ...NO_USAGE };
+  for (const kind of KINDS) dearest[kind] = Math.max(...known.map((rates) => rates[kind]));
   return { price: dearest, estimated: true };
 }
 
-export function costOf(usage: Usage, { input, output, cacheRead, cacheWrite, cacheWriteHour }: Price): number {
-  const rates: Usage = {
+function ratesOf({ input, output, cacheRead, cacheWrite, cacheWriteHour }: Price): Usage {
+  return {
     input,
     output,
     cacheRead: cacheRead ?? input * 0.1,
     cacheWrite: cacheWrite ?? input * 1.25,
     cacheWriteHour: cacheWriteHour ?? input * 2,
   };
+}
+
+export function costOf(usage: Usage, price: Price): number {
+  const rates = ratesOf(price);
   return KINDS.reduce((usd, kind) => usd + usage[kind] * rates[kind], 0) / 1e6;
 }
 

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { messageOf } from "../domain/errors.ts";
 import type { Failure } from "../domain/failure.ts";
 import type { Meter } from "./meter.ts";
-import { errorMessageIn, readWholeReply, StreamReader } from "./reply.ts";
+import { errorMessageIn, errorTypeOf, readWholeReply, StreamReader } from "./reply.ts";
 import type { Answer, Upstream } from "./upstream.ts";
 
 export interface Forwarding {
@@ -15,7 +15,8 @@ export interface Forwarding {
   meter?: Meter;
   /** How long a reply may bring no bytes at all, and how long only pings. */
   stall: { silentMs: number; pingsMs: number };
-  signal: AbortSignal;
+  /** Ends the request. The caller uses it when nobody wants the reply any more. */
+  cut: AbortController;
   now(): number;
   /** Called before the caller can act on the reply. */
   onOutcome(failure: Failure | undefined): void;
@@ -24,23 +25,18 @@ export interface Forwarding {
 export function sendError(response: ServerResponse, status: number, message: string, retryAfter?: string): void {
   const retry = retryAfter ? { "retry-after": retryAfter } : status === 402 && { "x-should-retry": "false" };
   response.writeHead(status, { "content-type": "application/json", ...retry });
-  response.end(JSON.stringify({ type: "error", error: { type: errorType(status), message } }));
-}
-
-function errorType(status: number): string {
-  const types: Record<number, string> = {
-    400: "invalid_request_error",
-    429: "rate_limit_error",
-    529: "overloaded_error",
-  };
-  return types[status] ?? "api_error";
+  response.end(JSON.stringify({ type: "error", error: { type: errorTypeOf(status), message } }));
 }
 
 /** Carries one request to the model and its reply back, metering it and cutting it off if it stalls. */
 export async function forward(job: Forwarding): Promise<void> {
-  const { upstream, response, stall } = job;
-  const stalled = new AbortController();
-  const watch = (ms: number): NodeJS.Timeout => setTimeout(() => stalled.abort(`no content for ${ms / 1000} s`), ms);
+  const { upstream, response, stall, cut } = job;
+  let stalled: Failure | undefined;
+  const watch = (ms: number): NodeJS.Timeout =>
+    setTimeout(() => {
+      stalled = { kind: "stall", message: `no content for ${ms / 1000} s` };
+      cut.abort();
+    }, ms);
   const silence = watch(stall.silentMs);
   const pingsOnly = watch(stall.pingsMs);
   const alive = (hasContent: boolean): void => {
@@ -50,16 +46,15 @@ export async function forward(job: Forwarding): Promise<void> {
 
   let answer: Answer | undefined;
   try {
-    const signal = AbortSignal.any([job.signal, stalled.signal]);
-    answer = await upstream.send(job.path, { headers: job.headers, body: job.body, signal });
+    answer = await upstream.send(job.path, { headers: job.headers, body: job.body, signal: cut.signal });
     const isStream = answer.statusCode === 200 && String(answer.headers["content-type"]).includes("event-stream");
     if (isStream && job.meter) await passStream(job, answer, job.meter, alive);
     else await passWhole(job, answer);
   } catch (error) {
-    const failure: Failure = stalled.signal.aborted
-      ? { kind: "stall", message: String(stalled.signal.reason) }
-      : { kind: answer ? "cut" : "unreachable", message: upstream.redact(messageOf(error) || "the connection failed") };
-    if (!job.signal.aborted) job.onOutcome(failure);
+    if (response.writableEnded) return;
+    const message = upstream.redact(messageOf(error) || "the connection failed");
+    const failure = stalled ?? { kind: answer ? "cut" : "unreachable", message };
+    if (stalled || !cut.signal.aborted) job.onOutcome(failure);
     if (response.headersSent) response.destroy();
     else sendError(response, 502, failure.message);
   } finally {
@@ -75,21 +70,24 @@ async function passStream(
   meter: Meter,
   alive: (hasContent: boolean) => void,
 ): Promise<void> {
-  const reader = new StreamReader(meter);
+  const { response } = job;
+  const reader = new StreamReader(meter, job.upstream.redact);
   for await (const piece of answer.body) {
     // Reading on to the end lets the connection be used again.
     if (reader.isOver) continue;
-    alive(reader.feed(piece));
+    const { events, hasContent } = reader.feed(piece);
+    alive(hasContent);
     meter.keepUp();
-    if (reader.isOver) job.onOutcome(redacted(reader.failure, job.upstream));
-    if (!job.response.headersSent) job.response.writeHead(200, { "content-type": "text/event-stream" });
-    job.response.write(reader.failure?.kind === "http" ? job.upstream.redact(String(piece)) : piece);
-    if (reader.isOver) job.response.end();
+    if (reader.isOver && reader.failure?.kind === "malformed") break;
+    if (reader.isOver) job.onOutcome(reader.failure);
+    if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });
+    if (reader.isOver) response.end(events);
+    else response.write(events);
   }
-  if (reader.isOver) return;
-  job.onOutcome(redacted(reader.failure, job.upstream));
+  if (response.writableEnded) return;
+  job.onOutcome(reader.failure);
   // A clean end would let half a reply pass for a whole one.
-  job.response.destroy();
+  response.destroy();
 }
 
 async function passWhole({ upstream, response, meter, now, onOutcome }: Forwarding, answer: Answer): Promise<void> {
@@ -97,19 +95,15 @@ async function passWhole({ upstream, response, meter, now, onOutcome }: Forwardi
   const status = answer.statusCode;
   if (status !== 200) {
     const retryAfter = answer.headers["retry-after"]?.toString();
-    const message = errorMessageIn(upstream.redact(body));
+    const message = errorMessageIn(body, upstream.redact);
     onOutcome({ kind: "http", status, message, retryAt: retryTime(retryAfter, now()) });
     return sendError(response, status < 400 ? 502 : status, message, retryAfter);
   }
-  const failure = redacted(meter && readWholeReply(body, meter), upstream);
+  const failure = meter && readWholeReply(body, meter, upstream.redact);
   meter?.close();
   onOutcome(failure);
   if (failure?.kind === "malformed") return sendError(response, 502, failure.message);
   response.writeHead(200, { "content-type": "application/json" }).end(body);
-}
-
-function redacted(failure: Failure | undefined, upstream: Upstream): Failure | undefined {
-  return failure && { ...failure, message: upstream.redact(failure.message) };
 }
 
 /** `retry-after` is a number of seconds or a date. */

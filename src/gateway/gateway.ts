@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import type { NewEvent, Spender } from "../domain/events.ts";
 import type { Failure, Limit } from "../domain/failure.ts";
@@ -10,6 +9,7 @@ import { costOf, priceOf } from "../domain/prices.ts";
 import type { Settings } from "../domain/settings.ts";
 import { forward, sendError } from "./forward.ts";
 import { Meter } from "./meter.ts";
+import { parseJson } from "./reply.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** One holder's way to the model. Its token works only on this gateway, and only until it is revoked. */
@@ -19,12 +19,19 @@ export interface Pass {
   replies: number;
   /** What went wrong with the latest request, if anything did. */
   failure?: Failure;
+  /** Requests that failed since the last whole reply. */
+  failures: number;
+  /** The size of the conversation at the last whole reply. */
+  contextTokens: number;
   revoke(): void;
 }
 
 export interface Gateway {
-  /** `limit` is asked before each request, and says why it must be turned away. */
-  admit(role: Spender, limit: () => Limit | undefined): Pass;
+  /**
+   * Both are asked before each request. `limit` says why it must be turned away. `hold` turns it away with no failure,
+   * which ends an agent's turn between two of its steps.
+   */
+  admit(role: Spender, limit: () => Limit | undefined, hold?: () => boolean): Pass;
   close(): Promise<void>;
 }
 
@@ -41,10 +48,15 @@ interface Holder {
   role: Spender;
   pass: Pass;
   limit(): Limit | undefined;
+  hold?(): boolean;
   requests: Set<AbortController>;
+  /** Those of the requests that have gone upstream. */
+  inFlight: Set<Promise<void>>;
 }
 
 const MessagesRequest = z.object({ model: z.string() });
+/** Replies in flight are what a run can overspend by, so an app that sends hundreds at once must queue. */
+const MOST_IN_FLIGHT = 8;
 
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const holders = new Map<string, Holder>();
@@ -62,18 +74,20 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
-    admit(role, limit) {
+    admit(role, limit, hold) {
       const token = `whetstone-${role}-${randomBytes(18).toString("hex")}`;
       const requests = new Set<AbortController>();
       const pass: Pass = {
         environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token },
         replies: 0,
+        failures: 0,
+        contextTokens: 0,
         revoke() {
           holders.delete(token);
           for (const request of requests) request.abort();
         },
       };
-      holders.set(token, { role, pass, limit, requests });
+      holders.set(token, { role, pass, limit, hold, requests, inFlight: new Set() });
       return pass;
     },
     async close() {
@@ -88,7 +102,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 async function handle(
   request: IncomingMessage,
   response: ServerResponse,
-  { role, pass, limit, requests }: Holder,
+  { role, pass, limit, hold, requests, inFlight }: Holder,
   options: GatewayOptions,
 ): Promise<void> {
   // Any other endpoint, such as batches, would spend money that the meter cannot see.
@@ -97,55 +111,58 @@ async function handle(
     return sendError(response, 404, "The gateway serves only POST /v1/messages.");
   const isFree = route[1] !== undefined;
 
-  const gone = new AbortController();
-  requests.add(gone);
-  response.on("close", () => response.writableEnded || gone.abort());
+  const cut = new AbortController();
+  requests.add(cut);
+  response.on("close", () => response.writableEnded || cut.abort());
   try {
-    const body = await buffer(request);
-    const model = modelIn(body);
+    const body = Buffer.concat(await request.toArray());
+    const model = parseJson(body.toString(), MessagesRequest)?.model;
     if (model === undefined) return sendError(response, 400, "The body must be JSON that names a model.");
+    while (inFlight.size >= MOST_IN_FLIGHT) await Promise.race(inFlight);
+    cut.signal.throwIfAborted();
+    if (!isFree && hold?.()) return sendError(response, 402, "The harness has ended this turn.");
     const refusal = isFree ? undefined : limit();
     if (refusal) {
       pass.failure = refusal;
       return sendError(response, 402, refusal.message);
     }
     const seconds = options.settings.stallTimeout;
-    await forward({
+    const meter = isFree ? undefined : meterFor(role, model, options);
+    const flight = forward({
       upstream: options.upstream,
       path: request.url ?? "",
       headers: { ...request.headers, "x-whetstone-role": role },
       body,
       response,
-      meter: isFree ? undefined : meterFor(role, model, options),
+      meter,
       stall: { silentMs: (seconds ?? 240) * 1000, pingsMs: (seconds ?? 540) * 1000 },
-      signal: gone.signal,
+      cut,
       now: options.now,
-      onOutcome(failure) {
-        if (isFree) return;
-        pass.failure = failure;
-        if (!failure) pass.replies += 1;
-      },
-    });
+      onOutcome: (failure) => meter && noteOutcome(pass, failure, meter),
+    }).finally(() => inFlight.delete(flight));
+    inFlight.add(flight);
+    await flight;
   } finally {
-    requests.delete(gone);
+    requests.delete(cut);
   }
 }
 
-function modelIn(body: Buffer): string | undefined {
-  try {
-    return MessagesRequest.parse(JSON.parse(body.toString())).model;
-  } catch {
-    return undefined;
-  }
+function noteOutcome(pass: Pass, failure: Failure | undefined, meter: Meter): void {
+  pass.failure = failure;
+  pass.failures = failure ? pass.failures + 1 : 0;
+  if (failure) return;
+  pass.replies += 1;
+  pass.contextTokens = meter.contextTokens;
 }
 
 function meterFor(role: Spender, model: string, { settings, record, onFault }: GatewayOptions): Meter {
-  const { price, estimated } = priceOf(model, settings.prices);
-  return new Meter((usage, isGuess) => {
+  const meter = new Meter((usage, isGuess) => {
+    const { price, estimated } = priceOf(model, settings.prices, meter.promptTokens);
     try {
       record({ type: "spent", role, model, usage, usd: costOf(usage, price), estimated: estimated || isGuess });
     } catch (error) {
       onFault(error);
     }
   });
+  return meter;
 }

@@ -20,11 +20,23 @@ export class Meter {
   #recorded = NO_USAGE;
   #streamedCharacters = 0;
   #outputIsFinal = false;
+  #closed = false;
   readonly #record: (usage: Usage, isGuess: boolean) => void;
 
   /** `record` gets what was used since it was last called. */
   constructor(record: (usage: Usage, isGuess: boolean) => void) {
     this.#record = record;
+  }
+
+  /** The size of the request, cached or not. */
+  get promptTokens(): number {
+    const { input, cacheRead, cacheWrite, cacheWriteHour } = this.#usage;
+    return input + cacheRead + cacheWrite + cacheWriteHour;
+  }
+
+  /** The size of the conversation with this reply in it. */
+  get contextTokens(): number {
+    return this.promptTokens + this.#total().output;
   }
 
   /** The service's counts are totals for the reply so far. Only the last has the real output. */
@@ -53,7 +65,8 @@ export class Meter {
   }
 
   close(): void {
-    this.#flush(!this.#outputIsFinal);
+    if (!this.#closed) this.#flush(!this.#outputIsFinal);
+    this.#closed = true;
   }
 
   #total(): Usage {
@@ -64,7 +77,9 @@ export class Meter {
   #flush(isGuess: boolean): void {
     const total = this.#total();
     const added = addUsage(total, this.#recorded, -1);
-    if (Object.values(added).every((tokens) => tokens === 0)) return;
+    // That the total is a guess is news even when the guess is already recorded.
+    const isNews = isGuess && this.#recorded !== NO_USAGE;
+    if (!isNews && Object.values(added).every((tokens) => tokens === 0)) return;
     this.#recorded = total;
     this.#record(added, isGuess);
   }

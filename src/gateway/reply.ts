@@ -1,4 +1,4 @@
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
 import type { Failure } from "../domain/failure.ts";
 import { oneLine } from "../domain/text.ts";
@@ -6,8 +6,10 @@ import { type Meter, WireUsage } from "./meter.ts";
 
 const ApiError = z.object({ error: z.object({ type: z.string().optional(), message: z.string() }) });
 
+const Block = z.object({ type: z.string(), text: z.string().optional() });
+
 const Message = z.object({
-  content: z.array(z.unknown()),
+  content: z.array(Block),
   stop_reason: z.string().nullish(),
   usage: WireUsage.nullish(),
 });
@@ -15,6 +17,7 @@ const Message = z.object({
 const StreamEvent = z.object({
   type: z.string(),
   message: z.object({ usage: WireUsage.nullish() }).optional(),
+  content_block: Block.optional(),
   delta: z.record(z.string(), z.unknown()).optional(),
   usage: WireUsage.nullish(),
   error: ApiError.shape.error.optional(),
@@ -32,9 +35,13 @@ const STATUS_OF_ERROR: Record<string, number> = {
   overloaded_error: 529,
 };
 
-const REFUSAL: Failure = { kind: "refusal", message: "the model declined to go on" };
+type Redact = (text: string) => string;
 
-function parseJson<Schema extends z.ZodType>(text: string, schema: Schema): z.output<Schema> | undefined {
+export function errorTypeOf(status: number): string {
+  return Object.keys(STATUS_OF_ERROR).find((type) => STATUS_OF_ERROR[type] === status) ?? "api_error";
+}
+
+export function parseJson<Schema extends z.ZodType>(text: string, schema: Schema): z.output<Schema> | undefined {
   try {
     return schema.parse(JSON.parse(text));
   } catch {
@@ -42,68 +49,88 @@ function parseJson<Schema extends z.ZodType>(text: string, schema: Schema): z.ou
   }
 }
 
-export function errorMessageIn(body: string): string {
-  return oneLine(parseJson(body, ApiError)?.error.message ?? body, 500);
+export function errorMessageIn(body: string, redact: Redact): string {
+  return oneLine(redact(parseJson(body, ApiError)?.error.message ?? body), 500);
+}
+
+function saysSomething({ type, text }: z.infer<typeof Block>): boolean {
+  return type === "text" ? Boolean(text?.trim()) : !type.endsWith("thinking");
+}
+
+function flawInWholeReply(stopReason: unknown, hasSubstance: boolean): Failure | undefined {
+  if (stopReason === "refusal") return { kind: "refusal", message: "the model declined to go on" };
+  if (stopReason === "max_tokens") return { kind: "overlong", message: "replies keep running into the output limit" };
+  return hasSubstance ? undefined : { kind: "empty", message: "the reply was empty" };
+}
+
+function malformed(text: string): Failure {
+  return { kind: "malformed", message: `the reply was not a message: ${oneLine(text, 120) || "it was empty"}` };
 }
 
 /** Meters a reply that came in one piece, and says what is wrong with it, if anything. */
-export function readWholeReply(body: string, meter: Meter): Failure | undefined {
+export function readWholeReply(body: string, meter: Meter, redact: Redact): Failure | undefined {
   const message = parseJson(body, Message);
-  if (!message)
-    return { kind: "malformed", message: `the reply was not a message: ${oneLine(body, 120) || "it was empty"}` };
+  if (!message) return malformed(redact(body));
   meter.report(message.usage ?? {}, true);
-  return message.stop_reason === "refusal" ? REFUSAL : undefined;
+  return flawInWholeReply(message.stop_reason, message.content.some(saysSomething));
 }
 
-/** Follows a streamed reply as it passes through. */
+/** Follows a streamed reply as it passes through. How the network splits it changes nothing. */
 export class StreamReader {
-  readonly #parser = createParser({ onEvent: ({ data }) => this.#onEvent(data) });
+  /** Whether the reply is over, well or badly, whatever the connection does next. */
+  isOver = false;
+  /** What is wrong with the reply if it ends here. */
+  failure: Failure | undefined = malformed("");
+  readonly #parser = createParser({ onEvent: (event) => this.#onEvent(event) });
   readonly #decoder = new TextDecoder();
   readonly #meter: Meter;
-  #contentEvents = 0;
-  #complete = false;
-  #failure?: Failure;
+  readonly #redact: Redact;
+  #fed = { events: "", hasContent: false };
+  #hasSubstance = false;
+  #stopReason: unknown;
 
-  constructor(meter: Meter) {
+  constructor(meter: Meter, redact: Redact) {
     this.#meter = meter;
+    this.#redact = redact;
   }
 
-  /** Returns whether the piece held anything but pings. */
-  feed(piece: Uint8Array): boolean {
-    const before = this.#contentEvents;
+  /** Returns the events that this piece completed, fit to pass on, and whether any was more than a ping. */
+  feed(piece: Uint8Array): { events: string; hasContent: boolean } {
+    this.#fed = { events: "", hasContent: false };
     this.#parser.feed(this.#decoder.decode(piece, { stream: true }));
-    return this.#contentEvents > before;
+    return this.#fed;
   }
 
-  /** Whether the reply is over, well or badly, whatever the connection does next. */
-  get isOver(): boolean {
-    return this.#complete || this.#failure?.kind === "http";
-  }
-
-  /** What is wrong with the reply if it ends here. */
-  get failure(): Failure | undefined {
-    if (this.#failure || this.#complete) return this.#failure;
-    return this.#contentEvents > 0
-      ? { kind: "cut", message: "the reply broke off" }
-      : { kind: "malformed", message: "the reply was empty" };
-  }
-
-  #onEvent(data: string): void {
+  #onEvent({ event: name, data }: EventSourceMessage): void {
+    if (this.isOver || (name === "ping" && !data)) return;
     const event = parseJson(data, StreamEvent);
     if (!event) {
-      if (!this.#complete) this.#failure = { kind: "malformed", message: `the reply held ${oneLine(data, 120)}` };
+      this.#end(malformed(this.#redact(data)));
       return;
     }
-    if (event.type !== "ping") this.#contentEvents += 1;
+    // Only errors are searched for the key: a reply must reach the agent as the model wrote it.
+    const passed = event.error ? this.#redact(data) : data;
+    this.#fed.events += `event: ${name ?? event.type}\ndata: ${passed.replaceAll("\n", "\ndata: ")}\n\n`;
+    if (event.type === "ping") return;
+    this.#fed.hasContent = true;
+    this.failure = { kind: "cut", message: "the reply broke off" };
+
     if (event.message?.usage) this.#meter.report(event.message.usage, false);
     if (event.usage) this.#meter.report(event.usage, true);
     const { text, partial_json, thinking, stop_reason } = event.delta ?? {};
     this.#meter.streamed(String(text ?? partial_json ?? thinking ?? "").length);
-    if (stop_reason === "refusal") this.#failure = REFUSAL;
-    if (event.type === "message_stop") this.#complete = true;
+    this.#hasSubstance ||= saysSomething(event.content_block ?? { type: "text", text: String(text ?? "") });
+    this.#stopReason ??= stop_reason;
+
+    if (event.type === "message_stop") this.#end(flawInWholeReply(this.#stopReason, this.#hasSubstance));
     if (event.error) {
       const status = STATUS_OF_ERROR[event.error.type ?? ""] ?? 500;
-      this.#failure = { kind: "http", status, message: oneLine(event.error.message, 500) };
+      this.#end({ kind: "http", status, message: oneLine(this.#redact(event.error.message), 500) });
     }
+  }
+
+  #end(failure: Failure | undefined): void {
+    this.isOver = true;
+    this.failure = failure;
   }
 }

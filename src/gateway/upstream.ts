@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import type { IncomingHttpHeaders } from "node:http";
+import { rootCertificates } from "node:tls";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { UsageError } from "../domain/errors.ts";
+import { messageOf, UsageError } from "../domain/errors.ts";
 
 /** The model service. This is the only object that holds the user's key. */
 export interface Upstream {
@@ -13,6 +15,8 @@ export type Answer = Dispatcher.ResponseData;
 
 const FORWARDED =
   /^(accept|content-type|user-agent|anthropic-(beta|version)|x-(app|claude-.*|stainless-.*|whetstone-role))$/;
+/** Anything shorter is a placeholder or a plain word, and blanking it would garble every error. */
+const SHORTEST_SECRET = 8;
 
 export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
   const key = credential(env, "ANTHROPIC_API_KEY");
@@ -23,25 +27,71 @@ export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
     );
   }
   const base = baseUrl(env.ANTHROPIC_BASE_URL?.trim() || "https://api.anthropic.com");
-  const own = { ...(key && { "x-api-key": key }), ...(token && { authorization: `Bearer ${token}` }) };
+  const custom = customHeaders(env.ANTHROPIC_CUSTOM_HEADERS ?? "");
+  const own = { ...(key && { "x-api-key": key }), ...(token && { authorization: `Bearer ${token}` }), ...custom };
+  const secrets = [key ?? "", token ?? "", ...Object.values(custom).map((value) => value.replace(/^Bearer /, ""))]
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .sort((first, second) => second.length - first.length);
+  const tls = { ca: authorities(env) };
+  const proxy = isLoopback(base) ? "" : proxyFor(base, env);
   // The gateway keeps its own watch for stalls, and a healthy reply can outlast any fixed timeout.
   const dispatcher = new EnvHttpProxyAgent({
     headersTimeout: 0,
     bodyTimeout: 0,
-    httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? "",
-    httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? "",
-    noProxy: isLoopback(base) ? "*" : (env.no_proxy ?? env.NO_PROXY ?? ""),
+    httpProxy: proxy,
+    httpsProxy: proxy,
+    noProxy: env.no_proxy ?? env.NO_PROXY ?? "",
+    connect: tls,
+    requestTls: tls,
+    proxyTls: tls,
   });
   return {
     send(path, { headers, body, signal }) {
       const forwarded = Object.fromEntries(Object.entries(headers).filter(([name]) => FORWARDED.test(name)));
-      const url = base.href.replace(/\/+$/, "") + path;
-      return request(url, { method: "POST", headers: { ...forwarded, ...own }, body, signal, dispatcher });
+      const url = new URL(base.origin + base.pathname.replace(/\/+$/, "") + path);
+      for (const [name, value] of base.searchParams) url.searchParams.set(name, value);
+      // The agent's requests depend on the betas that it names, so the user's are added to them.
+      const betas = [forwarded["anthropic-beta"], custom["anthropic-beta"]].filter(Boolean).join(",");
+      const all = { ...forwarded, ...own, ...(betas && { "anthropic-beta": betas }) };
+      return request(url, { method: "POST", headers: all, body, signal, dispatcher });
     },
-    redact: (text) =>
-      [key, token].reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, "[key]") : rest), text),
+    redact: (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text),
     close: () => dispatcher.destroy(),
   };
+}
+
+function customHeaders(text: string): Record<string, string> {
+  const lines = text.split("\n").map((line) => line.trim());
+  return Object.fromEntries(
+    lines.filter(Boolean).map((line, index) => {
+      const [, name, value] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*([\x20-\x7e]*)$/.exec(line) ?? [];
+      // The line may hold a secret, so the error does not quote it.
+      if (!name) throw new UsageError(`Line ${index + 1} of ANTHROPIC_CUSTOM_HEADERS is not "Name: value" in ASCII.`);
+      return [name.toLowerCase(), value ?? ""];
+    }),
+  );
+}
+
+/** Node reads the first of these only as it starts, and the second not at all. */
+function authorities(env: NodeJS.ProcessEnv): string[] | undefined {
+  const added = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"].flatMap((name) => {
+    try {
+      return env[name] ? [readFileSync(env[name], "utf8")] : [];
+    } catch (error) {
+      throw new UsageError(`${name} names a file that cannot be read: ${messageOf(error)}`);
+    }
+  });
+  return added.length > 0 ? [...rootCertificates, ...added] : undefined;
+}
+
+function proxyFor({ protocol }: URL, env: NodeJS.ProcessEnv): string {
+  const names = [...(protocol === "https:" ? ["https_proxy", "HTTPS_PROXY"] : []), "http_proxy", "HTTP_PROXY"];
+  const name = names.find((each) => env[each]?.trim());
+  if (!name) return "";
+  const address = String(env[name]).trim();
+  const url = address.includes("://") ? address : `http://${address}`;
+  if (URL.canParse(url)) return url;
+  throw new UsageError(`${name} must be the address of a proxy, such as http://proxy.example:3128.`);
 }
 
 function credential(env: NodeJS.ProcessEnv, name: string): string | undefined {

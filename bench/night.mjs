@@ -1,0 +1,142 @@
+// What a long night costs the machine. Needs `npm run build`.
+//   node bench/night.mjs [--turns 500] [--long 5000] [--pairs 3]      --long 0 leaves out the long run
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { parseArgs } from "node:util";
+
+const BIN = join(import.meta.dirname, "../dist/cli/main.js");
+const STATUS_PAIRS = 15;
+const option = (value) => ({ type: "string", default: value });
+const { values: flags } = parseArgs({
+  options: { turns: option("500"), long: option("5000"), pairs: option("3"), as: option("bench") },
+});
+
+/** Answers at once. The brief says how many Bash turns to take and how many bytes each prints. */
+async function model() {
+  const { serveModel } = await import("../dist/demo/model-server.js");
+  const sessions = new Map();
+  const { url } = await serveModel(({ body, headers }) => {
+    if (JSON.stringify(body.messages.slice(-2)).includes("<summary>")) return { text: "<summary>Working.</summary>" };
+    const id = headers["x-claude-code-session-id"];
+    if (!sessions.has(id)) {
+      const [, turns, bytes] = /(\d+) turns of (\d+) bytes/.exec(JSON.stringify(body.messages));
+      sessions.set(id, { turns: Number(turns), bytes, taken: 0 });
+    }
+    const session = sessions.get(id);
+    if (session.taken === session.turns) return { text: "Done." };
+    const command = `echo ${++session.taken} > turn; printf '%0${session.bytes}d' ${session.taken}`;
+    return { calls: [{ name: "Bash", input: { command } }] };
+  });
+  console.log(url);
+  process.stdin.resume().on("end", () => process.exit());
+}
+
+/** The SDK with solo mode's prompt and tools, and no gateway, sandbox or journal. */
+async function bare() {
+  const { query } = await import("@anthropic-ai/claude-agent-sdk");
+  const tools = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
+  const options = {
+    cwd: "app",
+    tools,
+    allowedTools: tools,
+    permissionMode: "dontAsk",
+    settingSources: [],
+    systemPrompt: { type: "preset", preset: "claude_code" },
+    env: { ...process.env, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
+  };
+  for await (const _ of query({ prompt: `${flags.turns} turns of 10 bytes`, options }));
+}
+
+/** Seconds on the clock, and of CPU in the command and all that it started. */
+async function measure(args, { cwd, env }) {
+  const began = performance.now();
+  const script = '"$@" >/dev/null 2>log || exit; times';
+  const child = spawn("bash", ["-c", script, "bench", process.execPath, ...args], {
+    cwd,
+    env,
+    stdio: ["ignore", "pipe", 2],
+  });
+  const [times, [code]] = await Promise.all([text(child.stdout), once(child, "exit")]);
+  const wall = (performance.now() - began) / 1000;
+  if (code !== 0) throw new Error(`${args.join(" ")} failed:\n${readFileSync(join(cwd, "log"), "utf8").slice(-2000)}`);
+  const spans = [...times.matchAll(/(\d+)m([\d.]+)s/g)].slice(2);
+  return { wall, cpu: spans.reduce((sum, [, minutes, seconds]) => sum + minutes * 60 + Number(seconds), 0) };
+}
+
+/** Runs the two in turn, each first every other time, and returns rows of medians. */
+async function compare(name, pairs, ours, theirs, target) {
+  const results = [[], []];
+  for (let pair = 0; pair < pairs; pair++) {
+    for (const side of pair % 2 ? [1, 0] : [0, 1]) results[side].push(await [ours, theirs][side]());
+  }
+  return ["wall", "cpu"].map((kind) => {
+    const [own, other] = results.map((all) => all.map((each) => each[kind]).sort((a, b) => a - b)[all.length >> 1]);
+    const figure = `${own.toFixed(3)} s / ${other.toFixed(3)} s = ${(own / other).toFixed(2)}`;
+    return [`${name}, ${kind === "cpu" ? "CPU" : "clock"}`, figure, `${target}`, own / other <= target];
+  });
+}
+
+async function bench() {
+  const [turns, long, pairs] = [flags.turns, flags.long, flags.pairs].map(Number);
+  if (![turns - 1, long, pairs - 1].every((count) => Number.isInteger(count) && count >= 0)) {
+    throw new Error("--turns and --pairs take a whole number from 1, and --long one from 0.");
+  }
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "whetstone-bench-")));
+  const server = spawn(process.execPath, [import.meta.filename, "--as", "model"], {
+    env: {},
+    stdio: ["pipe", "pipe", 2],
+  });
+  const url = String(await once(server.stdout, "data")).trim();
+
+  async function run(count, args) {
+    const folder = mkdtempSync(join(root, "run-"));
+    const [home, cwd] = [join(folder, "home"), join(folder, "work")];
+    for (const each of [home, join(cwd, "app")]) mkdirSync(each, { recursive: true });
+    const env = {
+      PATH: process.env.PATH,
+      HOME: home,
+      TMPDIR: folder,
+      ANTHROPIC_API_KEY: "dummy",
+      ANTHROPIC_BASE_URL: url,
+    };
+    const result = await measure(args, { cwd, env });
+    const taken = Number(readFileSync(join(cwd, "app/turn"), "utf8"));
+    if (taken !== count) throw new Error(`${args.join(" ")} took ${taken} turns of ${count}.`);
+    return { ...result, cwd, env };
+  }
+  const solo = (count, bytes) => [
+    BIN,
+    "build",
+    `${count} turns of ${bytes} bytes`,
+    "--mode=solo",
+    "--dir=app",
+    "--budget=1000000",
+  ];
+
+  try {
+    const ours = () => run(turns, solo(turns, 10));
+    const theirs = () => run(turns, [import.meta.filename, "--as", "bare", "--turns", String(turns)]);
+    const rows = await compare(`${turns} Bash turns / bare SDK`, pairs, ours, theirs, 1.25);
+    if (long > 0) {
+      const onExit = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync("rss", String(process.resourceUsage().maxRSS)))`;
+      // At this size a request grows to about 1.5 MB, and is compacted every 400 turns or so.
+      const night = await run(long, ["--import", `data:text/javascript,${onExit}`, ...solo(long, 3000)]);
+      const megabytes = (readFileSync(join(night.cwd, "rss"), "utf8") * 1024) / 1e6;
+      rows.push([`Peak RSS of the harness, ${long} turns`, `${megabytes.toFixed(0)} MB`, "200 MB", megabytes < 200]);
+      const [status, version] = ["status", "--version"].map((command) => () => measure([BIN, command], night));
+      rows.push(...(await compare("status on that run / --version", STATUS_PAIRS, status, version, 2)));
+    }
+    for (const [name, figure, target, isMet] of rows) {
+      console.log(`${name.padEnd(42)}${figure.padEnd(32)}at most ${target.padEnd(8)}${isMet ? "met" : "MISSED"}`);
+    }
+  } finally {
+    server.stdin.end();
+    rmSync(root, { recursive: true, force: true });
+  }
+}
+
+await { bench, model, bare }[flags.as]();

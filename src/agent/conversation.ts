@@ -1,0 +1,130 @@
+import { randomUUID, type UUID } from "node:crypto";
+import type { Journal } from "../journal/journal.ts";
+import { type Agent, type Launch, startAgent, type Turn } from "./agent.ts";
+import type { Assignment, Studio } from "./assignment.ts";
+import { harnessHandoff } from "./handoff.ts";
+import { modelsOf } from "./models.ts";
+import { openTranscript, type Transcript } from "./transcript.ts";
+
+/** How many of the user's notes each session has had. After a restart nobody knows, and all are given again. */
+const notesHeard = new WeakMap<Journal, Map<string, number>>();
+
+/** A role's conversation during one assignment, across the processes and sessions that carry it. */
+export class Conversation {
+  /** The model of the latest turn. */
+  lastModel = "";
+  readonly #studio: Studio;
+  readonly #work: Assignment;
+  readonly #watchers: Omit<Launch, "options">;
+  readonly #transcript: Transcript;
+  readonly #heard: Map<string, number>;
+  #session: string;
+  #isNew: boolean;
+  #agent?: Agent;
+  /** The first message that an outage left unanswered. Each retry goes back to it, so that retries do not pile up. */
+  #unanswered?: { id: UUID; heard: number };
+
+  constructor(studio: Studio, work: Assignment, watchers: Omit<Launch, "options">) {
+    const { journal } = studio;
+    this.#studio = studio;
+    this.#work = work;
+    this.#watchers = watchers;
+    this.#transcript = openTranscript(studio, work);
+    this.#heard = notesHeard.get(journal) ?? new Map();
+    notesHeard.set(journal, this.#heard);
+    const known = journal.history.sessions.get(work.conversation);
+    this.#session = known ?? randomUUID();
+    this.#isNew = !known;
+    if (!known) journal.append(this.#started());
+  }
+
+  get isNew(): boolean {
+    return this.#isNew;
+  }
+
+  get hasUnheardNotes(): boolean {
+    return this.#studio.journal.history.notes.length > (this.#heard.get(this.#session) ?? 0);
+  }
+
+  /** Whether the role is on the fallback model when it is time to try the first again. */
+  get needsOtherModel(): boolean {
+    return this.#agent !== undefined && this.lastModel !== this.#model();
+  }
+
+  /** For a conversation that may no longer hold them. */
+  forgetNotes(): void {
+    this.#heard.delete(this.#session);
+  }
+
+  /** Says a text, and after it every note that this conversation has not had. */
+  async say(text: string): Promise<Turn> {
+    if (this.needsOtherModel) await this.hangUp();
+    this.#agent ??= await this.#start();
+    const { notes } = this.#studio.journal.history;
+    const news = notes.slice(this.#heard.get(this.#session) ?? 0).map((note) => `- ${note.text}`);
+    const said =
+      news.length > 0 ? `${text}\n\n${this.#studio.say("steering", { notes: news.join("\n") })}`.trim() : text;
+    const message = { id: randomUUID(), heard: notes.length };
+    this.#heard.set(this.#session, notes.length);
+    this.#transcript.said(said);
+
+    const turn = await this.#agent.takeTurn(said, message.id);
+    const isFruitless = turn.fault && turn.fault.kind !== "agent" && turn.replies === 0 && !turn.usedTools;
+    this.#unanswered = isFruitless ? (this.#unanswered ?? message) : undefined;
+    if (turn.fault) await this.hangUp();
+    return turn;
+  }
+
+  /** Leaves this session for a fresh one, and returns the words that open it. */
+  async startAfresh(reason: string, written?: string): Promise<string> {
+    const { journal, say, publish } = this.#studio;
+    const { conversation, role, task } = this.#work;
+    await this.hangUp();
+    const facts = await this.#work.handoff();
+    const markdown = written ?? harnessHandoff(facts, journal.history.handoffs.get(conversation));
+    publish(`handoffs/${conversation}.md`, markdown);
+    this.#session = randomUUID();
+    this.#isNew = true;
+    this.#unanswered = undefined;
+    // One line of the journal holds both, so a session that is lost before its first reply still has its handoff.
+    journal.append(
+      { type: "handoff-written", conversation, role, by: written ? "agent" : "harness", markdown },
+      this.#started(),
+      { type: "activity", role, text: `starting afresh: ${reason}` },
+    );
+    return say("taking-over", { reason, handoff: written ? `${written}\n\n${facts}` : markdown, task });
+  }
+
+  /** Ends the agent's process. The next `say` starts another. */
+  async hangUp(): Promise<void> {
+    const agent = this.#agent;
+    this.#agent = undefined;
+    await agent?.stop();
+  }
+
+  async #start(): Promise<Agent> {
+    this.lastModel = this.#model();
+    const session = this.#isNew
+      ? { sessionId: this.#session }
+      : { resume: this.#session, resumeSessionAt: this.#unanswered?.id };
+    if (this.#unanswered) this.#heard.set(this.#session, this.#unanswered.heard);
+    this.#isNew = false;
+    return startAgent(this.#studio, this.#work, {
+      options: { model: this.lastModel, ...session },
+      shouldInterrupt: this.#watchers.shouldInterrupt,
+      onMessage: (message) => {
+        this.#transcript.heard(message);
+        this.#watchers.onMessage(message);
+      },
+    });
+  }
+
+  #model(): string {
+    return modelsOf(this.#studio.journal.history, this.#work.role, this.#studio.clock.now()).model;
+  }
+
+  #started() {
+    const { conversation: name, role } = this.#work;
+    return { type: "conversation-started", name, role, session: this.#session } as const;
+  }
+}
