@@ -121,6 +121,11 @@ const performers: Performers = {
   capture,
   api: callApi,
   restart,
+  async model({ app }, { replies }) {
+    if (!app.scriptModel)
+      throw new StepFailure("check", "Only an app that runs from a manifest has a model to script.");
+    app.scriptModel(replies);
+  },
 };
 
 export function act(session: Session, step: Action): Promise<unknown> {

@@ -38,7 +38,7 @@ function translate(part: string, exact: boolean): string {
   const matcher = /^\/.+\/[a-z]*$/.test(body) ? body : `${literal}${isQuoted || exact ? "s" : "i"}`;
   if (engine === "text") return `internal:text=${matcher}`;
   if (engine === "label") return `internal:label=${matcher}`;
-  if (engine === "testid") return `data-testid=${literal}`;
+  if (engine === "testid") return `[data-testid=${literal}]`;
   if (Object.hasOwn(ATTRIBUTES, engine)) return `internal:attr=[${ATTRIBUTES[engine]}=${matcher}]`;
   if (engine !== "row") return part;
   const holds = isQuoted || exact ? `:is(:text-is(${literal}), :has(:text-is(${literal})))` : `:has-text(${literal})`;

@@ -1,4 +1,5 @@
-import type { ModelRequest, Turn } from "./model-server.ts";
+import type { Turn } from "../gateway/scripted-reply.ts";
+import type { ModelRequest } from "./model-server.ts";
 
 /** What a scripted role does when it is given a task that matches `cue`. */
 export interface Scene {

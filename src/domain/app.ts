@@ -1,3 +1,5 @@
+import type { ModelReply } from "./steps.ts";
+
 /** One running instance of the app under test, with data of its own. */
 export interface App {
   /** Where a person opens it. A check's `path` is resolved under this. */
@@ -12,6 +14,8 @@ export interface App {
   reset(): Promise<void>;
   /** Runs one read-only SQL query. Throws where the app names no database. */
   query(sql: string): Promise<Record<string, unknown>[]>;
+  /** Scripts the replies of the app's own model until the next reset. Absent where the harness did not start the app. */
+  scriptModel?(replies: readonly ModelReply[]): void;
   /** The end of what the services have printed since they last started. */
   logs(): string;
   stop(): Promise<void>;

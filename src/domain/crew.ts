@@ -32,7 +32,7 @@ export interface Generator {
   propose(key: string, sprint: Stage, last?: Talk): Promise<Proposal>;
   /** Sets the project up and writes the list of features, which nobody can change afterwards. */
   initialize(key: string): Promise<Stage[]>;
-  /** Works from the raw brief with the coding tools alone. Says whether it left any files. */
+  /** Works from the raw brief with the coding tools alone. Says whether it ended its turn with files written. */
   buildAlone(key: string, brief: string): Promise<{ worked: boolean }>;
 }
 

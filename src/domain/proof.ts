@@ -2,7 +2,7 @@ import { isEqual } from "ohash";
 import { z } from "zod";
 import { Check } from "./check.ts";
 import type { Criterion } from "./spec.ts";
-import { isAction, isExpectation, type Step } from "./steps.ts";
+import { isAction, isAside, isExpectation, type Step } from "./steps.ts";
 
 /** A check that a run keeps and replays. One with no criterion belongs to a finding alone. */
 export const StoredCheck = z.object({ id: z.string(), criterion: z.string().optional(), check: Check });
@@ -17,7 +17,15 @@ export function whyNoProof(criterion: Criterion, { steps }: Check): string | und
   if (!steps.some(isExpectation)) return "it expects nothing";
   if (criterion.kind === "content") return undefined;
 
-  const marked = steps.filter(isAction).filter(isMarked);
+  // A mark on a step that only serves an action, such as a wait, counts for that action.
+  const marked = steps.flatMap((step, index) =>
+    isMarked(step)
+      ? (steps
+          .slice(0, index + 1)
+          .filter(isAction)
+          .findLast((each) => !isAside(each)) ?? [])
+      : [],
+  );
   if (marked.length === 0) return "no action is marked `proves: true`";
   const provingActions = marked.filter((step) => !["goto", "restart"].includes(step.do));
   if (provingActions.length === 0) return "`proves` must mark what the user does, not a goto or a restart";

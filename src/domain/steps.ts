@@ -39,6 +39,17 @@ const needs = (...fields: string[]) =>
 const compares = needs(...Object.keys(comparison));
 const measures = needs(...Object.keys(range));
 
+/** One reply of the app's own model: words, a call to one of the app's tools, or an HTTP error. */
+const ModelReply = z
+  .strictObject({
+    text: text.optional(),
+    tool: z.string().optional(),
+    input: z.json().optional(),
+    error: z.int().min(400).max(599).optional(),
+  })
+  .check(needs("text", "tool", "error"));
+export type ModelReply = z.infer<typeof ModelReply>;
+
 export const Action = z.discriminatedUnion("do", [
   action("goto", { path: z.string() }),
   action("reload", {}),
@@ -102,6 +113,7 @@ export const Action = z.discriminatedUnion("do", [
     service: z.string().optional(),
   }),
   action("restart", {}),
+  action("model", { replies: z.array(ModelReply).max(50) }),
 ]);
 export type Action = z.infer<typeof Action>;
 
@@ -149,7 +161,8 @@ export const isAction = (step: Step): step is Action => "do" in step;
 export const isExpectation = (step: Step): step is Expectation => "expect" in step;
 
 /** Steps that only serve the action before them. They prove nothing, and do not part it from its expectations. */
-export const isAside = (step: Step): boolean => isAction(step) && ["dialog", "wait", "capture"].includes(step.do);
+export const isAside = (step: Step): boolean =>
+  isAction(step) && ["dialog", "wait", "capture", "model"].includes(step.do);
 
 const KINDS = {
   do: new Map<unknown, z.ZodObject>(Action.options.map((kind) => [kind.shape.do.value, kind])),

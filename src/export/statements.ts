@@ -59,6 +59,7 @@ const ACTIONS: {
   capture: ({ as: _, target, ...rest }) => (target ? [{ target }, "read", rest] : ["app", "read", rest]),
   api: ({ path, ...rest }) => ["app", "request", path, rest],
   restart: (rest) => ["app", "restart", rest],
+  model: ({ replies }) => ["app", "scriptModel", replies],
 };
 
 /** A lone `equals` or `matches` is written as Playwright has it: as a value or a regular expression. */

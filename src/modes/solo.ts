@@ -5,5 +5,5 @@ export async function solo({ generator }: Crew, job: Job): Promise<Ending> {
   const { worked } = await generator.buildAlone("build", job.brief);
   return worked
     ? { outcome: "built", reason: "The generator finished. Solo mode tests nothing." }
-    : { outcome: "failed", reason: "The generator ended its turn and left no files." };
+    : { outcome: "failed", reason: "The generator left no files, or did not finish." };
 }

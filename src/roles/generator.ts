@@ -44,7 +44,7 @@ async function buildAlone(shop: Workshop, key: string, brief: string): Promise<{
   const { journal, checkpoints } = shop;
   const hasFiles = async (): Promise<boolean> => (await checkpoints.filesIn(await checkpoints.save())).length > 0;
   journal.append({ type: "round-started", round: 1 });
-  await converse(shop, {
+  const conclusion = await converse(shop, {
     ...(await generatorSeat(shop)),
     key,
     conversation: "generator",
@@ -60,5 +60,5 @@ async function buildAlone(shop: Workshop, key: string, brief: string): Promise<{
     { type: "built", round: 1, checkpoint: await checkpoints.save() },
     { type: "round-reviewed", round: 1 },
   );
-  return { worked: await hasFiles() };
+  return { worked: conclusion === "finished" };
 }

@@ -30,10 +30,13 @@ export function changeSettings(
 function layered(flags: SettingsInput, config: SettingsInput, base: SettingsInput): Settings {
   const parsed = Settings.safeParse(defu(flags, config, base));
   if (!parsed.success) throw new UsageError(parsed.error.issues.map(describeIssue).join("\n"));
-  if (flags.model === undefined) return parsed.data;
-  // A flag outranks a file, also where the file is more particular.
-  const roles = Object.entries(parsed.data.roles).map(([role, { model: _, ...rest }]) => [role, rest]);
-  return { ...parsed.data, roles: Object.fromEntries(roles) };
+  const settings = parsed.data;
+  for (const own of Object.values(settings.roles)) {
+    // A flag outranks a file, also where the file is more particular.
+    if (flags.model !== undefined) delete own.model;
+    if (!settings.parts.resets) delete own.context;
+  }
+  return settings;
 }
 
 function readSettingsFile(file: string): SettingsInput {

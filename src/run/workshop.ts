@@ -59,8 +59,8 @@ export async function openWorkshop({
   for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [start.dir])])
     await mkdir(folder, { recursive: true });
   const checkpoints = await openCheckpoints(machine.git, runDir, start.dir);
-  const { environment } = gateway.admit("app", () => limitReached(journal.history, clock.now()));
-  const host = { sandbox: machine.sandbox, cache: join(runDir, "cache"), environment, signal };
+  const { environment: model } = gateway.admit("app", () => limitReached(journal.history, clock.now()));
+  const host = { sandbox: machine.sandbox, cache: join(runDir, "cache"), environment: {}, model, signal };
   const [scratch, capacity] = [scratchFolder(runDir), instanceCount(settings.instances)];
   const tools = async () => ({ git: machine.git, host });
   const copies = start.target

@@ -1,5 +1,6 @@
 import type { App } from "../domain/app.ts";
 import { MANIFEST_FILE, type Manifest } from "../domain/manifest.ts";
+import { openAppModel } from "../gateway/app-model.ts";
 import { type AppHost, type Place, Services } from "./services.ts";
 import { querySqlite } from "./sqlite.ts";
 
@@ -20,7 +21,12 @@ export interface InstancePlan {
 /** Starts one copy of the app. Throws an `AppFailure` with the log if it does not come up. */
 export async function launchInstance(host: AppHost, plan: InstancePlan): Promise<App> {
   const { manifest, place } = plan;
-  const services = await Services.create(host, manifest, place);
+  const model = await openAppModel(host.model);
+  const services = await Services.create(
+    { ...host, environment: { ...host.environment, ...model.environment } },
+    manifest,
+    place,
+  );
   const app: App = {
     url: services.urls[manifest.open] ?? "",
     services: services.urls,
@@ -30,6 +36,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
     },
     async reset() {
       await services.stop();
+      model.script([]);
       await plan.freshen(services);
       await services.start();
     },
@@ -37,9 +44,11 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
       if (!manifest.database) throw new Error(`${MANIFEST_FILE} names no database.`);
       return querySqlite(host, place, manifest.database, sql);
     },
+    scriptModel: model.script,
     logs: () => services.logs(),
     async stop() {
       await services.dispose();
+      model.close();
       await plan.discard?.();
     },
   };

@@ -5,6 +5,7 @@ import { parseYaml } from "../domain/documents.ts";
 import { AppFailure, messageOf } from "../domain/errors.ts";
 import { MANIFEST_FILE, Manifest, type Service, urlVariable } from "../domain/manifest.ts";
 import { tail } from "../domain/text.ts";
+import type { ModelAccess } from "../gateway/app-model.ts";
 import type { Environment } from "../sandbox/environment.ts";
 import { type Confined, keepLog } from "../sandbox/process.ts";
 import { finish, type Sandbox } from "../sandbox/sandbox.ts";
@@ -18,6 +19,8 @@ export interface AppHost {
   /** The package cache, which installs share. */
   cache: string;
   environment: Environment;
+  /** The app's way to the gateway, during a run. */
+  model?: ModelAccess;
   signal: AbortSignal;
 }
 

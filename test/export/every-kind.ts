@@ -53,6 +53,11 @@ import { db } from "./db.mjs";
 const pages = JSON.parse(readFileSync("pages.json"));
 let inMemory = 0;
 createServer(async (request, response) => {
+  if (request.url === "/ask") {
+    const headers = { "x-api-key": process.env.ANTHROPIC_API_KEY };
+    return response.end(await (await fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, body: "{}" })).text());
+  }
+  if (request.url === "/marked") return response.setHeader("content-type", "text/html").end('<p data-testid="total-Ann B">7');
   if (request.url !== "/items") return response.setHeader("content-type", "text/html").end("<!doctype html>" + pages[request.url]);
   if (request.method === "POST") {
     db.run("insert into items values (?)", (await json(request)).name);
@@ -78,6 +83,15 @@ const check = (title, list, use) => Check.parse({ title, steps: list, use });
 
 /** Between them, these hold every kind of step and every rule for targets. */
 export const PASSING = [
+  check(
+    "a scripted model and a test id",
+    steps`
+    do: model, replies: [{ text: Hello }]
+    do: api, path: /ask, proves: true
+    expect: json, at: content.0.text, equals: Hello
+    do: goto, path: /marked
+    expect: text, target: 'testid="total-Ann B"', equals: 7`,
+  ),
   check(
     "forms",
     steps`

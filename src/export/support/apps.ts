@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import type { App } from "../../domain/app.ts";
 import { AppFailure, messageOf } from "../../domain/errors.ts";
 import type { Manifest } from "../../domain/manifest.ts";
+import { openAppModel } from "../../gateway/app-model.ts";
 import { copyOver, copySource } from "./copies.ts";
 
 /** The delivered start script, as a module. */
@@ -48,7 +49,9 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
   };
   const passedOn = (...also: RegExp[]): NodeJS.ProcessEnv =>
     Object.fromEntries(Object.entries(process.env).filter(([name]) => [PASSED_ON, ...also].some((p) => p.test(name))));
-  const services = await launcher.configure({ ...place, output, env: passedOn() });
+  const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL = "https://api.anthropic.com" } = process.env;
+  const model = await openAppModel(ANTHROPIC_API_KEY ? { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } : undefined);
+  const services = await launcher.configure({ ...place, output, env: { ...passedOn(), ...model.environment } });
 
   if (!existsSync(seeded)) {
     const ownData = [join(root, ".data"), resolve(process.env.DATA_DIR ?? join(root, ".data"))];
@@ -68,12 +71,14 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
     url: services.url,
     services: services.urls,
     logs,
+    scriptModel: model.script,
     async restart() {
       await services.stop();
       await services.start().catch(withLog);
     },
     async reset() {
       await services.stop();
+      model.script([]);
       await copyOver(seeded, live);
       writeFileSync(logFile, "");
       await services.start().catch(withLog);
@@ -90,6 +95,7 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
     },
     async stop() {
       await services.stop();
+      model.close();
       closeSync(output);
     },
   };

@@ -58,6 +58,7 @@ export const PAGE = {
 export const APP = {
   request: (path: string, options?: Fields) => ({ do: "api", path, ...options }),
   restart: action("restart"),
+  scriptModel: (replies: Fields[]) => ({ do: "model", replies }),
   switchTab: (name: string, path?: string) => ({ do: "tab", name, path }),
   switchUser: (name: string, path?: string) => ({ do: "user", name, path }),
   read: action("capture"),
