@@ -29,7 +29,8 @@ async function model() {
     const session = sessions.get(id);
     if (session.taken === session.turns) return { text: "Done." };
     const command = `echo ${++session.taken} > turn; printf '%0${session.bytes}d' ${session.taken}`;
-    return { calls: [{ name: "Bash", input: { command } }] };
+    const last = session.taken === session.turns ? "; cat /proc/$PPID/stat > stat" : "";
+    return { calls: [{ name: "Bash", input: { command: command + last } }] };
   });
   console.log(url);
   process.stdin.resume().on("end", () => process.exit());
@@ -51,33 +52,45 @@ async function bare() {
   for await (const _ of query({ prompt: `${flags.turns} turns of 10 bytes`, options }));
 }
 
-/** Seconds on the clock, and of CPU in the command and all that it started. */
+/** Seconds on the clock, and the CPU seconds and peak memory of Node's own process. */
 async function measure(args, { cwd, env }) {
+  const onExit = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync("usage", JSON.stringify(process.resourceUsage())))`;
   const began = performance.now();
-  const script = '"$@" >/dev/null 2>log || exit; times';
-  const child = spawn("bash", ["-c", script, "bench", process.execPath, ...args], {
+  const child = spawn(process.execPath, ["--import", `data:text/javascript,${onExit}`, ...args], {
     cwd,
     env,
-    stdio: ["ignore", "pipe", 2],
+    stdio: ["ignore", "ignore", "pipe"],
   });
-  const [times, [code]] = await Promise.all([text(child.stdout), once(child, "exit")]);
+  const [log, [code]] = await Promise.all([text(child.stderr), once(child, "exit")]);
   const wall = (performance.now() - began) / 1000;
-  if (code !== 0) throw new Error(`${args.join(" ")} failed:\n${readFileSync(join(cwd, "log"), "utf8").slice(-2000)}`);
-  const spans = [...times.matchAll(/(\d+)m([\d.]+)s/g)].slice(2);
-  return { wall, cpu: spans.reduce((sum, [, minutes, seconds]) => sum + minutes * 60 + Number(seconds), 0) };
+  if (code !== 0) throw new Error(`${args.join(" ")} failed:\n${log.slice(-2000)}`);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(join(cwd, "usage"), "utf8"));
+  return { wall, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: (maxRSS * 1024) / 1e6 };
 }
 
-/** Runs the two in turn, each first every other time, and returns rows of medians. */
+/** The CPU seconds of the agent and its commands. No parent outside a sandbox is told them, so its last turn asks. */
+function agentCpu(stat) {
+  if (!stat) return Number.NaN;
+  const ticks = stat.split(") ")[1].split(" ").slice(11, 15);
+  return ticks.reduce((sum, each) => sum + Number(each), 0) / 100;
+}
+
+function print(name, figure, target, isMet) {
+  const verdict = figure.includes("NaN") ? "needs Linux" : isMet ? "met" : "MISSED";
+  console.log(`${name.padEnd(42)}${figure.padEnd(32)}at most ${target.padEnd(8)}${verdict}`);
+}
+
+/** Runs the two in turn, each first every other time, and prints their medians. */
 async function compare(name, pairs, ours, theirs, target) {
   const results = [[], []];
   for (let pair = 0; pair < pairs; pair++) {
     for (const side of pair % 2 ? [1, 0] : [0, 1]) results[side].push(await [ours, theirs][side]());
   }
-  return ["wall", "cpu"].map((kind) => {
+  for (const kind of ["wall", "cpu"]) {
     const [own, other] = results.map((all) => all.map((each) => each[kind]).sort((a, b) => a - b)[all.length >> 1]);
     const figure = `${own.toFixed(3)} s / ${other.toFixed(3)} s = ${(own / other).toFixed(2)}`;
-    return [`${name}, ${kind === "cpu" ? "CPU" : "clock"}`, figure, `${target}`, own / other <= target];
-  });
+    print(`${name}, ${kind === "cpu" ? "CPU" : "clock"}`, figure, `${target}`, own / other <= target);
+  }
 }
 
 async function bench() {
@@ -106,7 +119,7 @@ async function bench() {
     const result = await measure(args, { cwd, env });
     const taken = Number(readFileSync(join(cwd, "app/turn"), "utf8"));
     if (taken !== count) throw new Error(`${args.join(" ")} took ${taken} turns of ${count}.`);
-    return { ...result, cwd, env };
+    return { ...result, cpu: result.cpu + agentCpu(readFileSync(join(cwd, "app/stat"), "utf8")), cwd, env };
   }
   const solo = (count, bytes) => [
     BIN,
@@ -120,18 +133,18 @@ async function bench() {
   try {
     const ours = () => run(turns, solo(turns, 10));
     const theirs = () => run(turns, [import.meta.filename, "--as", "bare", "--turns", String(turns)]);
-    const rows = await compare(`${turns} Bash turns / bare SDK`, pairs, ours, theirs, 1.25);
+    await compare(`${turns} Bash turns / bare SDK`, pairs, ours, theirs, 1.25);
     if (long > 0) {
-      const onExit = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync("rss", String(process.resourceUsage().maxRSS)))`;
       // At this size a request grows to about 1.5 MB, and is compacted every 400 turns or so.
-      const night = await run(long, ["--import", `data:text/javascript,${onExit}`, ...solo(long, 3000)]);
-      const megabytes = (readFileSync(join(night.cwd, "rss"), "utf8") * 1024) / 1e6;
-      rows.push([`Peak RSS of the harness, ${long} turns`, `${megabytes.toFixed(0)} MB`, "200 MB", megabytes < 200]);
+      const night = await run(long, solo(long, 3000));
+      print(
+        `Peak RSS of the harness, ${long} turns`,
+        `${night.megabytes.toFixed(0)} MB`,
+        "200 MB",
+        night.megabytes < 200,
+      );
       const [status, version] = ["status", "--version"].map((command) => () => measure([BIN, command], night));
-      rows.push(...(await compare("status on that run / --version", STATUS_PAIRS, status, version, 2)));
-    }
-    for (const [name, figure, target, isMet] of rows) {
-      console.log(`${name.padEnd(42)}${figure.padEnd(32)}at most ${target.padEnd(8)}${isMet ? "met" : "MISSED"}`);
+      await compare("status on that run / --version", STATUS_PAIRS, status, version, 2);
     }
   } finally {
     server.stdin.end();

@@ -8,6 +8,7 @@ import type { Failure, Limit } from "../domain/failure.ts";
 import { costOf, priceOf } from "../domain/prices.ts";
 import type { Settings } from "../domain/settings.ts";
 import { forward, sendError } from "./forward.ts";
+import { tidyAfter } from "./garbage.ts";
 import { Meter } from "./meter.ts";
 import { parseJson } from "./reply.ts";
 import type { Upstream } from "./upstream.ts";
@@ -115,8 +116,8 @@ async function handle(
   requests.add(cut);
   response.on("close", () => response.writableEnded || cut.abort());
   try {
-    const body = Buffer.concat(await request.toArray());
-    const model = parseJson(body.toString(), MessagesRequest)?.model;
+    const body: Buffer[] = await request.toArray();
+    const model = modelIn(body, role);
     if (model === undefined) return sendError(response, 400, "The body must be JSON that names a model.");
     while (inFlight.size >= MOST_IN_FLIGHT) await Promise.race(inFlight);
     cut.signal.throwIfAborted();
@@ -142,9 +143,17 @@ async function handle(
     }).finally(() => inFlight.delete(flight));
     inFlight.add(flight);
     await flight;
+    tidyAfter(body);
   } finally {
     requests.delete(cut);
   }
+}
+
+/** The SDK names the model first. That saves parsing a conversation of megabytes at each of a role's steps. */
+function modelIn(body: Buffer[], role: Spender): string | undefined {
+  const start = role === "app" ? "" : (body[0]?.toString("utf8", 0, 200) ?? "");
+  const first = /^\{"model":"([^"\\]+)"/.exec(start)?.[1];
+  return first ?? parseJson(Buffer.concat(body).toString(), MessagesRequest)?.model;
 }
 
 function noteOutcome(pass: Pass, failure: Failure | undefined, meter: Meter): void {

@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import type { IncomingHttpHeaders } from "node:http";
+import { Readable } from "node:stream";
 import { rootCertificates } from "node:tls";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { messageOf, UsageError } from "../domain/errors.ts";
 
 /** The model service. This is the only object that holds the user's key. */
 export interface Upstream {
-  send(path: string, init: { headers: IncomingHttpHeaders; body: Buffer; signal: AbortSignal }): Promise<Answer>;
+  send(path: string, init: { headers: IncomingHttpHeaders; body: Buffer[]; signal: AbortSignal }): Promise<Answer>;
   /** Removes the key from a text, such as an error that quotes it. */
   redact(text: string): string;
   close(): Promise<void>;
@@ -52,8 +53,9 @@ export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
       for (const [name, value] of base.searchParams) url.searchParams.set(name, value);
       // The agent's requests depend on the betas that it names, so the user's are added to them.
       const betas = [forwarded["anthropic-beta"], custom["anthropic-beta"]].filter(Boolean).join(",");
-      const all = { ...forwarded, ...own, ...(betas && { "anthropic-beta": betas }) };
-      return request(url, { method: "POST", headers: all, body, signal, dispatcher });
+      const length = String(body.reduce((bytes, piece) => bytes + piece.length, 0));
+      const all = { ...forwarded, ...own, "content-length": length, ...(betas && { "anthropic-beta": betas }) };
+      return request(url, { method: "POST", headers: all, body: Readable.from(body), signal, dispatcher });
     },
     redact: (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text),
     close: () => dispatcher.destroy(),
