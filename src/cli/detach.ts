@@ -34,5 +34,6 @@ export function detach(stdin = ""): Promise<string> {
 
 /** Tells the process that detached this one what became of it, if it is still listening. */
 export function reportToParent(report: z.infer<typeof Report>): void {
-  if (detached && process.connected) process.send?.(report, undefined, undefined, () => {});
+  if (detached && process.connected)
+    process.send?.(report, undefined, undefined, () => process.connected && process.disconnect());
 }

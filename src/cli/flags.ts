@@ -47,11 +47,22 @@ export function settingsIn(flags: Flags): SettingsInput {
   return { mode, budget, rounds, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed };
 }
 
-/** Aborts, with the reason, on Ctrl-C, SIGTERM or a closed terminal. */
+/** npm passes on a Ctrl-C that the terminal has already delivered, so a quick second one is no impatience. */
+const PATIENCE_MS = 3000;
+
+/** Aborts, with the reason, on Ctrl-C, SIGTERM, a closed terminal, or an error that nothing else caught. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"])
-    process.on(name, () => stop.abort(new Paused(`It was stopped by ${name}.`)));
+  let firstAt: number | undefined;
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(name, () => {
+      firstAt ??= Date.now();
+      // Leaving at once is as safe as kill -9.
+      if (Date.now() - firstAt > PATIENCE_MS) process.exit(EXIT_CODES.paused);
+      stop.abort(new Paused(`It was stopped by ${name}.`));
+    });
+  }
+  process.on("uncaughtException", (error) => stop.abort(error));
   return stop.signal;
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { Paused, UsageError } from "../domain/errors.ts";
+import { messageOf, Paused, UsageError } from "../domain/errors.ts";
 import { program } from "./program.ts";
 import { plain, printJson } from "./terminal.ts";
 
@@ -10,12 +10,17 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 try {
   await program().parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError && error.exitCode === 0) process.exit(0);
-  // Only a command with no run to pause lets a stop come this far.
-  if (error instanceof Paused) process.exit(3);
-  if (!(error instanceof UsageError || error instanceof CommanderError)) throw error;
-  (await import("./detach.ts")).reportToParent({ error: error.message });
-  if (error instanceof UsageError) process.stderr.write(`whetstone: ${plain(error.message)}\n`);
-  if (process.argv.includes("--json")) printJson({ error: error.message });
-  process.exitCode = 2;
+  process.exitCode = await explain(error);
+}
+
+async function explain(error: unknown): Promise<number> {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  // A run turns its own stops and faults into a pause. Whatever comes this far came before any spend, or needed none.
+  const message = messageOf(error);
+  const isExpected =
+    error instanceof UsageError || error instanceof Paused || (error instanceof Error && "syscall" in error);
+  if (!(error instanceof CommanderError)) console.error(isExpected ? `whetstone: ${plain(message)}` : error);
+  if (process.argv.includes("--json")) printJson({ error: message });
+  (await import("./detach.ts")).reportToParent({ error: message });
+  return error instanceof Paused ? 3 : 2;
 }

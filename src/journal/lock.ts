@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
@@ -26,4 +26,13 @@ export function isLocked(runDir: string): boolean {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** A running run does this all the time, so that after a crash `lastAliveAt` says when it died. */
+export function showLife(runDir: string): void {
+  utimesSync(lockFile(runDir), new Date(), new Date());
+}
+
+export function lastAliveAt(runDir: string): number {
+  return statSync(lockFile(runDir)).mtimeMs;
 }

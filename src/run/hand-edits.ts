@@ -1,10 +1,9 @@
 import { lstatSync, readdirSync } from "node:fs";
-import { join } from "node:path";
-import { roundInWorkspace } from "../domain/ledger.ts";
+import { dirname, join } from "node:path";
 import type { Workshop } from "../roles/workshop.ts";
 import { isDelivered } from "../workspace/delivery.ts";
 
-/** The generator's last command can write a little after the journal's last line. */
+/** A busy run can go on writing a little after its last sign of life. */
 const CRASH_MARGIN_MS = 2000;
 
 /** How the run stood before it was resumed. */
@@ -19,7 +18,7 @@ export async function noticeHandEdits(
   { journal, checkpoints, workspace }: Workshop,
   since: Interruption,
 ): Promise<void> {
-  const { lastSeen, ledger } = journal.history;
+  const { lastSeen } = journal.history;
   const known = lastSeen?.checkpoint;
   if (known && readdirSync(workspace).length === 0) {
     // A workspace that was deleted or moved is no edit. It comes back from its checkpoint.
@@ -29,9 +28,9 @@ export async function noticeHandEdits(
   const now = await checkpoints.save();
   const changed = known ? await checkpoints.changes(known, now) : await checkpoints.filesIn(now);
   // After a crash the generator's own unrecorded work differs too, and only the time of a change tells them apart.
-  const changedSince = (file: string): boolean => {
-    const stats = lstatSync(join(workspace, file), { throwIfNoEntry: false });
-    return stats ? stats.mtimeMs > since.at + CRASH_MARGIN_MS : roundInWorkspace(ledger) === ledger.rounds.at(-1);
+  const changedSince = (path: string): boolean => {
+    const stats = lstatSync(join(workspace, path), { throwIfNoEntry: false });
+    return stats ? stats.mtimeMs > since.at + CRASH_MARGIN_MS : changedSince(dirname(path));
   };
   const files = changed.filter((file) => !isDelivered(workspace, file) && (since.wasClean || changedSince(file)));
   if (files.length > 0) journal.append({ type: "edited-by-hand", files });

@@ -11,6 +11,7 @@ import type { Target } from "../domain/target.ts";
 import { openUpstream } from "../gateway/upstream.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
+import { lastAliveAt } from "../journal/lock.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { EXAMPLES, exampleFiles, keepPrompts, loadPrompts } from "../roles/prompts.ts";
 import { findAssets, keepAssets } from "./assets.ts";
@@ -88,7 +89,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
       throw new UsageError(`--rounds is the total, and ${done} are done. Give --rounds ${done + 1} or more.`);
     }
     return await withMachine({ settings, demo: history.start.demo }, options, async () => {
-      const interruption = { at: history.lastWorkAt, wasClean: history.lastSeen?.wasLeft ?? false };
+      const interruption = { at: lastAliveAt(runDir), wasClean: history.lastSeen?.wasLeft ?? false };
       const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
       if (options.until) events.push({ type: "deadline-set", until: options.until });

@@ -4,6 +4,7 @@ import type { Clock } from "../domain/clock.ts";
 import { Paused } from "../domain/errors.ts";
 import { DEADLINE_PASSED } from "../domain/limits.ts";
 import type { Journal } from "../journal/journal.ts";
+import { showLife } from "../journal/lock.ts";
 import { searchPath } from "../sandbox/environment.ts";
 import { takeMessages } from "./inbox.ts";
 
@@ -27,6 +28,7 @@ export function watchRun(runDir: string, journal: Journal, clock: Clock, halt: (
   const look = (): void => {
     try {
       const { deadline = Number.POSITIVE_INFINITY, start } = journal.history;
+      showLife(runDir);
       if (takeMessages(runDir, journal).stop) throw new Paused("It was stopped by `whetstone stop`.");
       if (clock.now() >= deadline) throw new Paused(DEADLINE_PASSED);
       const noRoom = whyNoRoom(start.target ? [runDir] : [runDir, start.dir]);

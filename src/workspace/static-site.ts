@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { cp, realpath } from "node:fs/promises";
+import { cp, realpath, stat } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename } from "node:path";
@@ -13,6 +13,8 @@ export async function copySite(from: string, to: string, skip: string): Promise<
   const isShown = async (path: string): Promise<boolean> => {
     const real = await realpath(path).catch(() => undefined);
     if (!real || !isInside(root, real) || real === skip) return false;
+    const stats = await stat(real);
+    if (!stats.isFile() && !stats.isDirectory()) return false;
     // A link to a folder above itself would be copied for ever.
     return path === root || (!basename(path).startsWith(".") && (real === path || !isInside(real, path)));
   };
