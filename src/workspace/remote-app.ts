@@ -13,7 +13,8 @@ export async function remoteApp(target: Target, shell: { cwd: string; env: NodeJ
   const reset = async (): Promise<void> => {
     if (!target.reset) return;
     const options = {
-      ...shell,
+      cwd: shell.cwd,
+      env: shell.env,
       extendEnv: false,
       shell: true,
       reject: false,

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -36,13 +37,10 @@ test("the demo needs no key, catches a real bug, repairs it, and leaves an app t
     reject: false,
   });
   onTestFinished(() => void app.kill());
-  for await (const line of app) {
-    const url = /Open (\S+)/.exec(line)?.[1];
-    if (!url) continue;
-    expect(await (await fetch(`${url}/books`)).text()).toContain("Middlemarch");
-    app.kill();
-  }
-  expect((await app).stdout).toContain("Open http");
+  const [printed] = await Promise.race([once(app.stdout, "data"), once(app.stderr, "data")]);
+  const url = /Open (\S+)/.exec(printed)?.[1];
+  expect(url, String(printed)).toBeDefined();
+  expect(await (await fetch(`${url}/books`)).text()).toContain("Middlemarch");
 });
 
 test("with the scripted repair taken away, the demo fails", async () => {

@@ -1,7 +1,8 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { call, nextTurn } from "../../src/demo/scenes.ts";
 import { steer, waive } from "../../src/run/control.ts";
 import { restore } from "../../src/run/restore.ts";
@@ -105,8 +106,9 @@ test("a detached run can be followed and stopped; of two resumes one runs; prune
   const world = await createWorld([soloing(bash("touch started; until [ -e go ]; do sleep 0.1; done"))]);
   const detached = await world.cli([...SOLO, "--detach", "--json"]);
   expect([detached.exitCode, JSON.parse(detached.stdout).outcome]).toEqual([0, "running"]);
+  onTestFinished(() => world.cli(["stop"]));
   const following = world.cli(["status", "--follow"]);
-  await following.stderr[Symbol.asyncIterator]().next();
+  await once(following.stderr, "data");
   await eventually(() => existsSync(join(world.dir, "started")));
   expect(JSON.parse((await world.cli(["stop", "--json"])).stdout)).toMatchObject({
     outcome: "paused",
