@@ -1,6 +1,6 @@
 import { Frontier, type Lead, pageOf } from "./frontier.ts";
 import type { Control } from "./page/controls.ts";
-import { type Look, look } from "./page/look.ts";
+import { type Look, look, traceOf } from "./page/look.ts";
 import { readReaction } from "./page/reaction.ts";
 import { probeAccessibility } from "./probes/accessibility.ts";
 import { probeDeadControl, reportDeadEnd } from "./probes/dead-control.ts";
@@ -12,6 +12,7 @@ import { reportStub } from "./probes/stub.ts";
 import type { Report } from "./report.ts";
 import { follow } from "./route.ts";
 import { Scene } from "./scene.ts";
+import type { Move } from "./trail.ts";
 import type { Visitor } from "./visitor.ts";
 
 const WAITING = /^(loading|please wait)\b|^\w+ing\b.{0,20}(\.\.\.|…)$/im;
@@ -90,6 +91,7 @@ export class Explorer {
       this.frontier.retryLinks(await visitor.controls(), this.pages);
     }
     await this.collect(scene);
+    if (await this.wasRefused(visitor, move)) this.frontier.insist(lead);
     const rewritten = lines.join("").length > use.after.text.length * 0.4;
     const moves = visitor.moves;
     if (health === "sound") await probeDeadControl(scene, move, use);
@@ -102,6 +104,13 @@ export class Explorer {
     examineLeftovers(scene);
     this.present = await visitor.controls();
     return true;
+  }
+
+  private async wasRefused(visitor: Visitor, { control, mark }: Move): Promise<boolean> {
+    if (!mark || !control.submits || visitor.traffic.sent) return false;
+    if (!this.present.some(({ key }) => key === control.key)) return false;
+    const { inField, shown, stored } = await visitor.ask(traceOf, mark);
+    return inField && !shown && !stored;
   }
 
   private async collect({ visitor, trail }: Scene): Promise<void> {

@@ -80,6 +80,11 @@ export class Frontier {
     this.pages.add(page);
   }
 
+  /** Has a form that seems to have been refused tried once more, with more of it filled in. */
+  insist(lead: Lead): void {
+    if (!lead.move.picks) this.leads.add({ ...lead, move: { ...lead.move, picks: true } });
+  }
+
   /** Puts a lead back, behind everything else. */
   postpone(lead: Lead): void {
     this.misses.add(lead.trail);

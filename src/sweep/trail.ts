@@ -7,6 +7,8 @@ export interface Move {
   url: string;
   /** Set if its fields are filled in first: the text that free fields get. */
   mark?: string;
+  /** Also picks one from each row of chips, for a form that was refused without. */
+  picks?: boolean;
 }
 
 /** The moves that lead from the app's first page to somewhere. */
@@ -27,10 +29,11 @@ function nameOf({ name, kind }: Control): string {
   return name ? `${noun} "${name}"` : `unnamed ${noun}`;
 }
 
-function instruction({ control, mark }: Move): string {
+function instruction({ control, mark, picks }: Move): string {
   if (control.kind === "field") return `type "${mark}" into the ${nameOf(control)} and press Enter`;
   if (control.kind === "select") return `choose another option in the ${nameOf(control)}`;
-  if (mark) return `fill in the form (text: "${mark}") and click the ${nameOf(control)}`;
+  if (mark)
+    return `fill in the form (text: "${mark}")${picks ? ", pick one of each set of options" : ""} and click the ${nameOf(control)}`;
   return `${control.submits ? "leave the form as it is and " : ""}click the ${nameOf(control)}`;
 }
 

@@ -6,7 +6,7 @@ import { CALM, watchActivity } from "../browser/settle.ts";
 import type { App } from "../domain/app.ts";
 import { Accounts } from "./accounts.ts";
 import { aimAt, type Control, listControls } from "./page/controls.ts";
-import { fillIn } from "./page/fill.ts";
+import { fillIn, pickChips } from "./page/fill.ts";
 import { type Look, look } from "./page/look.ts";
 import { startWatching } from "./page/reaction.ts";
 import { installWatcher } from "./page/watcher.ts";
@@ -97,11 +97,12 @@ export class Visitor {
   }
 
   /** Makes a move on a control that `controls` has just listed. Gives nothing if it is covered, gone or disabled. */
-  async use({ control, mark }: Move): Promise<Use | undefined> {
+  async use({ control, mark, picks }: Move): Promise<Use | undefined> {
     const { key, kind } = control;
     let point = await this.ask(aimAt, key);
     if (!point && !control.disabled) return undefined;
     const unfilled = mark ? await this.ask(look) : undefined;
+    if (picks) await this.ask(pickChips, key);
     const account = this.accounts.for(control, unfilled?.text ?? "");
     const marked = mark ? await this.ask(fillIn, { key, mark, account }) : false;
     if (mark && control.submits) {

@@ -23,12 +23,13 @@ describe("sweep", () => {
     expect(source.app.server.listening).toBe(false);
   });
 
-  test("signs in to get at what lies behind", async () => {
+  test("signs up, with a choice that only a script asks for, to get at what lies behind", async () => {
     const result = await run(
       site({
-        "/": `<form onsubmit="this.outerHTML = '<button>Archive</button>'; return false">
+        "/": `<form onsubmit="if (window.team) this.outerHTML = '<button>Archive</button>'; return false"><input aria-label="Name">
+          <p>${`<button type="button" onclick="team = this.className = 'selected'">Team</button>`.repeat(3)}</p>
           <input type="email" aria-label="Email" required><input type="password" aria-label="Password" minlength="8" required>
-          <label><input type="checkbox" required> I agree</label><button>Sign in</button></form>`,
+          <label><input type="checkbox" required> I agree</label><button>Sign up</button></form>`,
       }),
     );
     expect(lines(result)).toEqual([`error dead-control /: button "Archive"`]);

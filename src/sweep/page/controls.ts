@@ -61,7 +61,8 @@ export function listControls(): Control[] {
     const { form, type } = button as HTMLButtonElement;
     const within = (scope: Element) => [...scope.querySelectorAll(FIELD)].filter(shown);
     if (form && type === "submit") return within(form);
-    if (!SUBMITS.test(name) || name.length > 40 || button.matches("[role=tab], [aria-haspopup]")) return [];
+    if (!SUBMITS.test(name) || name.length > 40 || button.matches("[role=tab], [role=combobox], [aria-haspopup]"))
+      return [];
     let scope = button.parentElement;
     for (let level = 0; scope && level < 5; level++, scope = scope.parentElement) {
       if (within(scope).length > 0 || scope.matches(`${DIALOG}, form, header, nav, li, tr`)) return within(scope);

@@ -124,3 +124,24 @@ export async function fillIn({
   if (control.matches("input")) control.focus();
   return marked;
 }
+
+/** Picks the last of each row of like buttons in a control's form, which is seldom the one chosen from the start. */
+export async function pickChips(key: string): Promise<void> {
+  const control = window.__sweep.elements.get(key);
+  const chips =
+    "button[type=button], :not(form *):is(button), [role=radio], [role=checkbox], [type=checkbox], [class*=pointer]";
+  const rows = new Map<Element | null | undefined, HTMLElement[]>();
+  for (const chip of control?.closest("form, dialog, [role=dialog]")?.querySelectorAll<HTMLElement>(chips) ?? []) {
+    if (chip.matches("label, :disabled, [aria-haspopup], [role=combobox], [role=tab]")) continue;
+    const row = chip.matches("[role=radio], [role=checkbox], input")
+      ? chip.parentElement?.parentElement
+      : chip.parentElement;
+    rows.set(row, [...(rows.get(row) ?? []), chip]);
+  }
+  for (const row of rows.values()) {
+    const isChoice = row.length >= 3 || row.every((chip) => chip.matches("[role=radio], [role=checkbox]"));
+    const chosen = row.some((chip) => chip.matches(":checked, [aria-checked=true], [aria-pressed=true]"));
+    if (isChoice && !chosen && !row.some((chip) => chip === control)) row.at(-1)?.click();
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+}
