@@ -30,8 +30,8 @@ export class Explorer {
 
   constructor(private readonly report: Report) {}
 
+  /** Starts from the page that the visitor has opened. */
   async enter(visitor: Visitor): Promise<void> {
-    await visitor.open(visitor.app.url);
     const scene = new Scene(visitor, this.report, []);
     if ((await visitor.controls()).length === 0) await visitor.settle(SLOW);
     this.pages.add(pageOf(visitor.page.url()));

@@ -4,7 +4,7 @@ import { AppFailure, messageOf } from "../domain/errors.ts";
 import type { SweepFinding } from "../domain/sweep.ts";
 import { Explorer } from "./explorer.ts";
 import { Report } from "./report.ts";
-import { targetOf } from "./trail.ts";
+import { pathOf, targetOf } from "./trail.ts";
 import { Visitor } from "./visitor.ts";
 
 export interface SweepOptions {
@@ -65,11 +65,20 @@ async function roam(
     visitor = await Visitor.arrive(browser, app, ++seed);
     explorer.forgetScreen();
   };
+  /** A page that hangs or dies costs one lead, and not the sweep. */
+  const attempt = <Result>(target: string, work: Promise<Result>): Promise<Result | undefined> =>
+    bounded(work, signal).catch(async (error) => {
+      signal.throwIfAborted();
+      report.doubt(`${target}: ${firstLine(error)}`);
+      await startAfresh();
+      return undefined;
+    });
   try {
-    await bounded(explorer.enter(visitor), signal).catch((error) => {
+    await bounded(visitor.open(app.url), signal).catch((error) => {
       signal.throwIfAborted();
       throw new AppFailure(`${app.url} did not open: ${firstLine(error)}\n${app.logs()}`.trim());
     });
+    await attempt(pathOf(app.url), explorer.enter(visitor));
     let wasReset = false;
     for (let lead = explorer.next(); lead; lead = explorer.next()) {
       // What could not be reached may have been deleted on the way, so it gets one more try on fresh data.
@@ -78,15 +87,10 @@ async function roam(
         if (!app.readOnly) await app.reset();
         await startAfresh();
       }
-      try {
-        if (await bounded(explorer.explore(visitor, lead), signal)) continue;
-        if (lead.missed) report.doubt(`${targetOf(lead.move)}: could not be reached again, or stayed disabled.`);
-        else explorer.frontier.postpone(lead);
-      } catch (error) {
-        signal.throwIfAborted();
-        report.doubt(`${targetOf(lead.move)}: ${firstLine(error)}`);
-        await startAfresh();
-      }
+      const target = targetOf(lead.move);
+      if ((await attempt(target, explorer.explore(visitor, lead))) !== false) continue;
+      if (lead.missed) report.doubt(`${target}: could not be reached again, or stayed disabled.`);
+      else explorer.frontier.postpone(lead);
     }
   } finally {
     await visitor.leave();

@@ -101,9 +101,9 @@ describe("being offline is not the app's fault", () => {
     const result = await run(
       site({
         "/": `<link rel="stylesheet" href="${offline()}/font.css"><button onclick="fetch('${offline()}/api')">Weather</button>
-          <button onclick="totl.toFixed()">Total</button>`,
+          <button onclick="totl.toFixed()">Total</button><script>const = 1</script>`,
       }),
     );
-    expect(lines(result)).toEqual([`error crash /: button "Total"`]);
+    expect(lines(result)).toEqual(["error crash /", `error crash /: button "Total"`]);
   });
 });

@@ -1,40 +1,45 @@
 import type { Scene } from "../scene.ts";
-import type { Trouble } from "../traffic.ts";
+import type { Failure, Trouble } from "../traffic.ts";
 
 /** The browser's own complaints: about its permissions, devices and cancelled work, not about the app's code. */
 const NOT_THE_APPS =
   /ResizeObserver loop|^(NotAllowed|Abort|NotReadable)Error|device not found|no supported sources?|^Script error|WebGL|service ?worker/i;
-const NETWORK = /failed to (fetch|load)|network ?error|load failed|dynamically imported|loading chunk/i;
+/** The browser's words for a request that got no answer, which is reported as that. */
+const UNANSWERED = /^Failed to fetch($| dynamically)|^Network Error$/;
+const LOADING = /\b(fetch|load(ing|ed)?|network)\b|^Event$/i;
 /** What code says when a library that it counts on is not there. */
 const ABSENCE = /undefined|null|not a (function|constructor)/;
 
 /** Reports uncaught exceptions and a blank page, unless something outside the app can explain them. */
 export function reportCrash(scene: Scene, { exceptions, failures }: Trouble, blank: boolean): void {
-  const { traffic } = scene.visitor;
-  const excuseFor = (error: Error): string | undefined => {
-    const thrownIn = error.stack?.match(/https?:\/\/[^\s)]+?(?=:\d+:\d+)/g) ?? [];
-    if (thrownIn.length > 0 && !thrownIn.some(traffic.isOwn)) return scene.lacks("script", "fetch", "xhr");
-    if (NETWORK.test(error.message) || thrownIn.length === 0) return traffic.missing.at(-1)?.url;
-    if (/not defined/.test(error.message)) return scene.lacks("script");
-    if (ABSENCE.test(error.message)) return scene.lacks("script", "fetch", "xhr");
-    // An app may throw in its own words when a call fails.
-    return failures.find(({ own, type }) => !own && /script|fetch|xhr/.test(type))?.url;
-  };
-
   const thrown = exceptions.filter(({ name, message }) => !NOT_THE_APPS.test(`${name}: ${message}`));
+  let explained = false;
   for (const error of thrown) {
     const message = `${error.name || "Error"}: ${error.message.split("\n")[0]}`.slice(0, 300);
-    const excuse = excuseFor(error);
+    const frames = error.stack?.match(/https?:\/\/[^\s)]+?:\d+(?=:\d+)/g) ?? [];
+    const place = frames.find((frame) => scene.visitor.traffic.isOwn(frame))?.replace(/^\w+:\/\/[^/]+/, "");
+    const excuse = excuseFor(scene, error, failures);
     if (excuse) scene.excuse(`it threw "${message}"`, excuse);
-    // A request that got no answer is reported as that.
-    if (excuse || NETWORK.test(message)) continue;
-    const place = error.stack?.match(/https?:\/\/[^/]+(\/[^\s)]*:\d+):\d+/)?.[1];
-    const seen = `${blank ? "The page goes blank. " : ""}Uncaught ${message}${place ? ` (${place})` : ""}`;
-    const identity = blank ? `${scene.path} ${message}` : `${message} ${place}`;
-    scene.found({ kind: "crash", severity: "error", seen, identity });
+    else if (UNANSWERED.test(error.message)) continue;
+    else if (frames.length > 0 && !place && !blank) {
+      scene.report.doubt(`${scene.target}: a script from another site threw "${message}".`);
+    } else {
+      const seen = `${blank ? "The page goes blank. " : ""}Uncaught ${message}${place ? ` (${place})` : ""}`;
+      scene.found({ kind: "crash", severity: "error", seen, identity: `${message} ${place}` });
+    }
+    explained = true;
   }
-  if (!blank || thrown.some((error) => excuseFor(error) || !NETWORK.test(error.message))) return;
+  if (!blank || explained) return;
   const excuse = scene.lacks("script", "fetch", "xhr", "document");
   if (excuse) scene.excuse("the page is blank", excuse);
   else scene.found({ kind: "crash", severity: "error", seen: "The page is blank.", identity: scene.path });
+}
+
+/** The address on another site whose absence may have caused an exception. A missing font causes none. */
+function excuseFor(scene: Scene, { message }: Error, failures: Failure[]): string | undefined {
+  if (/not defined/.test(message)) return scene.lacks("script");
+  if (ABSENCE.test(message)) return scene.lacks("script", "fetch", "xhr");
+  if (LOADING.test(message)) return scene.lacks("script", "fetch", "xhr", "image", "media", "other");
+  // An app may throw in its own words when a call fails.
+  return failures.find(({ own, type }) => !own && /script|fetch|xhr/.test(type))?.url;
 }

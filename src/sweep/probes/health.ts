@@ -15,8 +15,9 @@ export async function examine(scene: Scene, seen: Look): Promise<"sound" | "hurt
   const trouble = visitor.traffic.takeTrouble();
   const { failures, exceptions, blocked } = trouble;
   reportBlocked(scene, trouble);
-  if (blocked.length > 0 && (blank || scene.trail.at(-1)?.control.kind !== "link") && scene.trail.length > 0)
-    return "unusable";
+  // A page may write as it opens and still be worth a look. A control whose write was blocked cannot be judged.
+  const opened = (scene.trail.at(-1)?.control.kind ?? "link") === "link";
+  if (blocked.length > 0 && !opened) return "unusable";
 
   reportFailures(
     scene,
@@ -32,7 +33,13 @@ export async function examine(scene: Scene, seen: Look): Promise<"sound" | "hurt
 /** Accounts for what happened between moves, so that the next one is not blamed for it. */
 export function examineLeftovers(scene: Scene): void {
   const trouble = scene.visitor.traffic.takeTrouble();
-  if (!scene.visitor.traffic.thwarted) reportCrash(scene, trouble, false);
+  reportBlocked(scene, trouble);
+  if (scene.visitor.traffic.thwarted) return;
+  reportFailures(
+    scene,
+    trouble.failures.filter(({ status = 0 }) => status >= 500),
+  );
+  reportCrash(scene, trouble, false);
 }
 
 function reportBlocked({ report, target }: Scene, { blocked }: Trouble): void {
