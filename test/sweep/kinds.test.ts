@@ -17,7 +17,7 @@ const list = (keep) => `<form><input aria-label="Note" required><button>Add</but
   draw();
 </script>`;
 
-describe.concurrent("planted defects and their twins", () => {
+describe("planted defects and their twins", () => {
   test("crash: an exception behind a form and a blank page, but not a slow one", async () => {
     const form = (code) => `<form onsubmit="event.preventDefault(); ${code}">
       <input type="email" aria-label="Email" required><input type="date" aria-label="Day" required>

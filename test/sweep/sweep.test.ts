@@ -26,7 +26,7 @@ describe("sweep", () => {
   test("signs up, with a choice that only a script asks for, to get at what lies behind", async () => {
     const result = await run(
       site({
-        "/": `<form onsubmit="if (window.team) this.outerHTML = '<button>Archive</button>'; return false"><input aria-label="Name">
+        "/": `<form onsubmit="if (window.team) this.outerHTML = '<button>Archive</button>'; else this.after('Pick a team'); return false"><input aria-label="Name">
           <p>${`<button type="button" onclick="team = this.className = 'selected'">Team</button>`.repeat(3)}</p>
           <input type="email" aria-label="Email" required><input type="password" aria-label="Password" minlength="8" required>
           <label><input type="checkbox" required> I agree</label><button>Sign up</button></form>`,
