@@ -140,7 +140,9 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
 function mustStop({ failure, failures }: Pass): boolean {
   if (!failure) return false;
   if (failure.kind === "empty" || failure.kind === "overlong") return failures >= MOST_FAILURES.paid;
-  if (failure.kind !== "http" || ![400, 413].includes(failure.status)) return true;
+  if (failure.kind !== "http" || ![400, 404, 413].includes(failure.status)) return true;
+  // After a 404 it asks once without streaming, which is all that some servers lack.
+  if (failure.status === 404) return failures > 1;
   return failures >= MOST_FAILURES.free || adviceOnRejection(failure.status, failure.message) !== undefined;
 }
 
