@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { chromium, defineConfig } from "@playwright/test";
-import { findChromium } from "./support/browser/chromium.js";
+import { FLAGS, findChromium } from "./support/browser/chromium.js";
 
-const executablePath = existsSync(chromium.executablePath()) ? undefined : await findChromium();
+const executablePath = existsSync(chromium.executablePath()) ? chromium.executablePath() : await findChromium();
 
 export default defineConfig({
   testDir: "tests",
@@ -13,7 +13,7 @@ export default defineConfig({
   // A step gives up by itself after a few seconds, with a better message than a timeout's.
   timeout: 300_000,
   reporter: "list",
-  use: { launchOptions: { executablePath } },
+  use: { launchOptions: { executablePath, args: FLAGS } },
   // Some of these functions run in the page from their source text, so they must stay as written.
   build: { external: ["**/support/**"] },
 });

@@ -32,7 +32,7 @@ const DISABLED_FEATURES = [
   "SpareRendererForSitePerProcess",
 ];
 
-const FLAGS = [
+export const FLAGS = [
   `--disable-features=${DISABLED_FEATURES.join(",")}`,
   "--disable-quic",
   // Nothing goes round the proxy, which does its own look-ups.

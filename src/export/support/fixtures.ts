@@ -1,7 +1,9 @@
 import { randomInt } from "node:crypto";
 import { basename, join } from "node:path";
 import { test as plainTest } from "@playwright/test";
-import { type Browser, launchBrowser } from "../../browser/chromium.ts";
+import { originsOf } from "../../browser/addresses.ts";
+import type { Browser } from "../../browser/chromium.ts";
+import { guardedContext, guardNavigation } from "../../browser/context.ts";
 import { Session } from "../../browser/session.ts";
 import type { App } from "../../domain/app.ts";
 import type { Step } from "../../domain/steps.ts";
@@ -44,13 +46,16 @@ export function testFor(project: Project) {
       { scope: "worker", timeout: INSTALL_MS },
     ],
     guarded: [
-      async ({ launchOptions, playwright }, use) => {
-        const executablePath = launchOptions.executablePath ?? playwright.chromium.executablePath();
-        const browser = await launchBrowser({ executablePath });
-        await use(browser);
-        await browser.close();
+      async ({ browser, instance }, use) => {
+        const origins = originsOf(instance);
+        await guardNavigation(browser, () => origins);
+        await use({
+          allowOrigins: [],
+          openContext: (_, options = {}) => guardedContext(browser, { origins, readOnly: false }, options),
+          close: () => browser.close(),
+        });
       },
-      { scope: "worker", timeout: 180_000 },
+      { scope: "worker" },
     ],
     async driver({ instance, guarded }, use, info) {
       await instance.reset();
