@@ -100,7 +100,9 @@ function opening([first]: readonly Step[], scope: Scope): string[] {
 }
 
 function skipOnBaseUrl(steps: Step[]): string[] {
-  const needsOwnApp = steps.some((step) => (isAction(step) ? step.do === "restart" : step.expect === "sql"));
+  const needsOwnApp = steps.some((step) =>
+    isAction(step) ? ["restart", "model"].includes(step.do) : step.expect === "sql",
+  );
   return needsOwnApp ? ['test.skip(Boolean(process.env.BASE_URL), "needs its own copy of the app");'] : [];
 }
 

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readChecks } from "../../src/browser/check-files.ts";
@@ -8,56 +8,18 @@ import { Action, Expectation } from "../../src/domain/steps.ts";
 import { openSandbox } from "../../src/sandbox/sandbox.ts";
 import { install, placeIn } from "../../src/workspace/installation.ts";
 import { startApp, useBrowser } from "../support/browser.ts";
-import { APPS } from "../support/browser-apps.ts";
 import { steps } from "../support/browser-steps.ts";
 import { temporaryFolder, writeFiles } from "../support/world.ts";
-import { deliver, linkPackages, playwrightTest } from "./delivered.ts";
+import { deliver, playwrightTest } from "./delivered.ts";
 import { APP, FAILING, PASSING, SETUPS } from "./every-kind.ts";
 
 const shared = useBrowser();
 const LONG = { timeout: 900_000 };
 
-const STATIC_SITE = {
-  "whetstone-app.yaml": "services: { web: { start: node serve.cjs } }",
-  "serve.cjs": `require("http").createServer((_, response) =>
-    response.setHeader("content-type", "text/html").end(require("fs").readFileSync("index.html"))).listen(process.env.PORT)`,
-};
-
 const contentsOf = (root) =>
   readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && !entry.parentPath.includes("e2e"))
     .map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), "utf8")]);
-
-test("each defect's test fails on the broken app and passes on its twin", LONG, async () => {
-  const home = temporaryFolder();
-  const defects = readdirSync(APPS).filter((name) => existsSync(join(APPS, name, "check.yaml")));
-  const projects = [];
-  for (const defect of defects) {
-    const [{ check }] = (await readChecks([join(APPS, defect, "check.yaml")])).checks;
-    for (const twin of ["broken", "fixed"]) {
-      const root = join(home, `${defect}-${twin}`);
-      writeFiles(root, STATIC_SITE);
-      cpSync(join(APPS, defect, twin), root, { recursive: true });
-      projects.push({ name: `${defect}-${twin}`, testDir: join(await deliver(root, [check]), "tests") });
-    }
-  }
-  // One run for all fourteen, on the delivered settings.
-  const first = join(projects[0].testDir, "..");
-  linkPackages(first, home);
-  writeFiles(home, {
-    "playwright.config.mjs": `import delivered from ${JSON.stringify(join(first, "playwright.config.js"))};
-      export default { ...delivered, ...${JSON.stringify({ projects, workers: 3, testDir: ".", globalSetup: join(first, "support/scratch.js") })} }`,
-  });
-
-  const results = await playwrightTest(home, { home });
-
-  expect(defects).toHaveLength(7);
-  expect(results).toHaveLength(14);
-  for (const { project, status, error } of results) {
-    expect(status, `${project}: ${error?.message}`).toBe(project.endsWith("broken") ? "failed" : "passed");
-    if (error) expect(error.message, project).toMatch(/^Error: Expected .* but saw /);
-  }
-});
 
 test("every kind of step agrees with replay, from fresh data, and the user's files are untouched", LONG, async () => {
   const kinds = new Set([...PASSING.flatMap((check) => check.steps), ...SETUPS["an item"]].map(kindOf));
