@@ -10,6 +10,7 @@ export const FindingDraft = z.strictObject({
   file: z.string().optional(),
   line: z.int().positive().optional(),
   criterion: z.string().optional().describe("The criterion that it breaks, if any"),
+  alsoBreaks: z.array(z.string()).optional().describe("Other criteria that fail for this same cause"),
   harm: z.enum(["loses-data", "crashes"]).optional(),
 });
 
@@ -24,6 +25,10 @@ export const Finding = z.object({
   withdrawn: z.boolean().optional(),
 });
 export type Finding = z.infer<typeof Finding>;
+
+export function criteriaBrokenBy({ criterion, alsoBreaks = [] }: Pick<Finding, "criterion" | "alsoBreaks">): string[] {
+  return [...(criterion ? [criterion] : []), ...alsoBreaks];
+}
 
 export const Dispute = z.strictObject({
   about: z.string().describe("The id of a check or a finding"),

@@ -1,5 +1,5 @@
 import type { CheckResult } from "./check.ts";
-import type { Finding } from "./finding.ts";
+import { criteriaBrokenBy, type Finding } from "./finding.ts";
 import { type Evidence, evidenceOn, type Ledger, type Round } from "./ledger.ts";
 import { type StoredCheck, whyNoProof } from "./proof.ts";
 import { type Scores, shortfall, type Thresholds } from "./rubric.ts";
@@ -48,8 +48,11 @@ export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds
   const counts: Counts = { passed: 0, failed: 0, unverified: 0, waived: 0 };
   for (const { standing } of criteria) counts[standing] += 1;
 
-  const blocks = ({ criterion, harm }: Finding): boolean =>
-    harm !== undefined || criteria.some((each) => each.criterion.id === criterion && each.standing !== "waived");
+  const blocks = (finding: Finding): boolean =>
+    finding.harm !== undefined ||
+    criteria.some(
+      ({ criterion, standing }) => standing !== "waived" && criteriaBrokenBy(finding).includes(criterion.id),
+    );
   const blockers = open.filter(blocks);
   const crashes = (evidence.sweep ?? []).filter(({ kind, severity }) => kind === "crash" && severity === "error");
   const scores = evidence.scoring?.scores;
@@ -101,7 +104,7 @@ function standingOf(
   const waiver = ledger.waivers.get(criterion.id);
   if (waiver !== undefined) return { standing: "waived", why: waiver };
 
-  const finding = open.find((each) => each.criterion === criterion.id);
+  const finding = open.find((each) => criteriaBrokenBy(each).includes(criterion.id));
   if (finding) return { standing: "failed", why: `${finding.id}: ${finding.title}` };
 
   const checks = [...ledger.checks.values()].filter((stored) => stored.criterion === criterion.id);

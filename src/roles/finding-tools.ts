@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Check } from "../domain/check.ts";
 import type { NewEvent } from "../domain/events.ts";
-import { type Finding, FindingDraft, Ruling } from "../domain/finding.ts";
+import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../domain/finding.ts";
 import { evidenceOn, lookUp } from "../domain/ledger.ts";
 import { isReadOnly } from "../domain/target.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
@@ -68,7 +68,7 @@ export function fileFinding(bench: Bench): Tool {
         (each) => each.title === draft.title && each.checkpoint === checkpoint,
       );
       if (twin) return `Already filed as ${twin.id}.`;
-      if (draft.criterion) criterionNamed(bench, draft.criterion);
+      for (const id of criteriaBrokenBy(draft)) criterionNamed(bench, id);
       const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
       let saved: NewEvent[] = [];
       if (check) {

@@ -1,6 +1,6 @@
 import type { Check, CheckResult } from "../domain/check.ts";
 import type { EventOf } from "../domain/events.ts";
-import type { Finding } from "../domain/finding.ts";
+import { criteriaBrokenBy, type Finding } from "../domain/finding.ts";
 import { evidenceOn, type Ledger, type Round } from "../domain/ledger.ts";
 import { DIMENSIONS, type Thresholds } from "../domain/rubric.ts";
 import type { Contract, Criterion, Spec } from "../domain/spec.ts";
@@ -60,8 +60,11 @@ export function resultText({ status, problem }: CheckResult): string {
   return [`${status} at ${where}: ${problem.message}`, ...(problem.log ?? [])].join("\n");
 }
 
-export function findingText({ id, title, criterion, harm, observed, cause, file, line }: Finding): string {
-  const marks = [criterion && `breaks ${criterion}`, harm].filter(Boolean).join(", ");
+export function findingText(finding: Finding): string {
+  const { id, title, harm, observed, cause, file, line } = finding;
+  const marks = [...criteriaBrokenBy(finding).map((criterion) => `breaks ${criterion}`), harm]
+    .filter(Boolean)
+    .join(", ");
   const place = file ? ` (${file}${line ? `:${line}` : ""})` : "";
   return `${id} ${title}${marks && ` [${marks}]`}\nSeen: ${observed}\nCause${place}: ${cause}`;
 }
@@ -94,7 +97,7 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
   const otherFailures = verdict.criteria
     .filter(
       ({ standing, criterion }) =>
-        standing === "failed" && !verdict.blockers.some((each) => each.criterion === criterion.id),
+        standing === "failed" && !verdict.blockers.some((each) => criteriaBrokenBy(each).includes(criterion.id)),
     )
     .map(({ criterion, why }) => `${criterionLine(criterion)}\n${failingChecks(criterion).join("\n") || why}`);
   const scores = DIMENSIONS.flatMap((name) => {

@@ -133,6 +133,16 @@ test("a finding stays open until its check passes on other code, whatever the ev
   });
 });
 
+test("one finding can fail several criteria, and its fix proves none of the others", () => {
+  const bug = found(1, { criterion: "A", alsoBreaks: ["B"], check: "CA" });
+  expect(verdictIn(1, ledgerOf(bug)).counts.failed).toBe(2);
+  expect(verdictIn(2, ledgerOf(bug, replayed("A", 2, "passed"))).criteria.map(({ standing }) => standing)).toEqual([
+    "passed",
+    "unverified",
+    "unverified",
+  ]);
+});
+
 test("harm and crashes block, a blemish does not, and no score makes up for another", () => {
   const crash = { type: "swept", checkpoint: "r1", findings: [{ kind: "crash", severity: "error" }] };
   const lead = { type: "swept", checkpoint: "r1", findings: [{ kind: "dead-control", severity: "error" }] };
