@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
@@ -16,6 +16,21 @@ const thisFile = fileURLToPath(import.meta.url);
 const services = Object.entries(manifest.services);
 // Ends a command and all that it started once this script is gone, even if it was killed.
 const WATCHER = `( (trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec 3<&-`;
+
+// A private server in the data folder. PostgreSQL refuses root, so root is disguised.
+const POSTGRES = `set -e
+bin=$(dirname "$(command -v initdb || ls /usr/lib/postgresql/*/bin/initdb | sort -V | tail -1)")
+if [ "$(id -u)" = 0 ]; then as="unshare --map-user=65534 --map-group=65534"; fi
+cd "$DATA_DIR"
+[ -f postgres/PG_VERSION ] || $as "$bin/initdb" -D postgres -U app -A scram-sha-256 --pwfile=postgres-password -E UTF8 --locale=C
+exec $as "$bin/postgres" -D postgres -h 127.0.0.1 -p "$PORT" -k ""`;
+
+function passwordIn(data) {
+  const file = join(data, "postgres-password");
+  mkdirSync(data, { recursive: true });
+  if (!existsSync(file)) writeFileSync(file, crypto.randomUUID(), { mode: 0o600 });
+  return readFileSync(file, "utf8");
+}
 
 /** Gives each service a free port, and returns what can be done with one copy of the app. */
 export async function configure({
@@ -32,12 +47,21 @@ export async function configure({
   const urlVariables = services.map(([name]) => [`${name.toUpperCase().replaceAll("-", "_")}_URL`, urls[name]]);
   const env = { ...base, ...Object.fromEntries(urlVariables), HOST: "127.0.0.1", DATA_DIR: data };
   const running = new Set();
+  const ownsPostgres = manifest.postgres && !base.APP_DATABASE_URL;
+  const postgres = ownsPostgres && {
+    PORT: String(await freePort(randomInt(20_000, 32_000), ports)),
+    PGPASSWORD: passwordIn(data),
+  };
+  // A shell's DATABASE_URL usually belongs to some other project.
+  if (manifest.postgres)
+    env.DATABASE_URL =
+      base.APP_DATABASE_URL ?? `postgresql://app:${postgres.PGPASSWORD}@127.0.0.1:${postgres.PORT}/postgres`;
 
-  function shell(name, script) {
+  function shell(name, script, own = { PORT: String(ports[name]) }) {
     mkdirSync(data, { recursive: true });
     const child = spawn("bash", ["-c", `${WATCHER}\n${script}`], {
-      cwd: join(root, manifest.services[name].dir),
-      env: { ...env, PORT: String(ports[name]) },
+      cwd: join(root, manifest.services[name]?.dir ?? "."),
+      env: { ...env, ...own },
       stdio: ["ignore", output, output, "pipe"],
       detached: true,
     });
@@ -46,16 +70,33 @@ export async function configure({
     return child.on("exit", forget).on("error", forget);
   }
 
+  async function startPostgres() {
+    const child = shell("", POSTGRES, postgres);
+    const pidFile = join(data, "postgres/postmaster.pid");
+    const isReady = () =>
+      existsSync(pidFile) && new RegExp(`^${child.pid}\\n[^]*\\nready`).test(readFileSync(pidFile, "utf8"));
+    while (!isReady()) {
+      if (!running.has(child))
+        throw new Error("PostgreSQL did not start. Install its server, or set APP_DATABASE_URL.");
+      await sleep(25);
+    }
+    return child;
+  }
+
   return {
+    databaseUrl: manifest.postgres ? env.DATABASE_URL : undefined,
     url: urls[manifest.open],
     urls,
     async runEach(phase) {
+      const server = postgres && (await startPostgres());
       for (const [name, service] of services.filter(([, each]) => each[phase])) {
         const [code] = await once(shell(name, `set -e\n${service[phase]}`), "exit");
         if (code !== 0) throw new Error(`The ${phase} command of "${name}" failed: ${service[phase]}`);
       }
+      if (server) await stopGroup(server);
     },
     async start() {
+      if (postgres) await startPostgres();
       for (const [name, { start, ready }] of services) {
         const child = shell(name, `trap exit TERM\n${start}`);
         for (const deadline = Date.now() + 90_000; !(await answers(ports[name], ready)); await sleep(25)) {

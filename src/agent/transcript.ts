@@ -27,7 +27,10 @@ export function openTranscript({ transcriptsDir, picturesDir, journal, clock }: 
     return { type: "image", file: savePicture(picturesDir, Buffer.from(source.data, "base64"), extension) };
   };
   const write = (from: string, content: unknown): void =>
-    appendFileSync(file, `${JSON.stringify({ at: clock.now(), from, content }, withPicturesAsFiles)}\n`);
+    appendFileSync(
+      file,
+      `${journal.mask.json(JSON.stringify({ at: clock.now(), from, content }, withPicturesAsFiles))}\n`,
+    );
 
   return {
     said: (text) => write("harness", text),

@@ -5,6 +5,7 @@ import type { Action } from "../domain/steps.ts";
 import { callApi, restart } from "./backend.ts";
 import { VIEWPORT } from "./context.ts";
 import { quote, StepFailure } from "./failure.ts";
+import { followMail } from "./mail.ts";
 import { drag, draw, holding, reach } from "./pointer.ts";
 import { capture } from "./readings.ts";
 import type { Session } from "./session.ts";
@@ -120,6 +121,7 @@ const performers: Performers = {
   wait: (_, step) => sleep(step.ms),
   capture,
   api: callApi,
+  mail: followMail,
   restart,
   async model({ app }, { replies }) {
     if (!app.scriptModel)

@@ -1,4 +1,4 @@
-import type { BrowserContext, Browser as Chromium } from "playwright-core";
+import type { BrowserContext, BrowserContextOptions, Browser as Chromium } from "playwright-core";
 import { originFor } from "./addresses.ts";
 import { probeScript } from "./page/probes.ts";
 import { isRead, startProxy } from "./proxy.ts";
@@ -8,6 +8,9 @@ export interface ContextOptions {
   viewport?: { width: number; height: number };
   /** Contexts that share an app's data need different seeds, or their "random" ids collide. */
   seed?: number;
+  storageState?: BrowserContextOptions["storageState"];
+  /** A further user of a check, who does not share the first one's login. */
+  isStranger?: boolean;
   /** Told of each write that a read-only app was spared, such as `POST http://localhost:3000/todos`. */
   onBlockedWrite?(request: string): void;
   /** Told of each address outside the app that the page was kept from loading. */
@@ -19,7 +22,13 @@ export const VIEWPORT = { width: 1280, height: 800 };
 export async function guardedContext(
   chromium: Chromium,
   { origins, readOnly }: { origins: readonly URL[]; readOnly: boolean },
-  { viewport = VIEWPORT, seed = 1, onBlockedWrite = () => {}, onBlockedAddress = () => {} }: ContextOptions,
+  {
+    viewport = VIEWPORT,
+    storageState,
+    seed = 1,
+    onBlockedWrite = () => {},
+    onBlockedAddress = () => {},
+  }: ContextOptions,
 ): Promise<BrowserContext> {
   const proxy = await startProxy({ origins, readOnly, onBlockedWrite, onBlockedAddress });
   try {
@@ -28,6 +37,7 @@ export async function guardedContext(
       locale: "en-US",
       timezoneId: "UTC",
       viewport,
+      storageState,
       permissions: ["clipboard-read", "clipboard-write", "microphone"],
       serviceWorkers: readOnly ? "block" : "allow",
     });

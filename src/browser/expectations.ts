@@ -1,11 +1,13 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
 import { createReadStream } from "node:fs";
 import { text as textOf } from "node:stream/consumers";
+import { latestMail } from "../domain/mail.ts";
 import type { Expectation } from "../domain/steps.ts";
 import { query } from "./backend.ts";
 import { type Comparison, describeComparison, jsonFits, numberFits, textFits } from "./compare.ts";
 import { fold, LATE, quote, StepFailure, within } from "./failure.ts";
 import { silence, sound } from "./hearing.ts";
+import { describeMails, mailsOf } from "./mail.ts";
 import { elementOf, lastAnswer, read } from "./readings.ts";
 import type { Session } from "./session.ts";
 import { CALM } from "./settle.ts";
@@ -117,6 +119,14 @@ const judges: Judges = {
     const namePattern = step.name?.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*");
     const holds = textFits(name, { matches: namePattern && `^${namePattern}$` }) && textFits(contents, step);
     return { ...finding(holds, subject, step, name), seen: `${quote(name)} holding ${quote(contents)}` };
+  },
+  async mail(session, step) {
+    const mail = latestMail(mailsOf(session), step);
+    const subject = `a mail${step.to ? ` to ${step.to}` : ""}${step.subject ? ` about ${quote(step.subject)}` : ""}`;
+    return {
+      ...finding(mail !== undefined && textFits(mail.text, step), subject, step, undefined),
+      seen: describeMails(mailsOf(session)),
+    };
   },
   clipboard: async (session, step) => textFinding("the clipboard", step, await read.clipboard(session)),
   async dialog(session, step) {

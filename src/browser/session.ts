@@ -198,6 +198,7 @@ export class Session {
     if (known) return known;
     const context = await this.#browser.openContext(this.app, {
       seed: this.#seed * 100 + this.#users.size,
+      isStranger: name !== FIRST,
       onBlockedWrite: (request) => this.#onBlockedWrite(request),
     });
     if (this.#isClosed) {

@@ -19,6 +19,8 @@ export async function doctor(flags: Flags): Promise<void> {
     toolchain: async () =>
       requireToolchain(
         await requireSandbox(here, settings).catch(() => requireSandbox(here, { ...settings, sandbox: false })),
+        settings.stack,
+        here,
       ),
     "Agent SDK": async () => sdkExecutable(),
     "model key (set, not tried)": async () => openUpstream(here.env).close(),

@@ -17,6 +17,9 @@ export interface Flags {
   stallTimeout?: number;
   iterations?: number;
   assets?: string;
+  stack?: string;
+  appEnv?: string;
+  login?: string;
   until?: string;
   detach?: boolean;
   onEnd?: string;
@@ -42,6 +45,9 @@ export function settingsIn(flags: Flags): SettingsInput {
     allowOrigins: flags.allowOrigin,
     sweepSeconds: flags.seconds,
     iterations: flags.iterations,
+    stack: flags.stack?.includes("/") ? resolve(flags.stack) : flags.stack,
+    appEnv: flags.appEnv && resolve(flags.appEnv),
+    login: flags.login && resolve(flags.login),
     assets: flags.assets && resolve(flags.assets),
   };
   return { mode, budget, rounds, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed };

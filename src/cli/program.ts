@@ -17,6 +17,12 @@ function count(text: string): number {
 function withMachineFlags(command: Command): Command {
   return command
     .option("--config <file>", "a YAML file of settings")
+    .option("--app-env <file>", "the app's settings and secrets, as NAME=value lines")
+    .option(
+      "--allow-origin <origin>",
+      "another origin that the browser may visit; repeatable",
+      (origin, all: string[] = []) => [...all, origin],
+    )
     .option("--no-sandbox", "run unconfined; only for a machine that is already disposable");
 }
 
@@ -37,7 +43,7 @@ function withBriefFlags(command: Command): Command {
   return withRunFlags(
     command
       .option("--brief <file>", "read the brief from a file, or from standard input with -")
-      .option("--dir <dir>", "a new or empty folder for the app (default: one named for the brief)")
+      .option("--dir <dir>", "a new folder for the app (default: one named for the brief), or a repository to change")
       .option("--assets <dir>", "a logo, photos, copy, brand rules or a sketch for the roles to use"),
   );
 }
@@ -45,7 +51,7 @@ function withBriefFlags(command: Command): Command {
 function withTargetFlags(command: Command): Command {
   return command
     .option("--reset <command>", "for a URL: a command that gives the app fresh data")
-    .option("--allow-origin <origin...>", "another origin that the browser may visit");
+    .option("--login <file>", "start signed in: Playwright's storage state, or a check that signs in");
 }
 
 const ALLOW_WRITES = [
@@ -72,6 +78,7 @@ export function program(): Command {
     ),
   )
     .option("--mode <mode>", "continuous (default), sprints, features or solo")
+    .option("--stack <stack>", "react-fastapi (default), react-fastapi-postgres, react-node, static, none or your own")
     .option("--review-plan", "pause after the spec, so that you can edit it")
     .action(async (brief, flags) => (await import("./runs.ts")).build(brief, flags));
 

@@ -28,7 +28,7 @@ export async function design(typed: string | undefined, flags: Flags): Promise<v
     settingsIn({ ...flags, iterations: flags.iterations ?? flags.rounds }),
     flags.config,
   );
-  const settings = { ...given, mode: "design", rounds: given.iterations };
+  const settings = { ...given, mode: "design", stack: "static", rounds: given.iterations };
   const brief = await briefIn(typed, flags);
   await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings }, options), { stdin: brief });
 }
@@ -55,7 +55,7 @@ export async function demo(name = "continuous", flags: Flags): Promise<void> {
   const { brief, settings: own } = demoNamed(name);
   // The script answers the built-in prompts, so only what describes this machine is taken from the user's settings.
   const { browser, sandbox } = loadSettings(invocation(), settingsIn(flags), flags.config);
-  const settings = Settings.parse({ ...own, browser, sandbox });
+  const settings = Settings.parse({ stack: "none", ...own, browser, sandbox });
   await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings, demo: name }, options), {
     script: name,
   });

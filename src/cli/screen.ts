@@ -75,6 +75,7 @@ function screen(state: RunState, colors: Colors, width: number): string {
         red("✗"),
         verdict.blockers.filter(({ criterion }) => !criterion),
       ),
+      ...verdict.brokenTests.map((name) => marked(red("✗"), `Test ${name}`)),
       ...verdict.crashes.map(({ target, detail }) => marked(red("✗"), `Crash at ${target}`, detail)),
     ]),
     ...block("Not verified", listed(yellow("?"), standing("unverified"))),
@@ -91,6 +92,13 @@ function screen(state: RunState, colors: Colors, width: number): string {
             )
           : [];
       }),
+    ),
+    ...block(
+      "Already failing before the change",
+      [
+        ...(ledger.baseline?.tests.failed ?? []),
+        ...(ledger.baseline?.failingChecks ?? []).map(({ title }) => title),
+      ].map((name) => marked(yellow("!"), name)),
     ),
     ...block("Known issues", findings(yellow("!"), verdict.knownIssues)),
     ...block("Changes to checks", changes),
@@ -115,7 +123,7 @@ function spendTable({ rows }: Spend): string[] {
 }
 
 function facts({ history, summary, runDir }: RunState): [string, string][] {
-  const { spend, settings, startCommand, ledger, start, fallbacks } = history;
+  const { spend, settings, startCommand, ledger, start, fallbacks, branch } = history;
   const spent = `${dollars(spend.usd)}${spend.estimated ? " (an estimate)" : ""} of ${dollars(settings.budget)}`;
   const nearby = relative(process.cwd(), summary.dir);
   const folder = /^(\.\.|-)/.test(nearby) ? summary.dir : nearby;
@@ -132,6 +140,13 @@ function facts({ history, summary, runDir }: RunState): [string, string][] {
     ["Gallery", ledger.rounds.some(({ critique }) => critique) && join(runDir, "exchange")],
     ["App", summary.dir],
     ["Start", startCommand && (folder ? `cd ${quote([folder])} && ${startCommand}` : startCommand)],
+    ["Copy", start.repository?.workspace],
+    ["Review", branch && `git -C ${quote([summary.dir])} show ${branch}`],
+    [
+      "Merge",
+      branch &&
+        `git -C ${quote([summary.dir])} ${start.repository?.uncommitted.length ? `cherry-pick ${branch}  # once your own changes are committed` : `merge ${branch}`}`,
+    ],
     ["Watch", summary.outcome === "running" && `whetstone status --follow ${summary.run}`],
     ["Go on", summary.outcome === "paused" && resume],
     [

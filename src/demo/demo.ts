@@ -17,7 +17,7 @@ const DEMOS = new Map<string, Demo>([
   ["sprints", { brief: BRIEF, settings: { mode: "sprints", sweepSeconds: 0 }, scenes: sprintScenes }],
   ["features", { brief: BRIEF, settings: { mode: "features", sweepSeconds: 0 }, scenes: featureScenes }],
   ["solo", { brief: BRIEF, settings: { mode: "solo" }, scenes: soloScenes }],
-  ["design", { brief: FERRY_BRIEF, settings: { mode: "design", rounds: 5 }, scenes: ferryScenes }],
+  ["design", { brief: FERRY_BRIEF, settings: { mode: "design", stack: "static", rounds: 5 }, scenes: ferryScenes }],
 ]);
 
 export function demoNamed(name: string): Demo {

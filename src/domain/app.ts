@@ -1,3 +1,4 @@
+import type { Mail } from "./mail.ts";
 import type { ModelReply } from "./steps.ts";
 
 /** One running instance of the app under test, with data of its own. */
@@ -16,6 +17,8 @@ export interface App {
   query(sql: string): Promise<Record<string, unknown>[]>;
   /** Scripts the replies of the app's own model until the next reset. Absent where the harness did not start the app. */
   scriptModel?(replies: readonly ModelReply[]): void;
+  /** The mail that it has sent since the last reset, oldest first. Absent where the harness did not start the app. */
+  readonly mails?: readonly Mail[];
   /** The end of what the services have printed since they last started. */
   logs(): string;
   stop(): Promise<void>;

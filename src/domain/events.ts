@@ -5,6 +5,7 @@ import { Critique, Direction } from "./design.ts";
 import { Dispute, Finding, Ruling } from "./finding.ts";
 import { Usage } from "./prices.ts";
 import { StoredCheck } from "./proof.ts";
+import { Baseline, Repository, TestRun } from "./repository.ts";
 import { Scores } from "./rubric.ts";
 import { Role, Settings } from "./settings.ts";
 import { Spec } from "./spec.ts";
@@ -42,6 +43,7 @@ const runEvents = [
     demo: text.optional(),
     /** Set where the run tests someone's app and builds none. `brief` then holds the criteria. */
     target: Target.optional(),
+    repository: Repository.optional(),
   }),
   event("run-resumed", {}),
   event("settings-changed", { settings: Settings }),
@@ -50,6 +52,7 @@ const runEvents = [
   event("noted", { id: text, text }),
   event("fell-back", { role: Role, from: text, to: text, reason: text }),
   event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
+  event("branched", { branch: text }),
   event("delivered", { command: text }),
   /** What the workspace held when the harness let go of it. */
   event("left", { checkpoint }),
@@ -65,6 +68,9 @@ const runEvents = [
 /** What the roles handed over and what the harness saw: all that a verdict rests on. */
 const ledgerEvents = [
   event("spec-written", { spec: Spec, notesApplied: z.int().optional() }),
+  event("inherited", { spec: Spec }),
+  event("baseline-taken", { baseline: Baseline }),
+  event("tested", { checkpoint, run: TestRun }),
   event("stages-planned", { stages: z.array(Stage) }),
   event("talked", { stage: text, talk: Talk }),
   event("direction-chosen", { round, direction: Direction }),

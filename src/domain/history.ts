@@ -35,6 +35,8 @@ export interface History {
   ending?: EventOf<"run-ended">;
   /** What starts the delivered app, from its folder. */
   startCommand?: string;
+  /** Where the change was delivered, in the user's repository. */
+  branch?: string;
   /** Time spent running, without the gaps before each resume. */
   activeMs: number;
   /** When the run itself last recorded anything. Other commands write to the journal too. */
@@ -51,6 +53,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     steps: new Map(),
     attempts: new Map(),
     sessions: new Map(),
+    lastSeen: start.repository && { checkpoint: start.repository.base, wasLeft: false },
     notes: [],
     handoffs: new Map(),
     fallbacks: [],
@@ -102,6 +105,9 @@ export function applyEvent(history: History, event: Event): void {
     case "fell-back":
       history.fallbacks.push(event);
       break;
+    case "branched":
+      history.branch = event.branch;
+      break;
     case "delivered":
       history.startCommand = event.command;
       break;
@@ -131,4 +137,9 @@ export function applyEvent(history: History, event: Event): void {
 
 export function roundsDone({ ledger }: History): number {
   return ledger.rounds.filter((round) => round.reviewed).length;
+}
+
+/** The folder where the generator works: the run's own copy of a repository, or else the folder that it delivers. */
+export function workspaceOf({ start }: History): string {
+  return start.repository?.workspace ?? start.dir;
 }

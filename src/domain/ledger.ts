@@ -3,6 +3,7 @@ import type { Critique, Direction } from "./design.ts";
 import type { Event, EventOf } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import type { StoredCheck } from "./proof.ts";
+import type { Baseline, TestRun } from "./repository.ts";
 import { criteriaOf, type Spec } from "./spec.ts";
 import type { Stage } from "./stage.ts";
 import type { Step } from "./steps.ts";
@@ -26,11 +27,15 @@ export interface Evidence {
   judgements: Map<string, EventOf<"judged">>;
   scoring?: EventOf<"scored">;
   sweep?: SweepFinding[];
+  tests?: TestRun;
 }
 
 /** All that a verdict rests on, folded from the journal. */
 export interface Ledger {
   spec?: Spec;
+  /** What earlier runs proved in the repository that this one changes. */
+  inherited?: Spec;
+  baseline?: Baseline;
   stages: Stage[];
   /** How many of the user's notes the spec has taken in. */
   notesApplied: number;
@@ -109,6 +114,15 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       ledger.spec = event.spec;
       ledger.notesApplied = event.notesApplied ?? ledger.notesApplied;
       dropOrphans(ledger, event.spec);
+      break;
+    case "inherited":
+      ledger.inherited = event.spec;
+      break;
+    case "baseline-taken":
+      ledger.baseline = event.baseline;
+      break;
+    case "tested":
+      evidence(event.checkpoint).tests = event.run;
       break;
     case "stages-planned":
       ledger.stages = event.stages;

@@ -21,6 +21,8 @@ export const Manifest = z
     services: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/i, "use letters, digits, - and _"), Service),
     open: z.string().optional(),
     database: innerPath.optional(),
+    postgres: z.boolean().optional(),
+    tests: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(command)).default([]),
   })
   .transform((manifest) => ({ ...manifest, open: manifest.open ?? Object.keys(manifest.services).at(-1) ?? "" }))
   .refine(({ services, open }) => Object.hasOwn(services, open), {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { evidenceOn, type Ledger, type Round } from "./ledger.ts";
+import { brokenTests } from "./repository.ts";
 import type { Verdict } from "./verdict.ts";
 
 export const Build = z.object({ checkpoint: z.string(), startFailure: z.string().optional() });
@@ -59,9 +60,11 @@ export function candidateRounds({ rounds, firstRoundWithEdits }: Ledger): Round[
 /** The round that passes most of the final checks, and the later on a tie. One that starts beats one that does not. */
 export function bestRound(ledger: Ledger): Round | undefined {
   const merit = ({ checkpoint, startFailure }: Round): number => {
-    const { results } = evidenceOn(ledger, checkpoint);
+    const { results, tests } = evidenceOn(ledger, checkpoint);
     const passes = [...ledger.checks.keys()].filter((id) => results.get(id)?.status === "passed");
-    return startFailure === undefined ? passes.length : -1;
+    return startFailure === undefined
+      ? passes.length - brokenTests(ledger.baseline, tests).length
+      : Number.NEGATIVE_INFINITY;
   };
   return candidateRounds(ledger).reduce<Round | undefined>(
     (best, round) => (best && merit(best) > merit(round) ? best : round),

@@ -5,7 +5,7 @@ const prose = z.string().trim().min(1);
 export const Criterion = z.object({
   id: z.string(),
   text: z.string(),
-  source: z.enum(["brief", "planner", "user", "contract"]),
+  source: z.enum(["brief", "planner", "user", "contract", "earlier"]),
   kind: z.enum(["checked", "content", "judged"]),
   /** A user story is proved by an action in the browser; other criteria may be proved through the API. */
   story: z.boolean(),
@@ -28,6 +28,7 @@ const sections = {
   dataModel: prose.describe("What is kept, and the sample data that the app starts with"),
   design: prose,
   ai: z.string().optional().describe("How the AI features work. Leave out if there are none"),
+  stack: z.string().optional().describe("Only where your task says to set it"),
   assumptions: z.array(prose).default([]),
 };
 
@@ -35,6 +36,10 @@ const sections = {
 export const SpecDraft = z
   .strictObject({
     ...sections,
+    replaces: z
+      .array(z.string())
+      .optional()
+      .describe("In a follow-up: the earlier criteria that the change makes untrue"),
     features: z.array(z.strictObject({ title: prose, description: prose, stories: z.array(StoryDraft).min(1) })).min(1),
   })
   .superRefine(({ features }, context) => {
@@ -83,6 +88,7 @@ export const Spec = z.object({
   dataModel: z.string(),
   design: z.string(),
   ai: z.string().optional(),
+  stack: z.string().optional(),
   assumptions: z.array(z.string()),
   features: z.array(z.object({ title: z.string(), description: z.string(), criteria: z.array(Criterion) })),
   contracts: z.array(Contract).optional(),
@@ -90,7 +96,7 @@ export const Spec = z.object({
 export type Spec = z.infer<typeof Spec>;
 
 type Story = Omit<Criterion, "id" | "story">;
-type Unnumbered = Omit<SpecDraft, "features"> & {
+type Unnumbered = Omit<SpecDraft, "features" | "replaces"> & {
   features: { title: string; description: string; stories: Story[] }[];
 };
 
@@ -127,4 +133,9 @@ export function reviseSpec(spec: Spec, prefix: string, add: UserStory[], drop: s
 
 export function criteriaOf(spec: Spec): Criterion[] {
   return [...spec.features, ...(spec.contracts ?? [])].flatMap(({ criteria }) => criteria);
+}
+
+/** The criteria that this run is to make true, as opposed to keep true. */
+export function newCriteriaOf(spec: Spec): Criterion[] {
+  return criteriaOf(spec).filter(({ source }) => source !== "earlier");
 }

@@ -55,13 +55,14 @@ export function doingNow({ activity, waiting }: History): string {
   return activity ? `${activity.role ?? "harness"}: ${activity.text}` : "starting";
 }
 
-export function whatIsUnmet({ criteria, counts, blockers, crashes, scores, shortfall }: Verdict): string {
+export function whatIsUnmet({ criteria, counts, blockers, crashes, brokenTests, scores, shortfall }: Verdict): string {
   const some = (count: number): string => counted(count, "criterion", "criteria");
   return [
     criteria.length === 0 && "there are no criteria",
     counts.failed > 0 && `${some(counts.failed)} failed`,
     counts.unverified > 0 && `${some(counts.unverified)} went unverified`,
     blockers.length > 0 && `${counted(blockers.length, "blocking finding")} stayed open`,
+    brokenTests.length > 0 && "the repository's own tests broke",
     crashes.length > 0 && "the app crashed",
     shortfall > 0 && (scores ? "a score missed its threshold" : "no scores were given"),
   ]

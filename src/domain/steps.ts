@@ -112,6 +112,7 @@ export const Action = z.discriminatedUnion("do", [
     headers: z.record(z.string(), text).optional(),
     service: z.string().optional(),
   }),
+  action("mail", { to: text.optional(), subject: text.optional(), link: text.optional() }),
   action("restart", {}),
   action("model", { replies: z.array(ModelReply).max(50) }),
 ]);
@@ -139,6 +140,7 @@ export const Expectation = z.discriminatedUnion("expect", [
   }).check(compares),
   expectation("sql", { query: z.string(), equals: z.array(z.record(z.string(), z.json())) }),
   expectation("download", { name: z.string().optional(), ...comparison }),
+  expectation("mail", { to: text.optional(), subject: text.optional(), ...comparison }),
   expectation("clipboard", comparison).check(compares),
   expectation("dialog", comparison),
   expectation("no-errors", {}),

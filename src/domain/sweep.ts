@@ -9,3 +9,8 @@ export const SweepFinding = z.object({
   detail: z.string(),
 });
 export type SweepFinding = z.infer<typeof SweepFinding>;
+
+/** What two sightings of one crash share, on whatever port and line. */
+export function crashKey({ target, detail }: SweepFinding): string {
+  return /Uncaught ([^(\n]*)/.exec(detail)?.[1]?.replace(/\d+/g, "0").trim() ?? target;
+}

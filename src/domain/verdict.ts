@@ -2,9 +2,10 @@ import type { CheckResult } from "./check.ts";
 import { criteriaBrokenBy, type Finding } from "./finding.ts";
 import { type Evidence, evidenceOn, type Ledger, type Round } from "./ledger.ts";
 import { type StoredCheck, whyNoProof } from "./proof.ts";
+import { brokenTests } from "./repository.ts";
 import { type Scores, shortfall, type Thresholds } from "./rubric.ts";
 import { type Criterion, criteriaOf } from "./spec.ts";
-import type { SweepFinding } from "./sweep.ts";
+import { crashKey, type SweepFinding } from "./sweep.ts";
 
 export type Standing = "passed" | "failed" | "unverified" | "waived";
 export type Counts = Record<Standing, number>;
@@ -23,6 +24,8 @@ export interface Verdict {
   knownIssues: Finding[];
   fixed: Finding[];
   crashes: SweepFinding[];
+  /** The repository's own tests that passed before the change and do not now. */
+  brokenTests: string[];
   scores?: Scores;
   shortfall: number;
   /** Something is known to be wrong with the app. A round that only lacks evidence starts no build. */
@@ -54,12 +57,17 @@ export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds
       ({ criterion, standing }) => standing !== "waived" && criteriaBrokenBy(finding).includes(criterion.id),
     );
   const blockers = open.filter(blocks);
-  const crashes = (evidence.sweep ?? []).filter(({ kind, severity }) => kind === "crash" && severity === "error");
+  const crashes = (evidence.sweep ?? []).filter(
+    (found) =>
+      found.kind === "crash" && found.severity === "error" && !ledger.baseline?.crashes.includes(crashKey(found)),
+  );
+  const broken = brokenTests(ledger.baseline, evidence.tests);
+  const owesTests = Boolean(ledger.baseline?.commands.length) && !evidence.tests;
   const scores = evidence.scoring?.scores;
   const missedBy = thresholds ? shortfall(scores, thresholds) : 0;
   const needsRepair =
     round?.startFailure !== undefined ||
-    counts.failed + blockers.length + crashes.length > 0 ||
+    counts.failed + blockers.length + crashes.length + broken.length > 0 ||
     (scores !== undefined && missedBy > 0);
 
   return {
@@ -69,10 +77,11 @@ export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds
     knownIssues: open.filter((finding) => !blocks(finding)),
     fixed: findings.filter((finding) => !open.includes(finding) && finding.round < (round?.number ?? 0)),
     crashes,
+    brokenTests: broken,
     scores,
     shortfall: missedBy,
     needsRepair,
-    passed: criteria.length > 0 && !needsRepair && counts.unverified === 0 && missedBy === 0,
+    passed: criteria.length > 0 && !needsRepair && !owesTests && counts.unverified === 0 && missedBy === 0,
   };
 }
 

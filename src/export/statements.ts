@@ -58,6 +58,7 @@ const ACTIONS: {
   wait: ({ ms }) => ["page", "waitForTimeout", ms],
   capture: ({ as: _, target, ...rest }) => (target ? [{ target }, "read", rest] : ["app", "read", rest]),
   api: ({ path, ...rest }) => ["app", "request", path, rest],
+  mail: (which) => ["app", "followMail", which],
   restart: (rest) => ["app", "restart", rest],
   model: ({ replies }) => ["app", "scriptModel", replies],
 };
@@ -93,6 +94,7 @@ const MATCHERS: {
   status: (is, scope) => ["app.response", "toHaveStatus", wanted(is, scope)],
   json: (is) => ["app.response", "toHaveJSON", is],
   sql: ({ query, equals }) => [{ query }, "toHaveRows", equals],
+  mail: (is) => ["page", "toHaveSentMail", is],
   download: (is) => ["page", "toHaveDownload", is],
   clipboard: (is, scope) => ["page", "toHaveCopied", wanted(is, scope)],
   dialog: (is, scope) => ["page", "toHaveShownDialog", wanted(is, scope)],

@@ -4,6 +4,7 @@ import type { Clock } from "../domain/clock.ts";
 import { UsageError } from "../domain/errors.ts";
 import { Event, type EventOf, JOURNAL_FORMAT, type NewEvent } from "../domain/events.ts";
 import { applyEvent, type History } from "../domain/history.ts";
+import { Mask } from "../domain/secrets.ts";
 import { takeLock } from "./lock.ts";
 import { journalFile, readJournal } from "./read.ts";
 
@@ -13,6 +14,8 @@ type Start = Omit<EventOf<"run-started">, "type" | "at" | "format">;
 /** A run's only state, and its one writer. */
 export class Journal {
   readonly history: History;
+  /** Applied to whatever is recorded from here on. */
+  mask = new Mask();
   readonly #descriptor: number;
   readonly #clock: Pick<Clock, "now">;
   readonly #unlock: () => void;
@@ -53,7 +56,7 @@ export class Journal {
   append(...events: NewEvent[]): void {
     if (this.#closed) throw new Error("The journal is closed.");
     const stamped = events.map(({ type, ...fields }) => ({ type, at: this.#clock.now(), ...fields }));
-    const line = `${JSON.stringify(stamped.length === 1 ? stamped[0] : stamped)}\n`;
+    const line = `${this.mask.json(JSON.stringify(stamped.length === 1 ? stamped[0] : stamped))}\n`;
     // Folding what a reader would parse keeps a live run and a resumed one alike, and keeps bad lines out.
     const recorded = [JSON.parse(line)].flat().map((event: unknown) => Event.parse(event));
     try {

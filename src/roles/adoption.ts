@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import { withInherited } from "../domain/heritage.ts";
 import { Criterion, Spec } from "../domain/spec.ts";
 import { isUrl } from "../domain/target.ts";
 import { defineTool, Refusal } from "../domain/tool.ts";
@@ -30,7 +31,10 @@ export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Pro
     });
     const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
     const blank = { overview: "", audience: "", dataModel: "", design: "", assumptions: [] };
-    journal.append({ type: "spec-written", spec: { name: basename(start.dir), ...blank, features } });
+    journal.append({
+      type: "spec-written",
+      spec: withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []),
+    });
   }
 
   const tool = defineTool({

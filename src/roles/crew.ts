@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Crew, Planner } from "../domain/crew.ts";
-import { criteriaOf } from "../domain/spec.ts";
+import { newCriteriaOf } from "../domain/spec.ts";
 import { Stage, stagesOf } from "../domain/stage.ts";
 import { adoptCriteria } from "./adoption.ts";
+import { takeBaseline } from "./baseline.ts";
 import { critic } from "./design/critic.ts";
 import { designer } from "./design/designer.ts";
 import { evaluator } from "./evaluator.ts";
@@ -26,14 +27,15 @@ export function crewOf(shop: Workshop): Crew {
 function noPlanner(shop: Workshop): Planner {
   return {
     ...planner(shop),
-    plan(key, brief) {
+    async plan(key, brief) {
+      await takeBaseline(shop);
       const sentences = [...new Intl.Segmenter(undefined, { granularity: "sentence" }).segment(brief)];
       return adoptCriteria(shop, key, sentences.map(({ segment }) => segment.trim()).filter(Boolean));
     },
     cutIntoSprints: (key) =>
       shop.journal.step(key, z.array(Stage), async () => {
         const stages = stagesOf("sprint", [
-          { title: "the whole brief", stories: criteriaOf(currentSpec(shop)).map(({ id }) => id) },
+          { title: "the whole brief", stories: newCriteriaOf(currentSpec(shop)).map(({ id }) => id) },
         ]);
         shop.journal.append({ type: "stages-planned", stages });
         return stages;

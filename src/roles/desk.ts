@@ -11,22 +11,24 @@ export interface Paperwork {
   task: string;
   /** The one tool through which the result is handed in. */
   tool: Tool;
+  /** A folder of code that it can read. */
+  code?: string;
   /** Tools that help it to get there. */
   aids?: Tool[];
   isDone(): boolean;
 }
 
 /** A conversation that needs no app: the role can read the exchange, and hands in one result. */
-export async function atDesk(shop: Workshop, { tool, aids = [], isDone, ...work }: Paperwork): Promise<void> {
+export async function atDesk(shop: Workshop, { tool, aids = [], code, isDone, ...work }: Paperwork): Promise<void> {
   if (isDone()) return;
   const home = join(shop.homesDir, work.role);
   await converse(shop, {
     ...work,
     conversation: work.key,
-    sdkTools: shop.journal.history.settings.assets ? ["Read"] : [],
+    sdkTools: code ? ["Read", "Grep", "Glob"] : shop.journal.history.settings.assets ? ["Read"] : [],
     tools: [...aids, tool],
-    cwd: home,
-    access: { home, readable: [shop.exchangeDir] },
+    cwd: code ?? home,
+    access: { home, readable: [shop.exchangeDir, ...(code ? [code] : [])] },
     limit: limitFor(shop),
     reminder: async () =>
       isDone() ? undefined : shop.say("reminder", { missing: `- your result, through ${tool.name}` }),

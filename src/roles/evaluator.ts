@@ -3,13 +3,14 @@ import { batchesOf } from "../domain/agenda.ts";
 import type { Evaluator } from "../domain/crew.ts";
 import { AppFailure } from "../domain/errors.ts";
 import { evidenceOn, roundInWorkspace } from "../domain/ledger.ts";
+import { brokenTests } from "../domain/repository.ts";
 import { Review, reviewOf } from "../domain/rounds.ts";
 import { sweep } from "../sweep/sweep.ts";
 import { adoptCriteria } from "./adoption.ts";
 import { answerProposal } from "./contracts.ts";
 import { inspect } from "./inspection.ts";
 import { criteriaInspection, disputesInspection, journeysInspection, questionsNow } from "./inspections.ts";
-import { reviewMarkdown } from "./markdown.ts";
+import { bullets, reviewMarkdown } from "./markdown.ts";
 import { replayStored } from "./replaying.ts";
 import { announce, currentRound, currentSpec, verdictOn, type Workshop } from "./workshop.ts";
 
@@ -50,7 +51,10 @@ export function evaluator(shop: Workshop): Evaluator {
 async function test(shop: Workshop, key: string, checkpoint: string): Promise<void> {
   const spec = currentSpec(shop);
   const { handover, stage } = currentRound(shop);
+  const base = shop.journal.history.start.repository?.base;
+  if (base) shop.publish("changed-files.md", bullets(await shop.checkpoints.changes(base, checkpoint)));
   await replayStored(shop, checkpoint);
+  await testOnce(shop, checkpoint);
   await sweepOnce(shop, checkpoint);
   if (handover?.disputes.length)
     await inspect(shop, `${key}/disputes`, checkpoint, disputesInspection(shop, spec, handover.disputes));
@@ -62,6 +66,20 @@ async function test(shop: Workshop, key: string, checkpoint: string): Promise<vo
     await inspect(shop, `${key}/batch-${index + 1}`, checkpoint, criteriaInspection(shop, spec, subjects));
   }
   if (stage?.scored !== false) await inspect(shop, `${key}/journeys`, checkpoint, journeysInspection(shop, spec));
+}
+
+async function testOnce(shop: Workshop, checkpoint: string): Promise<void> {
+  const { ledger } = shop.journal.history;
+  const { baseline } = ledger;
+  if (!baseline?.commands.length || evidenceOn(ledger, checkpoint).tests) return;
+  announce(shop, "running the repository's own tests");
+  const first = await shop.copies.runTests(checkpoint, baseline.commands);
+  // A test that fails now and then is not the change's doing.
+  const second =
+    brokenTests(baseline, first).length > 0 ? await shop.copies.runTests(checkpoint, baseline.commands) : first;
+  const passed = [...new Set([...first.passed, ...second.passed])];
+  const run = { passed, failed: second.failed.filter((name) => !passed.includes(name)), log: second.log };
+  shop.journal.append({ type: "tested", checkpoint, run });
 }
 
 async function sweepOnce(shop: Workshop, checkpoint: string): Promise<void> {

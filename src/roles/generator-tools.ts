@@ -17,17 +17,24 @@ export interface GeneratorTools {
   close(): Promise<void>;
 }
 
-/** `key` is the step that a handover would end. With none, no handover is due yet. */
-export function generatorTools(shop: Workshop, key: string | undefined): GeneratorTools {
+/** The step that a handover would end, and any objection to a checkpoint besides its not starting. */
+interface Due {
+  key: string;
+  objection?(checkpoint: string): Promise<string | undefined>;
+}
+
+/** With nothing `due`, a handover is refused. */
+export function generatorTools(shop: Workshop, due: Due | undefined): GeneratorTools {
   const live = new LiveApp(shop.host, shop.workspace, shop.liveDir);
   const browser = browserTools({
     browser: shop.browser(),
     app: async () => live.running ?? explained(live.start(false)),
     setups: () => shop.journal.history.ledger.setups,
   });
-  const hasChecks = shop.journal.history.ledger.spec !== undefined;
+  const { ledger, start } = shop.journal.history;
+  const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
   return {
-    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(shop)] : []), handOver(shop, key)],
+    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(shop)] : []), handOver(shop, due)],
     async close() {
       await browser.close();
       await live.stop();
@@ -88,7 +95,7 @@ function runChecks(shop: Workshop): Tool {
   });
 }
 
-function handOver(shop: Workshop, key: string | undefined): Tool {
+function handOver(shop: Workshop, due: Due | undefined): Tool {
   const { ledger } = shop.journal.history;
   let failedStarts = 0;
   return defineTool({
@@ -100,13 +107,16 @@ function handOver(shop: Workshop, key: string | undefined): Tool {
       disputes: z.array(Dispute).default([]),
     }),
     async run(handover) {
-      if (key === undefined) throw new Refusal("No handover is due now. Read your task again.");
+      if (!due) throw new Refusal("No handover is due now. Read your task again.");
       const unknown = handover.disputes.find(({ about }) => !Object.values(lookUp(ledger, about)).some(Boolean));
       if (unknown) throw new Refusal(`There is no check or finding ${unknown.about} to dispute.`);
+      const checkpoint = await checkpointWork(shop);
+      const objection = await due.objection?.(checkpoint);
+      if (objection) throw new Refusal(objection);
       announce(shop, "installing a clean copy");
-      const failure = await whyNoStart(shop.copies, await checkpointWork(shop));
+      const failure = await whyNoStart(shop.copies, checkpoint);
       if (failure && ++failedStarts < MOST_FAILED_STARTS) throw new Refusal(shop.say("failed-start", { log: failure }));
-      shop.journal.append({ type: "handed-over", key, round: ledger.rounds.length, ...handover });
+      shop.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });
       return failure ? "It still does not start, and this round is over. End your turn." : "Accepted. End your turn.";
     },
   });

@@ -42,7 +42,11 @@ async function buildRound(shop: Workshop, key: string): Promise<Build> {
 
 async function buildAlone(shop: Workshop, key: string, brief: string): Promise<{ worked: boolean }> {
   const { journal, checkpoints } = shop;
-  const hasFiles = async (): Promise<boolean> => (await checkpoints.filesIn(await checkpoints.save())).length > 0;
+  const base = journal.history.start.repository?.base;
+  const hasFiles = async (): Promise<boolean> => {
+    const now = await checkpoints.save();
+    return base ? now !== base : (await checkpoints.filesIn(now)).length > 0;
+  };
   journal.append({ type: "round-started", round: 1 });
   const conclusion = await converse(shop, {
     ...(await generatorSeat(shop)),
@@ -54,7 +58,7 @@ async function buildAlone(shop: Workshop, key: string, brief: string): Promise<{
     tools: [],
     limit: limitFor(shop),
     reminder: async () =>
-      (await hasFiles()) ? undefined : shop.say("reminder", { missing: "- the app: the folder is still empty" }),
+      (await hasFiles()) ? undefined : shop.say("reminder", { missing: "- the work: no file has been written" }),
   });
   journal.append(
     { type: "built", round: 1, checkpoint: await checkpoints.save() },

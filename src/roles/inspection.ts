@@ -7,7 +7,7 @@ import type { Tool } from "../domain/tool.ts";
 import { savePicture } from "../journal/pictures.ts";
 import type { Bench } from "./bench.ts";
 import { bullets } from "./markdown.ts";
-import { currentRound, limitFor, type Workshop } from "./workshop.ts";
+import { currentRound, discreet, limitFor, type Workshop } from "./workshop.ts";
 
 export interface Inspection {
   task(): string;
@@ -42,7 +42,7 @@ export async function inspect(shop: Workshop, key: string, checkpoint: string, i
         system: shop.say(inspection.system ?? "evaluator"),
         task: inspection.task(),
         sdkTools: ["Read", "Grep", "Glob"],
-        tools: [...browser.tools.map((tool) => noting(tool, bench)), ...inspection.tools(bench)],
+        tools: discreet(shop, [...browser.tools.map((tool) => noting(tool, bench)), ...inspection.tools(bench)]),
         cwd: code,
         access: { home: join(shop.homesDir, "evaluator"), readable: [code, shop.exchangeDir] },
         limit: limitFor(shop),

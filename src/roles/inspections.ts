@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { openQuestions, type Question } from "../domain/agenda.ts";
 import type { Dispute } from "../domain/finding.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../domain/ledger.ts";
@@ -113,7 +114,7 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
   const { ledger } = shop.journal.history;
   const round = currentRound(shop);
   const { blockers, knownIssues } = verdictOn(shop, round);
-  const { target } = shop.journal.history.start;
+  const { target, repository } = shop.journal.history.start;
   const later = round.stage?.later ?? [];
   const filed = [...blockers, ...knownIssues].map(({ id, title }) => `${id} ${oneLine(title, 120)}`);
   return {
@@ -121,6 +122,7 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
     app: paragraphs(
       `The app is "${spec.name}". ${oneLine(spec.overview, 500)}`,
       target && shop.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
+      repository && shop.say("evaluator-change", { changedFile: join(shop.exchangeDir, "changed-files.md") }),
       target && isReadOnly(target) && shop.say("evaluator-read-only"),
       later.length > 0 &&
         `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,

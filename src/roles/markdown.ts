@@ -14,7 +14,11 @@ export const bullets = (items: string[]): string =>
 export const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : "");
 
 export function criterionLine({ id, text, kind, keepsData, source }: Criterion): string {
-  const marks = [kind !== "checked" && kind, keepsData && "keeps data", source === "brief" && "from the brief"];
+  const marks = [
+    kind !== "checked" && source !== "earlier" && kind,
+    keepsData && "keeps data",
+    source === "brief" && "from the brief",
+  ];
   const shown = marks.filter(Boolean).join(", ");
   return `${id} ${text}${shown && ` [${shown}]`}`;
 }
@@ -87,7 +91,7 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
   if (round.startFailure)
     return `${title}\nA clean copy did not start, so nothing was tested.\n\n${round.startFailure}`;
 
-  const { results, scoring } = evidenceOn(ledger, round.checkpoint);
+  const { results, scoring, tests } = evidenceOn(ledger, round.checkpoint);
   const withCheck = (finding: Finding): string =>
     `${findingText(finding)}\n${checkText(ledger, finding.check, round)}`.trim();
   const failingChecks = (criterion: Criterion): string[] =>
@@ -113,6 +117,10 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
     scoring?.summary,
     section("Findings that block", paragraphs(...verdict.blockers.map(withCheck))),
     section("Other failing criteria", paragraphs(...otherFailures)),
+    section(
+      "The repository's own tests that must pass, and do not",
+      verdict.brokenTests.length > 0 ? paragraphs(bullets(verdict.brokenTests.slice(0, 50)), tests?.log) : "",
+    ),
     section("Crashes", bullets(verdict.crashes.map(({ target, detail }) => `${target}: ${detail}`))),
     section("Scores", bullets(scores)),
     section("Rulings on your disputes", bullets(rulings)),

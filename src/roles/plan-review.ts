@@ -2,7 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { stringify } from "yaml";
 import { parseYaml } from "../domain/documents.ts";
 import { Paused } from "../domain/errors.ts";
-import { criteriaOf, EditedSpec, numberSpec } from "../domain/spec.ts";
+import { withInherited } from "../domain/heritage.ts";
+import { criteriaOf, EditedSpec, numberSpec, type Spec } from "../domain/spec.ts";
 import { currentSpec, type Workshop } from "./workshop.ts";
 
 const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Each story becomes a criterion.
@@ -10,19 +11,23 @@ const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Eac
 # keepsData: true makes its check restart the app.
 `;
 
+const isEarlier = ({ criteria }: Spec["features"][number]): boolean => criteria[0]?.source === "earlier";
+
 /** Pauses with the spec in a file. On the resume, the file is the spec. */
 export function letUserReview(shop: Workshop): void {
   const spec = currentSpec(shop);
   if (!existsSync(shop.planFile)) {
     const { contracts: _, ...sections } = spec;
-    const features = spec.features.map(({ criteria, ...feature }) => ({
-      ...feature,
-      stories: criteria.map(({ text, kind, keepsData }) => ({
-        text,
-        ...(kind !== "checked" && { kind }),
-        ...(keepsData && { keepsData }),
-      })),
-    }));
+    const features = spec.features
+      .filter((feature) => !isEarlier(feature))
+      .map(({ criteria, ...feature }) => ({
+        ...feature,
+        stories: criteria.map(({ text, kind, keepsData }) => ({
+          text,
+          ...(kind !== "checked" && { kind }),
+          ...(keepsData && { keepsData }),
+        })),
+      }));
     writeFileSync(shop.planFile, HEADER + stringify({ ...sections, features }));
     throw new Paused(`The spec is ready for you to read and edit: ${shop.planFile}`);
   }
@@ -32,5 +37,12 @@ export function letUserReview(shop: Workshop): void {
     ...feature,
     stories: feature.stories.map((story) => ({ ...story, source: sourceOf(story.text) })),
   }));
-  shop.journal.append({ type: "spec-written", spec: numberSpec({ ...sections, features: sourced }) });
+  shop.journal.append({
+    type: "spec-written",
+    spec: withInherited(
+      numberSpec({ ...sections, features: sourced }),
+      { ...spec, features: spec.features.filter(isEarlier) },
+      [],
+    ),
+  });
 }

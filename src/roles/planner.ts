@@ -1,8 +1,11 @@
 import { dollars } from "../domain/cost.ts";
 import type { Planner } from "../domain/crew.ts";
 import { Paused } from "../domain/errors.ts";
-import { criteriaOf, numberSpec, Spec, SpecDraft } from "../domain/spec.ts";
-import { defineTool } from "../domain/tool.ts";
+import { withInherited } from "../domain/heritage.ts";
+import { newCriteriaOf, numberSpec, Spec, SpecDraft } from "../domain/spec.ts";
+import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
+import { STACK_NAMES } from "../workspace/stacks.ts";
+import { takeBaseline } from "./baseline.ts";
 import { atDesk } from "./desk.ts";
 import { specMarkdown } from "./markdown.ts";
 import { applyNotes } from "./notes.ts";
@@ -15,7 +18,8 @@ export function planner(shop: Workshop): Planner {
   return {
     plan: (key, brief) =>
       journal.step(key, Spec, async () => {
-        await writeSpec(shop, key, brief);
+        const baseline = await takeBaseline(shop);
+        await writeSpec(shop, key, brief, baseline && (await shop.copies.codeOf(baseline)));
         if (journal.history.settings.reviewPlan) letUserReview(shop);
         shop.publish("spec.md", specMarkdown(currentSpec(shop)));
         return currentSpec(shop);
@@ -25,24 +29,35 @@ export function planner(shop: Workshop): Planner {
   };
 }
 
-async function writeSpec(shop: Workshop, key: string, brief: string): Promise<void> {
+async function writeSpec(shop: Workshop, key: string, brief: string, code: string | undefined): Promise<void> {
   const { ledger, settings } = shop.journal.history;
+  const values = { brief, budget: dollars(settings.budget) };
+  const task = code
+    ? shop.say("planner-change", { ...values, earlier: ledger.inherited ? specMarkdown(ledger.inherited) : "" })
+    : shop.say("planner-task", { ...values, stack: settings.stack, stacks: STACK_NAMES.join(", ") });
   await atDesk(shop, {
     role: "planner",
     key,
+    code,
     system: shop.say("planner"),
-    task: shop.say("planner-task", { brief, budget: dollars(settings.budget) }),
-    tool: defineTool({
-      name: "submit_spec",
-      description: "Hand in the whole spec. Text fields are Markdown.",
-      input: SpecDraft,
-      async run(draft) {
-        const spec = numberSpec(draft);
-        shop.journal.append({ type: "spec-written", spec });
-        return `Accepted, with ${criteriaOf(spec).length} stories. End your turn.`;
-      },
-    }),
+    task,
+    tool: submitSpec(shop),
     isDone: () => Boolean(ledger.spec),
   });
   if (!ledger.spec) throw new Paused("The planner handed in no valid spec, so nothing was built. Resume to ask again.");
+}
+
+function submitSpec({ journal }: Workshop): Tool {
+  return defineTool({
+    name: "submit_spec",
+    description: "Hand in the whole spec. Text fields are Markdown.",
+    input: SpecDraft,
+    async run({ replaces = [], ...draft }) {
+      if (draft.stack !== undefined && !STACK_NAMES.includes(draft.stack))
+        throw new Refusal(`stack is one of ${STACK_NAMES.join(", ")}, or left out.`);
+      const spec = withInherited(numberSpec(draft), journal.history.ledger.inherited, replaces);
+      journal.append({ type: "spec-written", spec });
+      return `Accepted, with ${newCriteriaOf(spec).length} stories. End your turn.`;
+    },
+  });
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { z } from "zod";
 import type { Assignment } from "../agent/assignment.ts";
 import { converse } from "../agent/converse.ts";
 import type { EventOf } from "../domain/events.ts";
@@ -7,11 +8,14 @@ import type { Tool } from "../domain/tool.ts";
 import { whyNoStart } from "../workspace/clean-copies.ts";
 import { GIT_IDENTITY, inOwnGit } from "../workspace/own-git.ts";
 import { cacheEnvironment } from "../workspace/services.ts";
+import { guideTo, laySkeleton } from "../workspace/stacks.ts";
 import { checkpointWork, generatorTools } from "./generator-tools.ts";
 import { bullets, handoverMarkdown, paragraphs, section } from "./markdown.ts";
-import { currentRound, limitFor, type Workshop } from "./workshop.ts";
+import { currentRound, discreet, limitFor, type Workshop } from "./workshop.ts";
 
 const CODING_TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
+
+const FIRST_COMMIT = "The starting point";
 
 const homeOf = (shop: Workshop): string => join(shop.homesDir, "generator");
 const git = (shop: Workshop, script: string): Promise<string> =>
@@ -32,7 +36,7 @@ type Seat = Pick<Assignment, "role" | "sdkTools" | "cwd" | "access" | "environme
 /** Where and with what the generator works, whatever it is asked to do. */
 export async function generatorSeat(shop: Workshop, canWrite = true): Promise<Seat> {
   const { host, workspace, exchangeDir } = shop;
-  await git(shop, "git init -q -b main");
+  await git(shop, `[ -e .git ] || { git init -q -b main && git add -A && git commit -qm "${FIRST_COMMIT}"; }`);
   const access = canWrite
     ? { writable: [workspace, host.cache], readable: [exchangeDir] }
     : { readable: [workspace, exchangeDir] };
@@ -44,6 +48,14 @@ export async function generatorSeat(shop: Workshop, canWrite = true): Promise<Se
     environment: { ...GIT_IDENTITY, ...cacheEnvironment(host.cache) },
     handoff: () => stateOfWork(shop),
   };
+}
+
+/** Returns the checkpoint of the bare skeleton. */
+export function laySkeletonOnce(shop: Workshop): Promise<string> {
+  return shop.journal.step("skeleton", z.string(), async () => {
+    await laySkeleton(shop.stack(), shop.workspace);
+    return shop.checkpoints.save();
+  });
 }
 
 export interface Shift {
@@ -58,26 +70,32 @@ export interface Shift {
   missing?(): string[];
   /** A shift that only talks changes no file and ends with no handover. */
   onlyTalks?: boolean;
+  /** Why a checkpoint cannot be handed over, besides not starting. */
+  objection?(checkpoint: string): Promise<string | undefined>;
 }
 
 /** One stretch of the generator's work, with the app and the browser at hand. */
 export async function workShift(
   shop: Workshop,
-  { system, moreTools, missing, onlyTalks, ...shift }: Shift,
+  { system, moreTools, missing, onlyTalks, objection, ...shift }: Shift,
 ): Promise<void> {
   const { ledger, settings } = shop.journal.history;
+  const { repository } = shop.journal.history.start;
   const handover = (): EventOf<"handed-over"> | undefined => ledger.handovers.findLast(({ key }) => key === shift.key);
   const owed = (): string[] => [
     ...(missing?.() ?? []),
     ...(onlyTalks || handover() ? [] : ["the finished work, through hand_over"]),
   ];
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
-    const { tools, close } = generatorTools(shop, onlyTalks ? undefined : shift.key);
+    await laySkeletonOnce(shop);
+    const { tools, close } = generatorTools(shop, onlyTalks ? undefined : { key: shift.key, objection });
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
       workspace: shop.workspace,
       exchange: shop.exchangeDir,
       model: settings.model,
+      stack: guideTo(shop.stack()) || shop.say("no-stack"),
+      ...(repository ? { "new-app": "", "design-guide": "" } : {}),
       ...(!usesAi && { "ai-guide": "" }),
     };
     try {
@@ -86,7 +104,7 @@ export async function workShift(
         ...shift,
         conversation: shift.conversation ?? "generator",
         system: shop.say(system, values),
-        tools: [...tools, ...moreTools],
+        tools: discreet(shop, [...tools, ...moreTools]),
         limit: limitFor(shop, { beforeQa: settings.parts.evaluator }),
         reminder: async () => (owed().length > 0 ? shop.say("reminder", { missing: bullets(owed()) }) : undefined),
       });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Paused } from "../domain/errors.ts";
-import { criteriaOf } from "../domain/spec.ts";
+import { newCriteriaOf } from "../domain/spec.ts";
 import { Stage, StageDraft, stagesOf, whyNoPartition } from "../domain/stage.ts";
 import { verdictInWorkspace } from "../domain/status.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
@@ -22,7 +22,7 @@ function stagesTool(shop: Workshop, kind: Stage["kind"]): Tool {
         throw new Refusal("The list is fixed once building has begun.");
       const problem = whyNoPartition(
         list,
-        criteriaOf(currentSpec(shop)).map(({ id }) => id),
+        newCriteriaOf(currentSpec(shop)).map(({ id }) => id),
       );
       if (problem) throw new Refusal(problem);
       shop.journal.append({ type: "stages-planned", stages: stagesOf(kind, list) });

@@ -5,10 +5,12 @@ import type { Round } from "../domain/ledger.ts";
 import { limitReached } from "../domain/limits.ts";
 import type { Spec } from "../domain/spec.ts";
 import { verdictOfRound } from "../domain/status.ts";
+import type { Tool } from "../domain/tool.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Copies } from "../workspace/clean-copies.ts";
 import type { AppHost } from "../workspace/services.ts";
+import type { Stack } from "../workspace/stacks.ts";
 
 /** Everything that the roles of one run work with. */
 export interface Workshop extends Studio {
@@ -19,6 +21,8 @@ export interface Workshop extends Studio {
   exchangeDir: string;
   /** Scored pages that calibrate whoever judges a design. */
   examplesDir: string;
+  /** The skeleton and guide that the app starts from. The planner can change it, where the brief names another. */
+  stack(): Stack;
   /** Holds the data of the generator's own running app. */
   liveDir: string;
   checkpoints: Checkpoints;
@@ -48,6 +52,20 @@ export function currentSpec({ journal }: Workshop): Spec {
 
 export function limitFor({ journal, clock }: Workshop, options?: { beforeQa: boolean }): () => Limit | undefined {
   return () => limitReached(journal.history, clock.now(), options?.beforeQa);
+}
+
+/** The same tools, with the app's secrets masked in what they say. */
+export function discreet({ journal }: Workshop, tools: Tool[]): Tool[] {
+  return tools.map((tool) => ({
+    ...tool,
+    async run(input) {
+      const reply = await tool.run(input).catch((error: unknown) => {
+        if (error instanceof Error) error.message = journal.mask.text(error.message);
+        throw error;
+      });
+      return typeof reply === "string" ? journal.mask.text(reply) : { ...reply, text: journal.mask.text(reply.text) };
+    },
+  }));
 }
 
 /** Tells whoever is watching what the harness itself is doing. */

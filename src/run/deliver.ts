@@ -1,44 +1,91 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { checkFiles } from "../browser/check-files.ts";
 import { AppFailure } from "../domain/errors.ts";
+import { HERITAGE_FILE, heritageOf } from "../domain/heritage.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Manifest } from "../domain/manifest.ts";
 import { criteriaOf } from "../domain/spec.ts";
 import { exportedTests } from "../export/export.ts";
 import type { Workshop } from "../roles/workshop.ts";
-import { completeReadme, writeLauncher, writeTests } from "../workspace/delivery.ts";
+import { completeReadme, hasLauncher, writeLauncher, writeTests } from "../workspace/delivery.ts";
 import { inOwnGit } from "../workspace/own-git.ts";
 import { readManifest } from "../workspace/services.ts";
+import { deliverBranch, type UserGit } from "../workspace/user-repository.ts";
+import { scratchFolder } from "./folders.ts";
+import { commitMessage } from "./repository.ts";
 
-const COMMIT = 'git add -A && git commit -q --no-verify -m "Deliver the app with its launcher and checks"';
+// The user's own git would run whatever hooks and settings the generator left, outside any sandbox.
+const DISARM =
+  "[ -d .git ] && [ ! -L .git ] || rm -f .git; rm -rf .git/hooks .git/config .git/commondir .git/info; git init -q -b main";
+const COMMIT = 'git add -A && git commit -q -m "Deliver the app with its launcher and checks"';
 
-type Delivery = Pick<Workshop, "workspace" | "journal" | "sandbox" | "checkpoints" | "homesDir">;
+export interface Delivery extends Pick<Workshop, "workspace" | "journal" | "sandbox" | "checkpoints" | "homesDir"> {
+  runDir: string;
+  userGit: UserGit;
+}
 
 /** Leaves the workspace ready to start and test without Whetstone, and records what it then holds. */
-export async function deliver(delivery: Delivery, { commit }: { commit: boolean }): Promise<void> {
+export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean }): Promise<void> {
   const { workspace, journal, sandbox, checkpoints, homesDir } = delivery;
+  const { repository, id } = journal.history.start;
   const manifest = await readManifest(workspace).catch((error: unknown) => {
     if (!(error instanceof AppFailure)) throw error;
   });
-  if (manifest) {
+  // In a repository, a pause would otherwise put the harness's files into the baseline or under review.
+  if (manifest && (isOver || !repository)) {
     // Whatever the user changed in the files about to be rewritten is kept in this checkpoint.
     await checkpoints.save();
     await addOwnFiles(delivery, manifest);
-    if (commit) await inOwnGit(sandbox, workspace, join(homesDir, "generator"), COMMIT);
   }
-  journal.append({ type: "left", checkpoint: await checkpoints.save() });
+  if (existsSync(join(workspace, ".git"))) {
+    await inOwnGit(
+      sandbox,
+      workspace,
+      join(homesDir, "generator"),
+      `${DISARM}${isOver && manifest ? `; ${COMMIT}` : ""}`,
+    );
+  }
+  const checkpoint = await checkpoints.save();
+  journal.append({ type: "left", checkpoint });
+  if (!repository || !isOver) return;
+  const change = {
+    repository,
+    checkpoints,
+    checkpoint,
+    branch: `whetstone/${id}`,
+    message: commitMessage(journal.history),
+  };
+  const branch = await deliverBranch(delivery.userGit, { ...change, scratch: scratchFolder(delivery.runDir) });
+  if (branch) journal.append({ type: "branched", branch });
 }
 
 async function addOwnFiles({ workspace, journal }: Delivery, manifest: Manifest): Promise<void> {
   const { ledger, start } = journal.history;
+  const { setups } = ledger;
+  // Checks that already failed are no part of this run, and are not its to delete.
+  const failing = (ledger.baseline?.failingChecks ?? []).map((check, index) => ({
+    name: `failing-${index + 1}`,
+    check,
+  }));
+  const checks = [...namedChecks(ledger), ...failing];
+  const withSpec = (files: Iterable<[string, string]>): Map<string, string> =>
+    new Map([...files, [HERITAGE_FILE, `${JSON.stringify(heritageOf(ledger), null, 2)}\n`]]);
+
+  // Someone else's project has its own way to start and test, and gets only the checks themselves.
+  if (start.repository && !(await hasLauncher(workspace))) {
+    const yaml = [...checkFiles(checks, setups)].map(([name, text]): [string, string] => [`checks/${name}`, text]);
+    if (checks.length > 0) await writeTests(workspace, async () => withSpec(yaml));
+    return;
+  }
   const launcher = await writeLauncher(workspace, manifest);
   const command = `node ${launcher}`;
   const heading = ledger.spec?.overview
     ? `# ${ledger.spec.name}\n\n${ledger.spec.overview}`
     : `# App\n\n${start.brief}`;
   await completeReadme(workspace, heading, command);
-  const checks = namedChecks(ledger);
   if (checks.length > 0)
-    await writeTests(workspace, (folder) => exportedTests({ checks, setups: ledger.setups, launcher, folder }));
+    await writeTests(workspace, async (folder) => withSpec(await exportedTests({ checks, setups, launcher, folder })));
   journal.append({ type: "delivered", command });
 }
 

@@ -13,12 +13,15 @@ import { AS_GIVEN } from "../roles/evaluator.ts";
 import type { Workshop } from "../roles/workshop.ts";
 import { whyNoStart } from "../workspace/clean-copies.ts";
 import { remove } from "../workspace/files.ts";
+import { Postgres } from "../workspace/postgres.ts";
 import { deliver, namedChecks } from "./deliver.ts";
+import { homesFolder, scratchFolder } from "./folders.ts";
 import { type Interruption, noticeHandEdits } from "./hand-edits.ts";
+import { masked, scrubTranscripts } from "./scrub.ts";
 import { keepAwake, watchRun } from "./watch.ts";
-import { openWorkshop, type Parts, scratchFolder } from "./workshop.ts";
+import { openWorkshop, type Parts } from "./workshop.ts";
 
-export interface Driving extends Omit<Parts, "gateway" | "signal"> {
+export interface Driving extends Omit<Parts, "gateway" | "postgres" | "signal"> {
   upstream: Upstream;
   signal?: AbortSignal;
   interruption?: Interruption;
@@ -26,42 +29,48 @@ export interface Driving extends Omit<Parts, "gateway" | "signal"> {
 
 /**
  * Runs the mode from the top until it ends or must pause, and records which. Finished steps are not done again.
- * A mistake in the user's own input pauses the run too, and is then thrown.
+ * A mistake in the user's own input pauses the run too, and is then thrown if nothing was spent.
  */
 export async function drive(driving: Driving): Promise<Ending> {
-  const { runDir, journal, upstream, clock } = driving;
+  const { runDir, journal, upstream, clock, machine, invocation } = driving;
+  const postgres = new Postgres(machine.sandbox, scratchFolder(runDir), invocation.env.PATH);
   const halt = new AbortController();
   const signal = AbortSignal.any([halt.signal, ...(driving.signal ? [driving.signal] : [])]);
   const gateway = await openGateway({
-    upstream,
+    upstream: masked(upstream, journal.mask),
     settings: journal.history.settings,
     now: clock.now,
     record: (event) => journal.append(event),
     onFault: (error) => halt.abort(error),
   });
   const stopWatching = watchRun(runDir, journal, clock, (reason) => halt.abort(reason));
-  const letSleep = keepAwake(driving.invocation.env);
+  const letSleep = keepAwake(invocation.env);
 
   let ending: Ending;
   let shop: Workshop | undefined;
   let cause: unknown;
+  const spentBefore = journal.history.spend.usd;
   try {
     await remove(scratchFolder(runDir));
-    const opened = await openWorkshop({ ...driving, gateway, signal });
+    const opened = await openWorkshop({ ...driving, gateway, postgres, signal });
     await takeStock(opened, driving.interruption);
     shop = opened;
     signal.throwIfAborted();
     ending = await modeNamed(journal.history.settings.mode).run(crewOf(shop), jobOf(journal.history));
-    await handBack(shop, true);
+    await handBack(shop, driving, true);
   } catch (error) {
     // Once a stop is under way, whatever it breaks is not the cause.
     cause = signal.aborted ? signal.reason : error;
     ending = { outcome: "paused", reason: await reasonFor(cause, runDir) };
-    if (shop) await handBack(shop, false).catch(() => {});
+    if (shop) await handBack(shop, driving, false).catch(() => {});
   }
   stopWatching();
   letSleep();
-  await gateway.close();
+  await Promise.all([
+    gateway.close(),
+    postgres.stop(),
+    scrubTranscripts(homesFolder(runDir), journal.mask).catch(() => {}),
+  ]);
   await remove(scratchFolder(runDir)).catch(() => {});
   try {
     journal.append({ type: "run-ended", ...ending });
@@ -69,8 +78,8 @@ export async function drive(driving: Driving): Promise<Ending> {
     // With no last line the run reads as paused, and a resume will end it.
     return { outcome: "paused", reason: await reasonFor(error, runDir) };
   }
-  if (cause instanceof UsageError) throw cause;
-  return ending;
+  if (cause instanceof UsageError && journal.history.spend.usd === spentBefore) throw cause;
+  return { ...ending, reason: journal.mask.text(ending.reason) };
 }
 
 function jobOf({ start, settings: { parts, rounds } }: History): Job {
@@ -92,9 +101,10 @@ async function takeStock(shop: Workshop, interruption: Interruption | undefined)
 }
 
 /** Someone else's app is never written to, so its checks are left beside the journal. */
-async function handBack(shop: Workshop, isOver: boolean): Promise<void> {
+async function handBack(shop: Workshop, { runDir, machine, invocation }: Driving, isOver: boolean): Promise<void> {
   const { start, ledger } = shop.journal.history;
-  if (!start.target) return deliver(shop, { commit: isOver });
+  if (!start.target)
+    return deliver({ ...shop, runDir, userGit: { program: machine.git, env: invocation.env } }, { isOver });
   for (const [name, text] of checkFiles(namedChecks(ledger), ledger.setups))
     shop.publish(`checks/${name}`, text.trimEnd());
 }

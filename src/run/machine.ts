@@ -3,22 +3,26 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import which from "which";
 import { type Browser, findChromium, launchBrowser } from "../browser/chromium.ts";
+import { type Login, signedIn } from "../browser/login.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import { oneLine } from "../domain/text.ts";
 import { searchPath } from "../sandbox/environment.ts";
 import { finish, openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import { remove } from "../workspace/files.ts";
+import { findPostgres } from "../workspace/postgres.ts";
+import { type AppSettings, readAppSettings } from "./app-settings.ts";
 import { type Invocation, storeFolder } from "./store.ts";
 
 const install = (debian: string, mac: string): string =>
   process.platform === "darwin" ? `brew install ${mac}` : `sudo apt-get install ${debian}`;
 
-/** What the default stack needs, and a command that succeeds where it is present. */
+/** What the built-in stacks need, and a command that succeeds where it is present. */
 const TOOLCHAIN = [
-  { name: "bash", test: "bash -c :", fix: install("bash", "bash") },
-  { name: "npm", test: "command -v node && command -v npm", fix: install("nodejs npm", "node") },
+  { stacks: /./, name: "bash", test: "bash -c :", fix: install("bash", "bash") },
+  { stacks: /./, name: "npm", test: "command -v node && command -v npm", fix: install("nodejs npm", "node") },
   {
+    stacks: /^react-fastapi/,
     name: "Python 3 with venv",
     test: "python3 -c 'import venv, ensurepip'",
     fix: install("python3 python3-venv", "python"),
@@ -39,25 +43,27 @@ export function requireSandbox(invocation: Invocation, settings: Settings): Prom
   });
 }
 
-export async function requireBrowser(settings: Settings): Promise<Browser> {
+export async function requireBrowser(settings: Settings, login?: Login): Promise<Browser> {
   const executablePath = await findChromium(settings.browser);
   const fix = `Install it (${install("chromium", "--cask chromium")}), or name one in the setting "browser".`;
   if (!executablePath)
     throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
   try {
-    return await launchBrowser({ executablePath, allowOrigins: settings.allowOrigins });
+    const browser = await launchBrowser({ executablePath, allowOrigins: settings.allowOrigins });
+    return login ? signedIn(browser, login) : browser;
   } catch (error) {
     throw new UsageError(`The browser ${executablePath} does not start: ${oneLine(messageOf(error), 300)}\n${fix}`);
   }
 }
 
 /** Looks from inside the sandbox, where the generator will. */
-export async function requireToolchain(sandbox: Sandbox): Promise<void> {
+export async function requireToolchain(sandbox: Sandbox, stack: string, { env }: Invocation): Promise<void> {
+  if (stack.endsWith("-postgres")) findPostgres(env.PATH);
   const home = await mkdtemp(join(tmpdir(), "whetstone-toolchain-"));
   try {
     const start = await sandbox.confine({ home });
     await requireAll(
-      TOOLCHAIN.map(async ({ name, test, fix }) => {
+      TOOLCHAIN.filter(({ stacks }) => stacks.test(stack)).map(async ({ name, test, fix }) => {
         const { code } = await finish(start(["/bin/sh", "-c", test], { cwd: home }), 60);
         if (code !== 0) throw new UsageError(`Apps are built with ${name}, which is missing. Install it: ${fix}`);
       }),
@@ -79,6 +85,7 @@ export interface Machine {
   git: string;
   sandbox: Sandbox;
   browser?: Browser;
+  app: AppSettings;
 }
 
 /** Proves that this machine can do the work, before anything is created or spent. */
@@ -87,14 +94,20 @@ export async function openMachine(
   settings: Settings,
   needs: { browser: boolean; toolchain: boolean },
 ): Promise<Machine> {
+  const app = await readAppSettings(settings);
   const git = requireGit(invocation);
   const sandbox = requireSandbox(invocation, settings);
-  const browser = needs.browser ? requireBrowser(settings) : undefined;
+  const browser = needs.browser ? requireBrowser(settings, app.login) : undefined;
   try {
-    await requireAll([git, sandbox, browser, needs.toolchain ? sandbox.then(requireToolchain) : undefined]);
+    await requireAll([
+      git,
+      sandbox,
+      browser,
+      needs.toolchain ? sandbox.then((opened) => requireToolchain(opened, settings.stack, invocation)) : undefined,
+    ]);
   } catch (error) {
     await (await browser?.catch(() => undefined))?.close();
     throw error;
   }
-  return { git: await git, sandbox: await sandbox, browser: await browser };
+  return { git: await git, sandbox: await sandbox, browser: await browser, app };
 }

@@ -7,13 +7,16 @@ import { AppFailure, UsageError } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Target } from "../domain/target.ts";
 import { remove } from "../workspace/files.ts";
+import { Postgres } from "../workspace/postgres.ts";
+import type { AppSettings } from "./app-settings.ts";
 import { requireBrowser, requireGit, requireSandbox } from "./machine.ts";
 import type { Invocation } from "./store.ts";
-import { copiesOfTarget } from "./target.ts";
+import { copiesOfTarget, type TargetParts } from "./target.ts";
 import { instanceCount } from "./workshop.ts";
 
 export interface Probing extends Invocation {
   settings: Settings;
+  app: AppSettings;
   signal: AbortSignal;
 }
 
@@ -23,12 +26,17 @@ export async function withTarget<Result>(
   probing: Probing,
   work: (browser: Browser, source: AppSource) => Promise<Result>,
 ): Promise<Result> {
-  const { settings, signal } = probing;
+  const { settings, app, signal } = probing;
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "whetstone-")));
-  const tools = async () => ({
-    git: await requireGit(probing),
-    host: { sandbox: await requireSandbox(probing, settings), cache: join(scratch, "cache"), environment: {}, signal },
-  });
+  let postgres: Postgres | undefined;
+  const tools: TargetParts["tools"] = async () => {
+    const sandbox = await requireSandbox(probing, settings);
+    postgres ??= new Postgres(sandbox, scratch, probing.env.PATH);
+    return {
+      git: await requireGit(probing),
+      host: { sandbox, cache: join(scratch, "cache"), environment: app.environment, postgres, signal },
+    };
+  };
   const capacity = instanceCount(settings.instances);
   const copies = copiesOfTarget(target, {
     invocation: probing,
@@ -37,14 +45,17 @@ export async function withTarget<Result>(
     capacity,
     tools,
   });
-  const [browser, source] = [requireBrowser(settings), copies.sourceOf("")];
+  const [browser, source] = [requireBrowser(settings, app.login), copies.sourceOf("")];
   try {
     await Promise.allSettled([browser, source]);
     return await work(await browser, await source);
   } catch (error) {
-    throw error instanceof AppFailure ? new UsageError(`The app does not start. ${error.message}`) : error;
+    throw error instanceof AppFailure
+      ? new UsageError(`The app does not start. ${app.mask.text(error.message)}`)
+      : error;
   } finally {
     await (await browser.catch(() => undefined))?.close();
+    await postgres?.stop();
     await remove(scratch);
   }
 }

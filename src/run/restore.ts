@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { endingOfDesign } from "../domain/design.ts";
 import { UsageError } from "../domain/errors.ts";
-import type { History } from "../domain/history.ts";
+import { type History, workspaceOf } from "../domain/history.ts";
 import { roundInWorkspace } from "../domain/ledger.ts";
 import { verdictInWorkspace, whatIsUnmet } from "../domain/status.ts";
 import { systemClock } from "../journal/clock.ts";
@@ -9,9 +9,10 @@ import { Journal } from "../journal/journal.ts";
 import { readJournal } from "../journal/read.ts";
 import { isDelivered } from "../workspace/delivery.ts";
 import { deliver } from "./deliver.ts";
+import { homesFolder } from "./folders.ts";
 import { openMachine } from "./machine.ts";
 import { type Invocation, type RunState, readRun } from "./store.ts";
-import { homesFolder, openCheckpoints } from "./workshop.ts";
+import { openCheckpoints } from "./workshop.ts";
 
 /**
  * Puts a round in the workspace, and returns the id of what was there before. Given such an id in place of a round,
@@ -28,13 +29,25 @@ export async function restore(
     const { history } = journal;
     if (history.start.target) throw new UsageError("A qa run builds nothing, so it has no round to restore.");
     const { round, checkpoint } = choose(runDir, history, wanted);
-    const { git, sandbox } = await openMachine(invocation, history.settings, { browser: false, toolchain: false });
-    const workspace = history.start.dir;
+    const { git, sandbox, app } = await openMachine(invocation, history.settings, { browser: false, toolchain: false });
+    journal.mask = app.mask;
+    const workspace = workspaceOf(history);
     await mkdir(workspace, { recursive: true });
-    const checkpoints = await openCheckpoints(git, runDir, workspace);
+    const checkpoints = await openCheckpoints(git, runDir, journal);
     replaced = await checkpoints.restore(checkpoint);
     journal.append({ type: "restored", round, replaced });
-    await deliver({ journal, workspace, sandbox, checkpoints, homesDir: homesFolder(runDir) }, { commit: true });
+    await deliver(
+      {
+        journal,
+        workspace,
+        sandbox,
+        checkpoints,
+        runDir,
+        homesDir: homesFolder(runDir),
+        userGit: { program: git, env: invocation.env },
+      },
+      { isOver: true },
+    );
     const edits = await checkpoints.changes(history.ledger.rounds[round - 1]?.checkpoint ?? checkpoint, checkpoint);
     const files = edits.filter((file) => file !== "README.md" && !isDelivered(workspace, file));
     if (files.length > 0) journal.append({ type: "edited-by-hand", files });

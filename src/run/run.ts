@@ -1,5 +1,4 @@
-import { cpSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { realpathSync } from "node:fs";
 import type { Clock } from "../domain/clock.ts";
 import { UsageError } from "../domain/errors.ts";
 import type { Event, NewEvent } from "../domain/events.ts";
@@ -13,16 +12,16 @@ import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { lastAliveAt } from "../journal/lock.ts";
 import { modeNamed } from "../modes/registry.ts";
-import { EXAMPLES, exampleFiles, keepPrompts, loadPrompts } from "../roles/prompts.ts";
-import { findAssets, keepAssets } from "./assets.ts";
+import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
 import { type Driving, drive } from "./drive.ts";
-import { type Machine, openMachine } from "./machine.ts";
+import { type Machine, openMachine, requireGit } from "./machine.ts";
+import { gatherMaterials } from "./materials.ts";
 import { runOnEnd } from "./on-end.ts";
+import { checkOut } from "./repository.ts";
 import { changeSettings, type SettingsInput } from "./settings.ts";
 import { createRunFolder, type Invocation, type RunState } from "./store.ts";
 import { LARGEST_INPUT_BYTES } from "./user-files.ts";
-import { promptsFolder } from "./workshop.ts";
-import { chooseWorkspace, createWorkspace } from "./workspace-folder.ts";
+import { chooseWorkspace, createWorkspace, holdsFiles } from "./workspace-folder.ts";
 
 export interface RunOptions extends Invocation {
   /** Pauses the run. */
@@ -51,21 +50,34 @@ export async function startRun({ brief: typed, dir: given, ...run }: NewRun, opt
   if (!brief)
     throw new UsageError('The brief is empty. Say what to build: whetstone build "a shift planner for a bakery"');
   if (Buffer.byteLength(brief) > LARGEST_INPUT_BYTES) throw new UsageError("The brief is over the limit of 1 MB.");
-  const prompts = loadPrompts(run.settings.prompts);
-  const examples = exampleFiles(run.settings.prompts);
-  const assets = run.settings.assets === undefined ? undefined : findAssets(run.settings.assets);
+  const keepMaterials = gatherMaterials(options, run.settings);
   const dir = run.target?.location ?? chooseWorkspace(options, brief, given);
-  return withMachine(run, options, async () => {
+  const survey = !run.target && holdsFiles(dir) ? await surveyForChange(options, dir, run) : undefined;
+  // A repository needs its own tools, not a stack's.
+  const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
+  return withMachine({ ...run, settings }, options, async ({ git }) => {
     if (!run.target) createWorkspace(dir);
     const { id, runDir } = createRunFolder(options);
-    keepPrompts(prompts, promptsFolder(runDir));
-    for (const file of examples) cpSync(file, join(promptsFolder(runDir), EXAMPLES, basename(file)));
-    if (assets) keepAssets(assets, runDir);
-    const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run };
+    keepMaterials(runDir);
+    const repository = survey && (await checkOut(git, survey, runDir, id));
+    const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run, settings, repository };
     const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
     if (options.until) journal.append({ type: "deadline-set", until: options.until });
     return { runDir, journal };
   });
+}
+
+async function surveyForChange(
+  options: RunOptions,
+  dir: string,
+  { settings, demo }: Pick<NewRun, "settings" | "demo">,
+): Promise<Survey> {
+  if (demo === undefined && modeNamed(settings.mode).command === "build") {
+    return surveyRepository({ program: await requireGit(options), env: options.env }, dir);
+  }
+  throw new UsageError(
+    `${dir} already holds files, and Whetstone will not overwrite them. Give --dir a new or empty folder.`,
+  );
 }
 
 export interface Resumption {
@@ -82,8 +94,15 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     const outcome = history.ending?.outcome;
     if (outcome === "passed" || outcome === "built") return { runDir, history, summary: summaryOf(history, false) };
     // A run cannot change what it is halfway.
-    const { mode, prompts, assets, parts } = history.settings;
-    const settings = { ...changeSettings(options, history.settings, flags, config), mode, prompts, assets, parts };
+    const { mode, prompts, assets, parts, stack } = history.settings;
+    const settings = {
+      ...changeSettings(options, history.settings, flags, config),
+      mode,
+      prompts,
+      assets,
+      parts,
+      stack,
+    };
     const done = roundsInStage(history.ledger);
     if (flags.rounds !== undefined && flags.rounds <= done) {
       throw new UsageError(`--rounds is the total, and ${done} are done. Give --rounds ${done + 1} or more.`);
@@ -104,7 +123,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
 async function withMachine(
   { settings, demo }: Pick<NewRun, "settings" | "demo">,
   options: RunOptions,
-  open: () => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
+  open: (machine: Machine) => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
   const { needs } = modeNamed(settings.mode);
   const upstream = openUpstream(options.env);
@@ -113,8 +132,9 @@ async function withMachine(
   let state: RunState;
   try {
     machine = await openMachine(options, settings, { ...needs, toolchain: needs.toolchain && demo === undefined });
-    const opened = await open();
+    const opened = await open(machine);
     journal = opened.journal;
+    journal.mask = machine.app.mask;
     options.onOpen?.(journal.history);
     if (options.onEvent) journal.listen(options.onEvent);
     const { clock = systemClock, signal } = options;

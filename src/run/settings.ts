@@ -41,13 +41,16 @@ function layered(flags: SettingsInput, config: SettingsInput, base: SettingsInpu
 
 function readSettingsFile(file: string): SettingsInput {
   const text = readUserFile(file, "settings");
-  const { prompts, assets, browser } = parseYaml(text, Settings, file);
+  const { prompts, assets, browser, stack, appEnv, login } = parseYaml(text, Settings, file);
   // The validated value is full of defaults, which would hide the files beneath this one.
   const given: SettingsInput = parse(text) ?? {};
   return {
     ...given,
     prompts: prompts && resolve(dirname(file), prompts),
     assets: assets && resolve(dirname(file), assets),
+    appEnv: appEnv && resolve(dirname(file), appEnv),
+    login: login && resolve(dirname(file), login),
+    stack: stack.includes("/") ? resolve(dirname(file), stack) : given.stack,
     browser: browser?.includes("/") ? resolve(dirname(file), browser) : browser,
   };
 }

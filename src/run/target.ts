@@ -82,5 +82,10 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
     return install((await parts.tools()).host, folder, capacity);
   }
 
-  return { codeOf, sourceOf: () => (source ??= open()), keepOnly: async () => {} };
+  return {
+    codeOf,
+    sourceOf: () => (source ??= open()),
+    keepOnly: async () => {},
+    runTests: () => Promise.reject(new Error("Only a change has tests to run.")),
+  };
 }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { statfsSync } from "node:fs";
 import type { Clock } from "../domain/clock.ts";
 import { Paused } from "../domain/errors.ts";
+import { workspaceOf } from "../domain/history.ts";
 import { DEADLINE_PASSED } from "../domain/limits.ts";
 import type { Journal } from "../journal/journal.ts";
 import { showLife } from "../journal/lock.ts";
@@ -31,7 +32,7 @@ export function watchRun(runDir: string, journal: Journal, clock: Clock, halt: (
       showLife(runDir);
       if (takeMessages(runDir, journal).stop) throw new Paused("It was stopped by `whetstone stop`.");
       if (clock.now() >= deadline) throw new Paused(DEADLINE_PASSED);
-      const noRoom = whyNoRoom(start.target ? [runDir] : [runDir, start.dir]);
+      const noRoom = whyNoRoom(start.target ? [runDir] : [runDir, workspaceOf(journal.history)]);
       if (noRoom) throw new Paused(noRoom);
     } catch (error) {
       halt(error);

@@ -3,14 +3,18 @@ import { mkdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import type { Clock } from "../domain/clock.ts";
+import { type History, workspaceOf } from "../domain/history.ts";
 import { limitReached } from "../domain/limits.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Journal } from "../journal/journal.ts";
 import { EXAMPLES, keptPrompts, render } from "../roles/prompts.ts";
 import type { Workshop } from "../roles/workshop.ts";
-import { Checkpoints } from "../workspace/checkpoints.ts";
+import { Checkpoints, type Keeping } from "../workspace/checkpoints.ts";
 import { CleanCopies } from "../workspace/clean-copies.ts";
+import type { Postgres } from "../workspace/postgres.ts";
+import { builtInStack, type Stack } from "../workspace/stacks.ts";
 import { assetsFolder, listAssets } from "./assets.ts";
+import { checkpointsFolder, homesFolder, promptsFolder, scratchFolder, stackFolder } from "./folders.ts";
 import type { Machine } from "./machine.ts";
 import type { Invocation } from "./store.ts";
 import { copiesOfTarget } from "./target.ts";
@@ -21,17 +25,22 @@ export interface Parts {
   journal: Journal;
   machine: Machine;
   gateway: Gateway;
+  postgres: Postgres;
   clock: Clock;
   signal: AbortSignal;
 }
 
-/** Disposable copies of the app lie here, and nothing that a resume needs. */
-export const scratchFolder = (runDir: string): string => join(runDir, "scratch");
-export const promptsFolder = (runDir: string): string => join(runDir, "prompts");
+export async function openCheckpoints(git: string, runDir: string, { history, mask }: Journal): Promise<Checkpoints> {
+  const open = (keeping?: Keeping): Promise<Checkpoints> =>
+    Checkpoints.open(git, checkpointsFolder(runDir), workspaceOf(history), keeping);
+  const base = history.start.repository?.base;
+  return open({ mask, base, pinned: base ? await (await open()).filesIn(base) : [] });
+}
 
-export const homesFolder = (runDir: string): string => join(runDir, "homes");
-export const openCheckpoints = (git: string, runDir: string, workspace: string): Promise<Checkpoints> =>
-  Checkpoints.open(git, join(runDir, "checkpoints"), workspace);
+/** The brief's own choice outranks the setting. A repository is its own stack. */
+function stackOf({ start, settings, ledger }: History, runDir: string): Stack {
+  return start.repository ? [] : (builtInStack(ledger.spec?.stack ?? settings.stack) ?? [stackFolder(runDir)]);
+}
 
 export function instanceCount(setting: number | undefined): number {
   return setting ?? Math.min(Math.max(availableParallelism(), 2), 6);
@@ -44,6 +53,7 @@ export async function openWorkshop({
   journal,
   machine,
   gateway,
+  postgres,
   clock,
   signal,
 }: Parts): Promise<Workshop> {
@@ -53,14 +63,27 @@ export async function openWorkshop({
   const standing = {
     ...(!settings.parts.designGuide && { "design-guide": "" }),
     ...(!settings.parts.examples && { "scored-examples": "" }),
+    ...(start.repository
+      ? { conventions: start.repository.conventions, focus: start.repository.focus || "./" }
+      : { repository: "" }),
+    ...(Object.keys(machine.app.environment).length > 0
+      ? { names: Object.keys(machine.app.environment).join(", ") }
+      : { "app-env": "" }),
     ...(settings.assets ? { assetList: listAssets(assetsFolder(runDir)) } : { assets: "" }),
   };
   const picturesDir = join(runDir, "pictures");
-  for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [start.dir])])
+  for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [workspaceOf(journal.history)])])
     await mkdir(folder, { recursive: true });
-  const checkpoints = await openCheckpoints(machine.git, runDir, start.dir);
+  const checkpoints = await openCheckpoints(machine.git, runDir, journal);
   const { environment: model } = gateway.admit("app", () => limitReached(journal.history, clock.now()));
-  const host = { sandbox: machine.sandbox, cache: join(runDir, "cache"), environment: {}, model, signal };
+  const host = {
+    sandbox: machine.sandbox,
+    cache: join(runDir, "cache"),
+    environment: machine.app.environment,
+    model,
+    postgres,
+    signal,
+  };
   const [scratch, capacity] = [scratchFolder(runDir), instanceCount(settings.instances)];
   const tools = async () => ({ git: machine.git, host });
   const copies = start.target
@@ -82,7 +105,8 @@ export async function openWorkshop({
     exchangeDir,
     picturesDir,
     sandbox: machine.sandbox,
-    workspace: start.dir,
+    workspace: workspaceOf(journal.history),
+    stack: () => stackOf(journal.history, runDir),
     homesDir: homesFolder(runDir),
     liveDir: join(runDir, "live"),
     transcriptsDir: join(runDir, "transcripts"),

@@ -6,16 +6,15 @@ import { type Invocation, storeFolder } from "./store.ts";
 
 const FILLER = new Set("a an the for of to with and that my me i build make create want".split(" "));
 
-/** The folder to build in: the one given if it is empty or new, or else a new one named for the brief. */
+export function holdsFiles(dir: string): boolean {
+  return existsSync(dir) && readdirSync(dir).some((name) => name !== ".DS_Store");
+}
+
+/** The folder given, or else a new one named for the brief. */
 export function chooseWorkspace(invocation: Invocation, brief: string, given?: string): string {
   const dir = realPathOfNew(given === undefined ? freeName(invocation.cwd, brief) : resolve(invocation.cwd, given));
   if (existsSync(dir) && !statSync(dir).isDirectory())
     throw new UsageError(`${dir} is a file. Give --dir a new folder.`);
-  if (existsSync(dir) && readdirSync(dir).some((name) => name !== ".DS_Store")) {
-    throw new UsageError(
-      `${dir} already holds files, and Whetstone will not overwrite them. Give --dir a new or empty folder.`,
-    );
-  }
   const store = realPathOfNew(storeFolder(invocation));
   if (isInside(dir, store) || isInside(join(store, "runs"), dir)) {
     throw new UsageError(

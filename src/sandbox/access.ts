@@ -4,6 +4,8 @@ export interface Access {
   home: string;
   writable?: string[];
   readable?: string[];
+  /** For a program that refuses to run as root. */
+  notRoot?: boolean;
 }
 
 export interface Command {
@@ -14,3 +16,8 @@ export interface Command {
 
 /** Given what a process may use, returns how to rewrite its command so that it can use nothing else. */
 export type Jail = (access: Access) => Promise<(command: Command) => Command>;
+
+/** The id of the user and group that own nothing. */
+export const NOBODY = 65534;
+
+export const mustShedRoot = ({ notRoot }: Access): boolean => Boolean(notRoot) && process.getuid?.() === 0;

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Jail } from "./access.ts";
+import { type Jail, mustShedRoot, NOBODY } from "./access.ts";
 import type { View } from "./visible.ts";
 
 const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(
@@ -18,8 +18,10 @@ export function bubblewrap(bwrap: string, view: View): Jail {
     .sort((first, second) => first.path.length - second.path.length)
     .flatMap(({ flags }) => flags);
 
-  return async ({ home, writable = [], readable = [] }) => {
+  return async (access) => {
+    const { home, writable = [], readable = [] } = access;
     const own = [
+      ...(mustShedRoot(access) ? ["--uid", String(NOBODY), "--gid", String(NOBODY)] : []),
       ...readable.flatMap((path) => ["--ro-bind", path, path]),
       ...[home, ...writable].flatMap((path) => ["--bind", path, path]),
     ];

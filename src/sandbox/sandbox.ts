@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import which from "which";
 import { UsageError } from "../domain/errors.ts";
-import type { Access, Jail } from "./access.ts";
+import { type Access, type Jail, mustShedRoot, NOBODY } from "./access.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { allowedEnvironment, type Environment } from "./environment.ts";
 import { type Confined, keepLog, startProcess, withLifeline } from "./process.ts";
@@ -13,6 +13,7 @@ import { viewOfMachine } from "./visible.ts";
 export type Starter = (argv: string[], options: { cwd: string; env?: Environment }) => Confined;
 
 export interface Sandbox {
+  readonly isConfining: boolean;
   /** Returns a way to start processes that see only these folders and die with the harness. */
   confine(access: Access): Promise<Starter>;
 }
@@ -32,6 +33,7 @@ export async function openSandbox({ enabled, userEnvironment, secret }: SandboxO
   const base = allowedEnvironment(userEnvironment);
   const jail = enabled ? jailForPlatform(base, [...secret, userEnvironment.HOME ?? "/root"]) : unconfined;
   const sandbox: Sandbox = {
+    isConfining: enabled,
     async confine(access) {
       for (const folder of [access.home, ...(access.writable ?? [])]) mkdirSync(folder, { recursive: true });
       const rewrite = await jail(access);
@@ -43,7 +45,9 @@ export async function openSandbox({ enabled, userEnvironment, secret }: SandboxO
   return sandbox;
 }
 
-const unconfined: Jail = async () => (command) => command;
+const AS_NOBODY = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
+const unconfined: Jail = async (access) => (command) =>
+  mustShedRoot(access) ? { ...command, argv: [...AS_NOBODY, ...command.argv] } : command;
 
 function jailForPlatform(environment: Environment, secret: string[]): Jail {
   if (process.platform === "darwin") return seatbelt(viewOfMachine(environment, secret), secret);

@@ -1,15 +1,25 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { lstat, mkdir, readdir, readFile, realpath, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
+import type { Mask } from "../domain/secrets.ts";
 import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
 
 // Outranks the workspace's .gitattributes, so that files come back byte for byte and no filter is looked up.
 const PLAIN_BYTES = "* -text -ident -filter -working-tree-encoding !eol !diff\n";
+const LARGEST_MASKED_BYTES = 200_000_000;
 const GIT_TIMEOUT_MS = 10 * 60_000;
 
+export interface Keeping {
+  /** Files that are kept even where they are ignored, because the user's repository tracks them. */
+  pinned?: readonly string[];
+  mask?: Mask;
+  /** The user's own code. A secret that it already holds is left alone, or the change would seem to remove it. */
+  base?: string;
+}
+
 interface GitCall {
-  input?: string[];
+  input?: string[] | Buffer;
   workTree?: string;
   index?: string;
 }
@@ -22,16 +32,18 @@ export class Checkpoints {
   readonly #git: string;
   readonly #store: string;
   readonly #folder: string;
+  readonly #keeping: Keeping;
 
-  private constructor(git: string, store: string, folder: string) {
+  private constructor(git: string, store: string, folder: string, keeping: Keeping) {
     this.#git = git;
     this.#store = store;
     this.#folder = folder;
+    this.#keeping = keeping;
   }
 
   /** `git` is the program's full path. */
-  static async open(git: string, store: string, folder: string): Promise<Checkpoints> {
-    const checkpoints = new Checkpoints(git, store, folder);
+  static async open(git: string, store: string, folder: string, keeping: Keeping = {}): Promise<Checkpoints> {
+    const checkpoints = new Checkpoints(git, store, folder, keeping);
     // Laid out by hand because `git init` takes locks, which a crash would leave behind.
     for (const part of ["objects", "refs", "info", "kept"]) await mkdir(join(store, part), { recursive: true });
     await writeFile(join(store, "HEAD"), "ref: refs/heads/main\n");
@@ -77,11 +89,46 @@ export class Checkpoints {
   }
 
   async #writeTree(files: string[], index: string): Promise<string> {
-    await this.#run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: files, index });
+    const all = [...new Set([...files, ...(await this.#pinnedBesides(new Set(files)))])];
+    const masked = await this.#maskedEntries(all);
+    const plain = all.filter((file) => !masked.has(file));
+    await this.#run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: plain, index });
+    if (masked.size > 0)
+      await this.#run(["update-index", "-z", "--index-info"], { input: [...masked.values()], index });
     const id = await this.#run(["write-tree"], { index });
     // Nothing ever collects garbage in this store, so a note of the id is all that a checkpoint needs.
     await writeFile(join(this.#store, "kept", id), "");
     return id;
+  }
+
+  async #pinnedBesides(walked: Set<string>): Promise<string[]> {
+    const present: string[] = [];
+    for (const file of (this.#keeping.pinned ?? []).filter((each) => !walked.has(each))) {
+      const path = join(this.#folder, file);
+      const stats = await lstat(path).catch(() => undefined);
+      const isPlain = (stats?.isFile() || stats?.isSymbolicLink()) && (await realpath(dirname(path))) === dirname(path);
+      if (isPlain) present.push(file);
+    }
+    return present;
+  }
+
+  /** Stores a masked copy of each file that holds a secret, and returns its line for the index. */
+  async #maskedEntries(files: string[]): Promise<Map<string, string>> {
+    const { mask, base } = this.#keeping;
+    const entries = new Map<string, string>();
+    if (!mask?.spellings.length) return entries;
+    const holdsSecret = (text: string): boolean => mask.text(text) !== text;
+    for (const file of files) {
+      const stats = await lstat(join(this.#folder, file)).catch(() => undefined);
+      // Latin-1 gives back every byte as it was.
+      const text =
+        stats?.isFile() && stats.size < LARGEST_MASKED_BYTES ? await readFile(join(this.#folder, file), "latin1") : "";
+      if (!stats || !holdsSecret(text)) continue;
+      if (base && holdsSecret(await this.#run(["cat-file", "blob", `${base}:${file}`]).catch(() => ""))) continue;
+      const blob = await this.#run(["hash-object", "-w", "--stdin"], { input: Buffer.from(mask.text(text), "latin1") });
+      entries.set(file, `${stats.mode & 0o100 ? "100755" : "100644"} ${blob}\t${file}`);
+    }
+    return entries;
   }
 
   /** Git's own walk would enter nested repositories and run what they configure. */
@@ -130,7 +177,7 @@ export class Checkpoints {
   async #run(args: string[], { input = [], workTree = this.#folder, index }: GitCall = {}): Promise<string> {
     const result = await execa(this.#git, args, {
       cwd: workTree,
-      input: input.map((line) => `${line}\0`).join(""),
+      input: Array.isArray(input) ? input.map((line) => `${line}\0`).join("") : input,
       reject: false,
       timeout: GIT_TIMEOUT_MS,
       extendEnv: false,

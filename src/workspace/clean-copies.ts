@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import type { AppSource } from "../domain/app.ts";
 import { AppFailure } from "../domain/errors.ts";
+import type { TestRun } from "../domain/repository.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { remove } from "./files.ts";
-import { install, placeIn } from "./installation.ts";
+import { type Installation, install, placeIn } from "./installation.ts";
 import type { AppHost } from "./services.ts";
 
 /** All that QA ever runs or reads. */
 export interface Copies {
   /** Throws an `AppFailure` if it does not install. */
   sourceOf(checkpoint: string): Promise<AppSource>;
+  runTests(checkpoint: string, commands: string[]): Promise<TestRun>;
   /** A folder with the checkpoint's files and nothing else, for reading. */
   codeOf(checkpoint: string): Promise<string>;
   /** Frees the disk that other installs take. None of their instances may be running. */
@@ -34,7 +36,7 @@ export class CleanCopies implements Copies {
   readonly #checkpoints: Checkpoints;
   readonly #folder: string;
   readonly #capacity: number;
-  readonly #installed = new Map<string, AppSource>();
+  readonly #installed = new Map<string, Installation>();
 
   constructor(host: AppHost, checkpoints: Checkpoints, folder: string, capacity: number) {
     this.#host = host;
@@ -44,7 +46,7 @@ export class CleanCopies implements Copies {
   }
 
   /** A failed install is not remembered, as its cause may have been the network. */
-  async sourceOf(checkpoint: string): Promise<AppSource> {
+  async sourceOf(checkpoint: string): Promise<Installation> {
     const known = this.#installed.get(checkpoint);
     if (known) return known;
     const folder = this.#folderOf(checkpoint);
@@ -64,6 +66,10 @@ export class CleanCopies implements Copies {
 
   #folderOf(checkpoint: string): string {
     return join(this.#folder, checkpoint.slice(0, 12));
+  }
+
+  async runTests(checkpoint: string, commands: string[]): Promise<TestRun> {
+    return (await this.sourceOf(checkpoint)).runTests(commands);
   }
 
   async codeOf(checkpoint: string): Promise<string> {

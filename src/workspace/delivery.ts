@@ -21,11 +21,20 @@ export function isDelivered(workspace: string, path: string): boolean {
   );
 }
 
-/** Writes the script that starts the app without Whetstone, from the manifest that QA ran. Returns its name. */
-export async function writeLauncher(workspace: string, manifest: Manifest): Promise<string> {
+function launcherName(workspace: string): Promise<string> {
   const isOwn = async (name: string): Promise<boolean> =>
     kindOf(join(workspace, name)) === "file" && Boolean((await readInside(workspace, name))?.startsWith(LAUNCHER_MARK));
-  const name = await ownOrFreeName(workspace, (suffix) => `start${suffix}.mjs`, isOwn);
+  return ownOrFreeName(workspace, (suffix) => `start${suffix}.mjs`, isOwn);
+}
+
+/** Whether this is an app that Whetstone has delivered before. */
+export async function hasLauncher(workspace: string): Promise<boolean> {
+  return kindOf(join(workspace, await launcherName(workspace))) === "file";
+}
+
+/** Writes the script that starts the app without Whetstone, from the manifest that QA ran. Returns its name. */
+export async function writeLauncher(workspace: string, manifest: Manifest): Promise<string> {
+  const name = await launcherName(workspace);
   const script = (await readFile(LAUNCHER, "utf8"))
     .replace("start.mjs", name)
     .replace('JSON.parse("{}")', () => JSON.stringify(manifest, null, 2));

@@ -33,11 +33,15 @@ export function isDependencyFolder(path: string): boolean {
 }
 
 /** Reads a file that an agent could have written. A link that leads out of `root` counts as no file. */
-export async function readInside(root: string, name: string): Promise<string | undefined> {
+export async function readInside(
+  root: string,
+  name: string,
+  largest = LARGEST_TEXT_BYTES,
+): Promise<string | undefined> {
   const path = await realpath(join(root, name)).catch(() => undefined);
   if (!path || !isInside(await realpath(root), path)) return undefined;
   const stats = await lstat(path);
-  return stats.isFile() && stats.size <= LARGEST_TEXT_BYTES ? readFile(path, "utf8") : undefined;
+  return stats.isFile() && stats.size <= largest ? readFile(path, "utf8") : undefined;
 }
 
 export async function remove(path: string): Promise<void> {

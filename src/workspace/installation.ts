@@ -1,9 +1,16 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { AppSource } from "../domain/app.ts";
+import type { TestRun } from "../domain/repository.ts";
 import { mirror, remove } from "./files.ts";
 import { launchInstance } from "./instance.ts";
+import { runOwnTests } from "./own-tests.ts";
+import type { Database } from "./postgres.ts";
 import { type AppHost, type Place, readManifest, Services } from "./services.ts";
+
+export interface Installation extends AppSource {
+  runTests(commands: string[]): Promise<TestRun>;
+}
 
 export function placeIn(folder: string): Place {
   return { code: join(folder, "app"), data: join(folder, "data"), home: join(folder, "home") };
@@ -13,9 +20,12 @@ export function placeIn(folder: string): Place {
  * Installs and seeds the code in `placeIn(folder)` once. Each instance then runs on a copy of the result, and a reset
  * puts back its code as well as its data, since many apps write beside their source.
  */
-export async function install(host: AppHost, folder: string, capacity: number): Promise<AppSource> {
-  const template = placeIn(folder);
-  const manifest = await readManifest(template.code);
+export async function install(host: AppHost, folder: string, capacity: number): Promise<Installation> {
+  const manifest = await readManifest(placeIn(folder).code);
+  const newDatabase = async (): Promise<Database | undefined> =>
+    manifest.postgres ? host.postgres.database() : undefined;
+  const template = { ...placeIn(folder), database: await newDatabase() };
+  await template.database?.renew();
   const setup = await Services.create(host, manifest, template);
   try {
     await setup.runEach("install");
@@ -23,15 +33,28 @@ export async function install(host: AppHost, folder: string, capacity: number): 
   } finally {
     await setup.dispose();
   }
+  await template.database?.seal();
   return {
     capacity,
+    runTests: (commands) => runOwnTests(host, manifest, template, commands),
     async launch() {
       const own = await mkdtemp(join(folder, "instance-"));
-      const place = { ...placeIn(own), origin: template.code };
+      const place = { ...placeIn(own), origin: template.code, database: await newDatabase() };
       const copy = async (): Promise<void> => {
-        await Promise.all([mirror(template.code, place.code), mirror(template.data, place.data), remove(place.home)]);
+        await Promise.all([
+          mirror(template.code, place.code),
+          mirror(template.data, place.data),
+          remove(place.home),
+          place.database?.renew(template.database),
+        ]);
       };
-      return launchInstance(host, { manifest, place, prepare: copy, freshen: copy, discard: () => remove(own) });
+      return launchInstance(host, {
+        manifest,
+        place,
+        prepare: copy,
+        freshen: copy,
+        discard: async () => void (await Promise.all([remove(own), place.database?.drop()])),
+      });
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { App } from "../domain/app.ts";
 import { MANIFEST_FILE, type Manifest } from "../domain/manifest.ts";
-import { openAppModel } from "../gateway/app-model.ts";
+import { openAppModel } from "../stand-ins/app-model.ts";
+import { openMailbox } from "../stand-ins/mailbox.ts";
 import { type AppHost, type Place, Services } from "./services.ts";
 import { querySqlite } from "./sqlite.ts";
 
@@ -21,9 +22,9 @@ export interface InstancePlan {
 /** Starts one copy of the app. Throws an `AppFailure` with the log if it does not come up. */
 export async function launchInstance(host: AppHost, plan: InstancePlan): Promise<App> {
   const { manifest, place } = plan;
-  const model = await openAppModel(host.model);
+  const [model, mailbox] = await Promise.all([openAppModel(host.model), openMailbox()]);
   const services = await Services.create(
-    { ...host, environment: { ...host.environment, ...model.environment } },
+    { ...host, environment: { ...host.environment, ...model.environment, ...mailbox.environment } },
     manifest,
     place,
   );
@@ -37,18 +38,22 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
     async reset() {
       await services.stop();
       model.script([]);
+      mailbox.mails.length = 0;
       await plan.freshen(services);
       await services.start();
     },
     async query(sql) {
+      if (place.database) return place.database.query(sql);
       if (!manifest.database) throw new Error(`${MANIFEST_FILE} names no database.`);
       return querySqlite(host, place, manifest.database, sql);
     },
     scriptModel: model.script,
+    mails: mailbox.mails,
     logs: () => services.logs(),
     async stop() {
       await services.dispose();
       model.close();
+      mailbox.close();
       await plan.discard?.();
     },
   };

@@ -26,14 +26,22 @@ export class LiveApp {
   /** Reads the manifest again, installs, and starts. Data is kept unless `fresh`. */
   async start(fresh: boolean): Promise<App> {
     await this.stop();
+    const manifest = await readManifest(this.#place.code);
+    // A database does not outlast the server, so each new one is seeded.
+    if (manifest.postgres && !this.#place.database) {
+      this.#place.database = await this.#host.postgres.database();
+      await this.#place.database.renew();
+      await remove(this.#seededMark);
+    }
     const freshen = async (services: Services): Promise<void> => {
       await remove(this.#seededMark);
       await remove(this.#place.data);
+      await this.#place.database?.renew();
       await services.runEach("seed");
       await writeFile(this.#seededMark, "");
     };
     this.#app = await launchInstance(this.#host, {
-      manifest: await readManifest(this.#place.code),
+      manifest,
       place: this.#place,
       prepare: async (services) => {
         await services.runEach("install");

@@ -5,12 +5,13 @@ import { parseYaml } from "../domain/documents.ts";
 import { AppFailure, messageOf } from "../domain/errors.ts";
 import { MANIFEST_FILE, Manifest, type Service, urlVariable } from "../domain/manifest.ts";
 import { tail } from "../domain/text.ts";
-import type { ModelAccess } from "../gateway/app-model.ts";
 import type { Environment } from "../sandbox/environment.ts";
 import { type Confined, keepLog } from "../sandbox/process.ts";
-import { finish, type Sandbox } from "../sandbox/sandbox.ts";
+import { type Finished, finish, type Sandbox } from "../sandbox/sandbox.ts";
+import type { ModelAccess } from "../stand-ins/app-model.ts";
 import { readInside } from "./files.ts";
 import { holdPort, releasePort } from "./ports.ts";
+import type { Database, Postgres } from "./postgres.ts";
 import { statusAt } from "./readiness.ts";
 
 /** What every process of the app runs with. */
@@ -21,6 +22,7 @@ export interface AppHost {
   environment: Environment;
   /** The app's way to the gateway, during a run. */
   model?: ModelAccess;
+  postgres: Postgres;
   signal: AbortSignal;
 }
 
@@ -31,9 +33,11 @@ export interface Place {
   home: string;
   /** The copy that was installed, where this one was made from it: installed programs point back there. */
   origin?: string;
+  database?: Database;
 }
 
 const SETUP_SECONDS = 15 * 60;
+const TEST_SECONDS = 30 * 60;
 const READY_SECONDS = 90;
 const LOG_SHOWN = 4000;
 
@@ -95,6 +99,12 @@ export class Services {
     }
   }
 
+  /** Runs a command at the top of the app's folder, with what its services are given. */
+  async runCommand(command: string, environment: Environment): Promise<Finished> {
+    const start = await this.#shell(this.#place.home, environment);
+    return finish(start(this.#manifest.open, { dir: "." }, `set -e\n${command}`), TEST_SECONDS, this.#host.signal);
+  }
+
   /** Starts the services in the order listed, each once the one before it answers. */
   async start(): Promise<void> {
     const start = await this.#shell(this.#place.home);
@@ -125,8 +135,11 @@ export class Services {
     return this.#running.map(({ name, log }) => `[${name}]\n${shown(log())}`).join("\n");
   }
 
-  async #shell(cache: string): Promise<(name: string, service: Service, script: string) => Confined> {
-    const { code, data, home, origin } = this.#place;
+  async #shell(
+    cache: string,
+    more: Environment = {},
+  ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
+    const { code, data, home, origin, database } = this.#place;
     const readable = origin ? [origin] : [];
     const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable });
     const shared = {
@@ -135,7 +148,9 @@ export class Services {
       ...Object.fromEntries(Object.entries(this.urls).map(([name, url]) => [urlVariable(name), url])),
       HOST: "127.0.0.1",
       DATA_DIR: data,
+      ...(database && { DATABASE_URL: database.url }),
       PYTHONUNBUFFERED: "1",
+      ...more,
     };
     return (name, service, script) =>
       // The shell changes folder itself, so that a missing one shows up in the log.

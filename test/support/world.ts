@@ -96,7 +96,7 @@ export async function createWorld(script = [], extraEnv = {}) {
         {
           brief: options.brief ?? "a counter",
           dir: world.dir,
-          settings: Settings.parse({ sweepSeconds: 0, ...settings }),
+          settings: Settings.parse({ sweepSeconds: 0, stack: "none", ...settings }),
         },
         { env, cwd, clock: world.clock, ...options },
       ),

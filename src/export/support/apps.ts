@@ -7,7 +7,9 @@ import { promisify } from "node:util";
 import type { App } from "../../domain/app.ts";
 import { AppFailure, messageOf } from "../../domain/errors.ts";
 import type { Manifest } from "../../domain/manifest.ts";
-import { openAppModel } from "../../gateway/app-model.ts";
+import { openAppModel } from "../../stand-ins/app-model.ts";
+import { openMailbox } from "../../stand-ins/mailbox.ts";
+import { queryPostgres } from "../../stand-ins/postgres-query.ts";
 import { copyOver, copySource } from "./copies.ts";
 
 /** The delivered start script, as a module. */
@@ -16,6 +18,7 @@ export interface Launcher {
   configure(options: { root: string; data: string; output: number; env: NodeJS.ProcessEnv }): Promise<{
     url: string;
     urls: Record<string, string>;
+    databaseUrl?: string;
     runEach(phase: "install" | "seed"): Promise<void>;
     start(): Promise<void>;
     stop(): Promise<unknown>;
@@ -50,8 +53,13 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
   const passedOn = (...also: RegExp[]): NodeJS.ProcessEnv =>
     Object.fromEntries(Object.entries(process.env).filter(([name]) => [PASSED_ON, ...also].some((p) => p.test(name))));
   const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL = "https://api.anthropic.com" } = process.env;
+  const mailbox = await openMailbox();
   const model = await openAppModel(ANTHROPIC_API_KEY ? { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } : undefined);
-  const services = await launcher.configure({ ...place, output, env: { ...passedOn(), ...model.environment } });
+  const services = await launcher.configure({
+    ...place,
+    output,
+    env: { ...passedOn(), ...model.environment, ...mailbox.environment },
+  });
 
   if (!existsSync(seeded)) {
     const ownData = [join(root, ".data"), resolve(process.env.DATA_DIR ?? join(root, ".data"))];
@@ -72,6 +80,7 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
     services: services.urls,
     logs,
     scriptModel: model.script,
+    mails: mailbox.mails,
     async restart() {
       await services.stop();
       await services.start().catch(withLog);
@@ -79,11 +88,13 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
     async reset() {
       await services.stop();
       model.script([]);
+      mailbox.mails.length = 0;
       await copyOver(seeded, live);
       writeFileSync(logFile, "");
       await services.start().catch(withLog);
     },
     async query(sql) {
+      if (services.databaseUrl) return queryPostgres(services.databaseUrl, sql);
       const { database } = launcher.manifest;
       if (!database) throw new Error("The app names no database.");
       const sqlite = createRequire(import.meta.url).resolve("node-sqlite3-wasm");
@@ -96,6 +107,7 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
     async stop() {
       await services.stop();
       model.close();
+      mailbox.close();
       closeSync(output);
     },
   };

@@ -57,6 +57,7 @@ export const PAGE = {
 
 export const APP = {
   request: (path: string, options?: Fields) => ({ do: "api", path, ...options }),
+  followMail: action("mail"),
   restart: action("restart"),
   scriptModel: (replies: Fields[]) => ({ do: "model", replies }),
   switchTab: (name: string, path?: string) => ({ do: "tab", name, path }),
@@ -100,6 +101,7 @@ export const LOCATOR_MATCHERS = {
 
 export const PAGE_MATCHERS = {
   toHaveURL: compares("url"),
+  toHaveSentMail: bare("mail"),
   toHaveDownload: bare("download"),
   toHaveCopied: compares("clipboard"),
   toHaveShownDialog: compares("dialog"),

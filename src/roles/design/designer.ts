@@ -3,10 +3,9 @@ import type { Designer } from "../../domain/crew.ts";
 import { type Critique, critiqueMarkdown, Direction, scoresLine } from "../../domain/design.ts";
 import { Build } from "../../domain/rounds.ts";
 import { defineTool, Refusal, type Tool } from "../../domain/tool.ts";
-import { laySkeleton } from "../../workspace/skeleton.ts";
 import { handEditsText } from "../generator-tasks.ts";
 import { bullets, paragraphs } from "../markdown.ts";
-import { recordBuild, workShift } from "../shift.ts";
+import { laySkeletonOnce, recordBuild, workShift } from "../shift.ts";
 import { currentRound, type Workshop } from "../workshop.ts";
 import { examplesTool } from "./examples.ts";
 
@@ -58,10 +57,7 @@ async function makeIteration(shop: Workshop, key: string): Promise<Build> {
   const { journal, checkpoints } = shop;
   const { ledger, start } = journal.history;
   const { number, direction } = currentRound(shop);
-  const cleanPage = await journal.step("clean-page", z.string(), async () => {
-    await laySkeleton("static", shop.workspace);
-    return checkpoints.save();
-  });
+  const cleanPage = await laySkeletonOnce(shop);
   // What the user changed by hand is never wiped.
   const isPivot = direction?.choice === "pivot" && ledger.handEdits.length === 0;
   if (isPivot) await journal.step(`${key}/pivot`, z.string(), () => checkpoints.restore(cleanPage));

@@ -1,0 +1,118 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { readChecks } from "../browser/check-files.ts";
+import type { Check } from "../domain/check.ts";
+import { parseYaml } from "../domain/documents.ts";
+import { Paused } from "../domain/errors.ts";
+import type { NewEvent } from "../domain/events.ts";
+import { HERITAGE_FILE, Heritage, inherit } from "../domain/heritage.ts";
+import { MANIFEST_FILE } from "../domain/manifest.ts";
+import type { Repository, TestRun } from "../domain/repository.ts";
+import { crashKey } from "../domain/sweep.ts";
+import { sweep } from "../sweep/sweep.ts";
+import { whyNoStart } from "../workspace/clean-copies.ts";
+import { readInside } from "../workspace/files.ts";
+import { readManifest } from "../workspace/services.ts";
+import { tryChecks } from "./replaying.ts";
+import { workShift } from "./shift.ts";
+import { announce, type Workshop } from "./workshop.ts";
+
+const NO_TESTS: TestRun = { passed: [], failed: [], log: "" };
+
+/** Before a repository is changed: gets it running, and records what works. Returns the checkpoint that was tried. */
+export async function takeBaseline(shop: Workshop): Promise<string | undefined> {
+  const { journal } = shop;
+  const { repository } = journal.history.start;
+  if (!repository) return undefined;
+  return journal.step("baseline", z.string(), async () => {
+    const checkpoint = await journal.step("baseline/manifest", z.string(), () => getRunning(shop, repository));
+    if (journal.history.ledger.baseline) return checkpoint;
+    announce(shop, "running the tests and checks that the repository already has");
+    const code = await shop.copies.codeOf(checkpoint);
+    const commands = (await readManifest(code)).tests;
+    const tests = commands.length > 0 ? await shop.copies.runTests(checkpoint, commands) : NO_TESTS;
+    const { events, failingChecks } = await earlierChecks(shop, checkpoint, code);
+    journal.append(...events, {
+      type: "baseline-taken",
+      baseline: { commands, tests, failingChecks, crashes: await crashesIn(shop, checkpoint) },
+    });
+    return checkpoint;
+  });
+}
+
+/** The generator may write the manifest and nothing else, or the baseline would already hold its changes. */
+async function getRunning(shop: Workshop, { base }: Repository): Promise<string> {
+  const { checkpoints } = shop;
+  const strays = async (checkpoint: string): Promise<string | undefined> => {
+    const others = (await checkpoints.changes(base, checkpoint)).filter((file) => file !== MANIFEST_FILE);
+    return others.length > 0
+      ? `Only ${MANIFEST_FILE} may change now. Undo or delete: ${others.slice(0, 20).join(", ")}.`
+      : undefined;
+  };
+  announce(shop, "installing the repository as it stands");
+  const failure = await whyNoStart(shop.copies, base);
+  if (!failure) return base;
+  const attempt = shop.journal.history.attempts.get("baseline/manifest");
+  const task = shop.say("generator-manifest", { failure });
+  await workShift(shop, {
+    key: `baseline/manifest-${attempt}`,
+    system: "generator",
+    task,
+    moreTools: [],
+    objection: strays,
+  });
+  const checkpoint = await checkpoints.save();
+  const problem = (await strays(checkpoint)) ?? (await whyNoStart(shop.copies, checkpoint));
+  if (!problem) return checkpoint;
+  throw new Paused(
+    `The repository could not be started as it stands, so nothing was changed. Write ${join(shop.workspace, MANIFEST_FILE)} yourself, or resume to try again.\n${problem}`,
+  );
+}
+
+async function earlierChecks(
+  shop: Workshop,
+  checkpoint: string,
+  code: string,
+): Promise<{ events: NewEvent[]; failingChecks: Check[] }> {
+  const folder = readdirSync(code).find(
+    (name) => /^e2e(-\d+)?$/.test(name) && existsSync(join(code, name, HERITAGE_FILE)),
+  );
+  const text = folder && (await readInside(code, join(folder, HERITAGE_FILE)));
+  if (!folder || !text) return { events: [], failingChecks: [] };
+  const heritage = parseYaml(text, Heritage, join(folder, HERITAGE_FILE));
+  // A checkpoint can hold links, and these files are read outside the sandbox.
+  const names = (await shop.checkpoints.filesIn(checkpoint)).filter((file) => file.startsWith(`${folder}/checks/`));
+  if (names.length === 0) return { events: [], failingChecks: [] };
+  for (const name of names)
+    if ((await readInside(code, name)) === undefined)
+      throw new Paused(`${name} is not a plain file. Remove it and start again.`);
+
+  const { checks, setups } = await readChecks([join(code, folder, "checks")]);
+  const results = await tryChecks(shop, checkpoint, checks, { setups });
+  const passes = (index: number): boolean => results[index]?.status === "passed";
+  const kept = checks
+    .filter((_, index) => passes(index))
+    .map(({ file, check }) => ({ name: basename(file, ".yaml"), check }));
+  const { spec, stored } = inherit(heritage, kept);
+  return {
+    events: [
+      { type: "inherited", spec },
+      ...Object.entries(setups).map(([name, steps]): NewEvent => ({ type: "setup-saved", name, steps: [...steps] })),
+      ...stored.map((each): NewEvent => ({ type: "check-saved", round: 0, stored: each })),
+    ],
+    failingChecks: checks.filter((_, index) => !passes(index)).map(({ check }) => check),
+  };
+}
+
+async function crashesIn(shop: Workshop, checkpoint: string): Promise<string[]> {
+  const maxSeconds = shop.journal.history.settings.sweepSeconds;
+  if (maxSeconds === 0) return [];
+  const { findings } = await sweep({
+    browser: shop.browser(),
+    source: await shop.copies.sourceOf(checkpoint),
+    signal: shop.signal,
+    maxSeconds,
+  });
+  return findings.filter(({ kind }) => kind === "crash").map(crashKey);
+}

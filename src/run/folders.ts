@@ -1,0 +1,11 @@
+import { join } from "node:path";
+
+// The parts of a run's folder that more than one module needs.
+
+/** Disposable copies of the app lie here, and nothing that a resume needs. */
+export const scratchFolder = (runDir: string): string => join(runDir, "scratch");
+export const promptsFolder = (runDir: string): string => join(runDir, "prompts");
+export const homesFolder = (runDir: string): string => join(runDir, "homes");
+export const checkpointsFolder = (runDir: string): string => join(runDir, "checkpoints");
+/** The run's copy of a stack of the user's own. */
+export const stackFolder = (runDir: string): string => join(runDir, "stack");

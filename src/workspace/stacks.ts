@@ -1,0 +1,49 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { cp, readdir, rename } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UsageError } from "../domain/errors.ts";
+
+const BUILT_IN = fileURLToPath(new URL("../../stacks", import.meta.url));
+
+/** A stack is folders laid one over another. Each may hold a `guide.md` and a `skeleton/`. */
+export type Stack = readonly string[];
+
+const LAYERS = new Map([
+  ["react-fastapi", ["react", "fastapi"]],
+  ["react-fastapi-postgres", ["react", "fastapi", "fastapi-postgres"]],
+  ["react-node", ["react", "node"]],
+  ["static", ["static"]],
+  ["none", []],
+]);
+
+export const STACK_NAMES = [...LAYERS.keys()];
+
+export function builtInStack(name: string): Stack | undefined {
+  return LAYERS.get(name)?.map((layer) => join(BUILT_IN, layer));
+}
+
+/** The user's own stack: a folder, or the name of one in `ownStacks`. */
+export function findOwnStack(name: string, ownStacks: string): string {
+  const folder = name.includes("/") ? name : join(ownStacks, name);
+  if (statSync(join(folder, "guide.md"), { throwIfNoEntry: false })?.isFile()) return folder;
+  throw new UsageError(
+    `There is no stack "${name}". Choose one of ${STACK_NAMES.join(", ")}, or put a guide.md in ${folder}.`,
+  );
+}
+
+export function guideTo(stack: Stack): string {
+  const guides = stack.map((layer) => join(layer, "guide.md")).filter((file) => existsSync(file));
+  return guides.map((file) => new TextDecoder().decode(readFileSync(file)).trim()).join("\n\n");
+}
+
+/** Puts a stack's small running app in the workspace. A file that is already there stays. */
+export async function laySkeleton(stack: Stack, workspace: string): Promise<void> {
+  for (const skeleton of stack.map((layer) => join(layer, "skeleton")).toReversed()) {
+    if (existsSync(skeleton)) await cp(skeleton, workspace, { recursive: true, force: false, verbatimSymlinks: true });
+  }
+  // npm leaves files named .gitignore out of a package.
+  const names = await readdir(workspace);
+  if (names.includes("gitignore") && !names.includes(".gitignore"))
+    await rename(join(workspace, "gitignore"), join(workspace, ".gitignore"));
+}

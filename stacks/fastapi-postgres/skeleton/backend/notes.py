@@ -1,0 +1,6 @@
+def list_notes(db):
+    return db.execute("SELECT id, text FROM notes ORDER BY id").fetchall()
+
+
+def add_note(db, text):
+    return db.execute("INSERT INTO notes (text) VALUES (%s) RETURNING id, text", (text,)).fetchone()
