@@ -5,6 +5,8 @@ import { delimiter, join } from "node:path";
 
 export const root = join(import.meta.dirname, "..");
 
+const forSlowTests = process.argv.includes("--with-postgres");
+
 const onPath = (name) => (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, name)));
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
 const readJson = (file) => JSON.parse(readFileSync(join(root, file), "utf8"));
@@ -54,6 +56,7 @@ async function installPrograms() {
     !onPath("pgrep") && (isApt ? "procps" : "procps-ng"),
     !(await findChromium()) &&
       (isApt ? ["chromium", "fonts-liberation"] : installer === "brew" ? "google-chrome" : "chromium"),
+    forSlowTests && !onPath("initdb") && !succeeds("sh", "-c", "ls /usr/lib/postgresql/*/bin/initdb") && "postgresql",
     !succeeds("python3", "-c", "import venv, ensurepip") && (isApt ? ["python3", "python3-venv"] : "python3"),
   ].flatMap((names) => names || []);
   if (missing.length === 0) return;

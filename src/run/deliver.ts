@@ -18,7 +18,9 @@ import { commitMessage } from "./repository.ts";
 // The user's own git would run whatever hooks and settings the generator left, outside any sandbox.
 const DISARM =
   "[ -d .git ] && [ ! -L .git ] || rm -f .git; rm -rf .git/hooks .git/config .git/commondir .git/info; git init -q -b main";
-const COMMIT = 'git add -A && git commit -q -m "Deliver the app with its launcher and checks"';
+// Only what the harness wrote, and tracked files: an untracked one may hold a secret that the app logged.
+const COMMIT =
+  'git add -u; for own in README.md start*.mjs e2e*; do git add "$own"; done; git commit -q -m "Deliver the app with its launcher and checks"';
 
 export interface Delivery extends Pick<Workshop, "workspace" | "journal" | "sandbox" | "checkpoints" | "homesDir"> {
   runDir: string;

@@ -57,6 +57,11 @@ createServer(async (request, response) => {
     const headers = { "x-api-key": process.env.ANTHROPIC_API_KEY };
     return response.end(await (await fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, body: "{}" })).text());
   }
+  if (request.url === "/invite") {
+    const smtp = (await import("node:net")).connect(process.env.SMTP_PORT, process.env.SMTP_HOST);
+    const lines = ["HELO a", "MAIL FROM:<a@example.com>", "RCPT TO:<b@example.com>", "DATA", ["Subject: Hi", "", process.env.WEB_URL + "/marked", "."].join("\\r\\n"), "QUIT"];
+    return smtp.on("data", () => lines.length && smtp.write(lines.shift() + "\\r\\n")).on("close", () => response.end());
+  }
   if (request.url === "/marked") return response.setHeader("content-type", "text/html").end('<p data-testid="total-Ann B">7');
   if (request.url !== "/items") return response.setHeader("content-type", "text/html").end("<!doctype html>" + pages[request.url]);
   if (request.method === "POST") {
@@ -84,12 +89,14 @@ const check = (title, list, use) => Check.parse({ title, steps: list, use });
 /** Between them, these hold every kind of step and every rule for targets. */
 export const PASSING = [
   check(
-    "a scripted model and a test id",
+    "a scripted model, a mail and a test id",
     steps`
     do: model, replies: [{ text: Hello }]
     do: api, path: /ask, proves: true
     expect: json, at: content.0.text, equals: Hello
-    do: goto, path: /marked
+    do: api, path: /invite
+    expect: mail, to: b@example.com, contains: marked
+    do: mail, subject: Hi
     expect: text, target: 'testid="total-Ann B"', equals: 7`,
   ),
   check(
