@@ -56,7 +56,7 @@ test.each(["react-fastapi", "react-fastapi-postgres", "react-node"])(
       reject: false,
     });
     onTestFinished(() => void app.kill());
-    let url;
+    let url = "";
     while (!url)
       url = /Open (http\S+)/.exec(
         await Promise.race([once(app.stdout, "data"), app.then(({ stderr }) => Promise.reject(new Error(stderr)))]),
