@@ -8,8 +8,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import fc from "fast-check";
-import { journalFile, readJournal } from "../dist/journal/read.js";
-import { readRun, runFolders } from "../dist/run/store.js";
+import { journalFile } from "../dist/journal/file.js";
+import { readJournal } from "../dist/journal/read.js";
+import { readRun } from "../dist/run/state.js";
+import { runFolders } from "../dist/run/store.js";
 import { allowedEnvironment } from "../dist/sandbox/environment.js";
 
 const BIN = join(import.meta.dirname, "../dist/cli/main.js");

@@ -75,15 +75,16 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
     seen.compacted = true;
     return {};
   };
+  const options = sdkOptions(work, studio.journal.history.settings, pass.environment);
   const messages = query({
     prompt: input,
     options: {
-      ...sdkOptions(work, studio.journal.history.settings, pass.environment),
+      ...options,
       ...launch.options,
       ...(work.tools.length > 0 && {
         mcpServers: { [SERVER_NAME]: { type: "sdk", name: SERVER_NAME, instance: tools.instance } },
       }),
-      hooks: { PostCompact: [{ hooks: [onCompaction] }] },
+      hooks: { ...options.hooks, PostCompact: [{ hooks: [onCompaction] }] },
       pathToClaudeCodeExecutable: executable,
       spawnClaudeCodeProcess({ command, args, env }) {
         const argv = [...WITH_FILE_SIZE_LIMIT, command, ...args];

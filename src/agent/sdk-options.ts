@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Options } from "@anthropic-ai/claude-agent-sdk";
+import type { HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
 import type { Settings } from "../domain/settings.ts";
 import { wholeCharacters } from "../domain/text.ts";
 import type { Assignment } from "./assignment.ts";
@@ -37,6 +37,10 @@ function compactionAt(limit: number | undefined): { window?: number; environment
   return { window: smallestWindow, environment: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: String(percent) } };
 }
 
+const allow: HookCallback = async () => ({
+  hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
+});
+
 /** The options that make the SDK an unattended agent which nothing in the workspace can configure. */
 export function sdkOptions(work: Assignment, settings: Settings, gateway: Record<string, string>): Options {
   const own = settings.roles[work.role];
@@ -49,7 +53,10 @@ export function sdkOptions(work: Assignment, settings: Settings, gateway: Record
     systemPrompt: work.preset ? { type: "preset", preset: "claude_code", append: system } : system,
     tools: work.sdkTools,
     allowedTools: [...work.sdkTools, ...work.tools.map(({ name }) => `mcp__${SERVER_NAME}__${name}`)],
-    permissionMode: "dontAsk",
+    // The SDK would ask before `rm -rf build/*` or a write to .npmrc. Inside the sandbox the answer is always yes.
+    ...(settings.sandbox && work.sdkTools.includes("Bash")
+      ? { permissionMode: "default", hooks: { PermissionRequest: [{ hooks: [allow] }] } }
+      : { permissionMode: "dontAsk" }),
     settingSources: [],
     strictMcpConfig: true,
     settings: {

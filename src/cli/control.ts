@@ -2,10 +2,11 @@ import { createInterface } from "node:readline";
 import { counted } from "../domain/text.ts";
 import { followJournal } from "../journal/follow.ts";
 import * as control from "../run/control.ts";
-import { findRun, type RunState, readRun } from "../run/store.ts";
+import { type RunState, readRun } from "../run/state.ts";
+import { findRun } from "../run/store.ts";
 import { EXIT_CODES, type Flags, invocation } from "./flags.ts";
+import { readableRuns, row } from "./list.ts";
 import { showProgress } from "./progress.ts";
-import { readableRuns, row } from "./reading.ts";
 import { printRun } from "./screen.ts";
 import { printJson } from "./terminal.ts";
 

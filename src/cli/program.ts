@@ -147,7 +147,7 @@ export function program(): Command {
     .action(async (run, flags) =>
       flags.follow
         ? (await import("./control.ts")).follow(run, flags)
-        : (await import("./reading.ts")).status(run, flags),
+        : (await import("./status.ts")).status(run, flags),
     );
 
   const control = () => import("./control.ts");
@@ -168,7 +168,7 @@ export function program(): Command {
     .action(async (flags) => (await control()).prune(flags));
 
   command("list", "list all runs, newest first", "list").action(async (flags) =>
-    (await import("./reading.ts")).list(flags),
+    (await import("./list.ts")).list(flags),
   );
 
   withMachineFlags(command("doctor", "check that this machine can run a build", "doctor")).action(async (flags) =>

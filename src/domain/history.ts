@@ -77,6 +77,8 @@ export function applyEvent(history: History, event: Event): void {
       if (history.lastSeen) history.lastSeen.wasLeft = false;
       break;
     case "settings-changed":
+      // A rate limit is one model's.
+      if (event.settings.model !== history.settings.model) history.waiting = undefined;
       history.settings = event.settings;
       break;
     case "rounds-granted":

@@ -3,8 +3,9 @@ import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Event } from "../domain/events.ts";
 import { applyEvent, type History } from "../domain/history.ts";
+import { journalFile } from "./file.ts";
 import { isLocked } from "./lock.ts";
-import { journalFile, readJournal } from "./read.ts";
+import { readJournal } from "./read.ts";
 
 const LOOK_EVERY_MS = 200;
 

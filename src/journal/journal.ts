@@ -5,8 +5,9 @@ import { UsageError } from "../domain/errors.ts";
 import { Event, type EventOf, JOURNAL_FORMAT, type NewEvent } from "../domain/events.ts";
 import { applyEvent, type History } from "../domain/history.ts";
 import { Mask } from "../domain/secrets.ts";
+import { journalFile } from "./file.ts";
 import { takeLock } from "./lock.ts";
-import { journalFile, readJournal } from "./read.ts";
+import { readJournal } from "./read.ts";
 
 type Listener = (event: Event, history: History) => void;
 type Start = Omit<EventOf<"run-started">, "type" | "at" | "format">;

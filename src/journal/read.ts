@@ -1,11 +1,9 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import { Event, JOURNAL_FORMAT } from "../domain/events.ts";
 import { applyEvent, beginHistory, type History } from "../domain/history.ts";
-
-export const journalFile = (runDir: string): string => join(runDir, "journal.jsonl");
+import { journalFile } from "./file.ts";
 
 export interface JournalContents {
   events: Event[];

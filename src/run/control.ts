@@ -6,7 +6,7 @@ import { criteriaOf } from "../domain/spec.ts";
 import { isLocked, takeLock } from "../journal/lock.ts";
 import { remove } from "../workspace/files.ts";
 import { send } from "./inbox.ts";
-import { type RunState, readRun } from "./store.ts";
+import { type RunState, readRun } from "./state.ts";
 
 const LONGEST_NOTE = 20_000;
 

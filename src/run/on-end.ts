@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import type { RunState } from "./store.ts";
+import type { RunState } from "./state.ts";
 
 const LONGEST_MS = 5 * 60_000;
 

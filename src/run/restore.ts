@@ -11,7 +11,8 @@ import { isDelivered } from "../workspace/delivery.ts";
 import { deliver } from "./deliver.ts";
 import { homesFolder } from "./folders.ts";
 import { openMachine } from "./machine.ts";
-import { type Invocation, type RunState, readRun } from "./store.ts";
+import { type RunState, readRun } from "./state.ts";
+import type { Invocation } from "./store.ts";
 import { openCheckpoints } from "./workshop.ts";
 
 /**

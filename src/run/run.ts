@@ -10,6 +10,7 @@ import type { Target } from "../domain/target.ts";
 import { openUpstream } from "../gateway/upstream.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
+import { keepOverview } from "../journal/last-overview.ts";
 import { lastAliveAt } from "../journal/lock.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
@@ -19,7 +20,8 @@ import { gatherMaterials } from "./materials.ts";
 import { runOnEnd } from "./on-end.ts";
 import { checkOut } from "./repository.ts";
 import { changeSettings, type SettingsInput } from "./settings.ts";
-import { createRunFolder, type Invocation, type RunState } from "./store.ts";
+import { type RunState, stateOf } from "./state.ts";
+import { createRunFolder, type Invocation } from "./store.ts";
 import { LARGEST_INPUT_BYTES } from "./user-files.ts";
 import { chooseWorkspace, createWorkspace, holdsFiles } from "./workspace-folder.ts";
 
@@ -92,7 +94,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
   try {
     const { history } = journal;
     const outcome = history.ending?.outcome;
-    if (outcome === "passed" || outcome === "built") return { runDir, history, summary: summaryOf(history, false) };
+    if (outcome === "passed" || outcome === "built") return stateOf(runDir, history);
     // A run cannot change what it is halfway.
     const { mode, prompts, assets, parts, stack } = history.settings;
     const settings = {
@@ -139,11 +141,8 @@ async function withMachine(
     if (options.onEvent) journal.listen(options.onEvent);
     const { clock = systemClock, signal } = options;
     const ending = await drive({ ...opened, invocation: options, machine, upstream, clock, signal });
-    state = {
-      runDir: opened.runDir,
-      history: journal.history,
-      summary: { ...summaryOf(journal.history, false), ...ending },
-    };
+    state = stateOf(opened.runDir, journal.history, { ...summaryOf(journal.history, false), ...ending });
+    if (journal.history.ending) keepOverview(opened.runDir, state.overview);
   } finally {
     await Promise.all([machine?.browser?.close(), upstream.close()]);
     journal?.close();

@@ -1,22 +1,15 @@
-import { randomBytes } from "node:crypto";
 import { createReadStream, existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { z } from "zod";
 import { messageOf, UsageError } from "../domain/errors.ts";
-import type { History } from "../domain/history.ts";
-import { type RunSummary, summaryOf } from "../domain/status.ts";
-import { isLocked } from "../journal/lock.ts";
-import { journalFile, readJournal } from "../journal/read.ts";
+import { journalFile } from "../journal/file.ts";
 
 /** Where a command was started. The product reads its environment from here and from nowhere else. */
 export interface Invocation {
   env: NodeJS.ProcessEnv;
   cwd: string;
 }
-
-const Places = z.object({ dir: z.string(), cwd: z.string() });
 
 /** The platform's folder for one kind of Whetstone's files. */
 export function platformFolder(env: NodeJS.ProcessEnv, kind: "state" | "config"): string {
@@ -34,7 +27,7 @@ export function storeFolder({ env, cwd }: Invocation): string {
 /** Makes the folder of a new run. Ids sort by when they began. */
 export function createRunFolder(invocation: Invocation): { id: string; runDir: string } {
   const stamp = new Date().toISOString().replace(/[-:]/g, "").replace("T", "-").replace(".", "-").slice(0, 19);
-  const id = `${stamp}${randomBytes(2).toString("hex")}`;
+  const id = `${stamp}${crypto.randomUUID().slice(0, 4)}`;
   const runDir = join(storeFolder(invocation), "runs", id);
   try {
     mkdirSync(runDir, { recursive: true, mode: 0o700 });
@@ -71,26 +64,13 @@ export async function findRun(invocation: Invocation, id?: string): Promise<stri
 }
 
 /** Only the first line is read, so that a long or damaged journal is still found. */
-async function placesOf(runDir: string): Promise<z.infer<typeof Places> | undefined> {
+async function placesOf(runDir: string): Promise<{ dir?: unknown; cwd?: unknown } | undefined> {
   const input = createReadStream(journalFile(runDir));
   try {
-    for await (const line of createInterface({ input })) return Places.parse(JSON.parse(line));
+    for await (const line of createInterface({ input })) return JSON.parse(line);
   } catch {
     return undefined;
   } finally {
     input.destroy();
   }
-}
-
-export interface RunState {
-  runDir: string;
-  history: History;
-  summary: RunSummary;
-}
-
-export function readRun(runDir: string): RunState {
-  // The lock comes first: a run that ends in between is then seen to have ended, not to have died.
-  const alive = isLocked(runDir);
-  const { history } = readJournal(runDir);
-  return { runDir, history, summary: summaryOf(history, alive) };
 }

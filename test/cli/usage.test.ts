@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { sdkCall } from "../../src/demo/scenes.ts";
 import { loadSettings } from "../../src/run/settings.ts";
-import { soloing, write } from "../support/counter.ts";
+import { bash, soloing, write } from "../support/counter.ts";
 import { createWorld, writeFiles } from "../support/world.ts";
 
 test.each([
@@ -81,6 +82,18 @@ test("solo gets the raw brief, the coding tools and the user's prompt, and is bu
   expect(text).toContain("Use tabs. `whetstone-app.yaml`");
   expect(text).not.toMatch(/PRIVATE|mcp__/);
   expect(body.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["Bash", "Edit", "Read", "Write"]));
+});
+
+test("inside the sandbox no ordinary command is refused, and outside it the SDK's own guards hold", async () => {
+  const clearing = bash("mkdir -p build && touch build/old && cd build && rm -rf * ; cd ..; touch done");
+  const world = await createWorld([soloing(clearing, sdkCall("Write", { file_path: ".npmrc", content: "" }))]);
+  await world.build({ mode: "solo" });
+  expect(readdirSync(world.dir)).toEqual([".git", ".npmrc", "build", "done"]);
+
+  world.dir = join(world.cwd, "unconfined");
+  world.script = [soloing(sdkCall("Write", { file_path: ".npmrc", content: "" }), bash("touch done"))];
+  await world.build({ mode: "solo", sandbox: false });
+  expect(readdirSync(world.dir)).toEqual([".git", "done"]);
 });
 
 test("a solo generator that only talks has built nothing", async () => {

@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { Settings } from "../../src/domain/settings.ts";
 import { systemClock } from "../../src/journal/clock.ts";
+import { journalFile } from "../../src/journal/file.ts";
 import { Journal } from "../../src/journal/journal.ts";
 import { isLocked } from "../../src/journal/lock.ts";
-import { journalFile, readJournal } from "../../src/journal/read.ts";
+import { readJournal } from "../../src/journal/read.ts";
 import { temporaryFolder } from "../support/world.ts";
 
 const start = { id: "r", brief: "b", dir: "/app", cwd: "/", settings: Settings.parse({}) };

@@ -66,7 +66,7 @@ test("8: the generator leaves money for QA, and the cap holds across resumes unt
   expect(world.requests).toHaveLength(asked);
   expect((await world.resume({ budget: 20 })).summary.outcome).toBe("passed");
   expect(world.requestsOf("generator").at(-1).text).toContain("ended before you handed over");
-  expect((await world.cli(["status"])).stdout).toMatch(/round 1 +generator +\$9\.00 .*from cache/);
+  expect((await world.cli(["status"])).stdout).toMatch(/round 1 generator \$9\.00 .*from cache/);
 });
 
 test("8: the deadline stops even a running command, and holds across resumes until it is moved", async () => {

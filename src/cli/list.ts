@@ -2,14 +2,10 @@ import { basename } from "node:path";
 import { dollars } from "../domain/cost.ts";
 import { messageOf } from "../domain/errors.ts";
 import { oneLine } from "../domain/text.ts";
-import { findRun, type RunState, readRun, runFolders } from "../run/store.ts";
+import { type RunState, readRun } from "../run/state.ts";
+import { runFolders } from "../run/store.ts";
 import { type Flags, invocation } from "./flags.ts";
-import { printRun } from "./screen.ts";
 import { plain, printJson } from "./terminal.ts";
-
-export async function status(id: string | undefined, flags: Flags): Promise<void> {
-  printRun(readRun(await findRun(invocation(), id)), flags);
-}
 
 /** One damaged journal must not hide the other runs. */
 export function readableRuns(): RunState[] {
