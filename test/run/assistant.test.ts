@@ -37,7 +37,13 @@ require("http").createServer(async ({ method }, response) => {
 }).listen(process.env.PORT, "127.0.0.1");`;
 
 const INSTALLED = join(import.meta.dirname, "../../node_modules");
-const SDK_PACKAGES = ["@anthropic-ai/sdk", "standardwebhooks", "@stablelib/base64", "fast-sha256"];
+const SDK_PACKAGES = [
+  "@anthropic-ai/sdk",
+  "@opentelemetry/api",
+  "standardwebhooks",
+  "@stablelib/base64",
+  "fast-sha256",
+];
 
 const ask = { do: "click", target: 'role=button[name="Ask"]', proves: true };
 const shows = (target, equals) => ({ expect: "text", target, equals });
