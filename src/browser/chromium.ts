@@ -35,6 +35,8 @@ const DISABLED_FEATURES = [
 export const FLAGS = [
   `--disable-features=${DISABLED_FEATURES.join(",")}`,
   "--disable-quic",
+  // Drawing is then the same on every machine, and cheaper than an emulated GPU. WebGL still works.
+  "--disable-gpu",
   // Nothing goes round the proxy, which does its own look-ups.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
