@@ -99,8 +99,11 @@ const performers: Performers = {
 
   // Its answer is armed ahead of time: see `perform`.
   dialog: async () => {},
-  resize: async (session, { width, height = VIEWPORT.height }) =>
-    (await session.page()).setViewportSize({ width, height }),
+  async resize(session, { width, height = VIEWPORT.height, print }) {
+    const page = await session.page();
+    await page.setViewportSize({ width, height });
+    await page.emulateMedia({ media: print ? "print" : "screen" });
+  },
   async tab(session, { name, path }) {
     await session.settle(CALM.proof);
     if (name === "popup") await awaitPopup(session);

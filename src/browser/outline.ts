@@ -91,8 +91,10 @@ function linesOf(node: AriaNode | string, selectors: Hints["selectors"], targets
 
   if (isControl(node)) {
     if (name) targets.add(named);
-    const contents = TOGGLES.has(role) || (name && name.length <= 80) ? "" : fold(name.slice(80) || textOf(node));
-    const rest = FIELDS.has(role) ? valueIn(node) : contents && ` ${name ? "…" : ""}${clip(contents, 200)}`;
+    // A label can hide what a sighted user reads on the control.
+    const shown = name.length > 80 ? name.slice(80) : textOf({ ...node, name: undefined });
+    const contents = TOGGLES.has(role) || (fold(name).includes(fold(shown)) && name.length <= 80) ? "" : fold(shown);
+    const rest = FIELDS.has(role) ? valueIn(node) : contents && ` ${name.length > 80 ? "…" : ""}${clip(contents, 200)}`;
     return [`${name || !css ? named : `${role} ${css}`}${rest}${states.join("")}`];
   }
   if (role === "heading") return [`${"#".repeat(Number(node.level ?? 2))} ${inner().join(" ") || name}`];

@@ -16,7 +16,7 @@ const BATCH_SIZE = 15;
 
 /** What the evaluator still has to do on this round's checkpoint. */
 export function openQuestions(ledger: Ledger, round: Round, verdict: Verdict): Question[] {
-  const { results } = evidenceOn(ledger, round.checkpoint);
+  const { results, declined } = evidenceOn(ledger, round.checkpoint);
   const open = [...verdict.blockers, ...verdict.knownIssues];
   const seenHere = ({ id, checkpoint }: Finding): boolean =>
     checkpoint === round.checkpoint ||
@@ -24,11 +24,11 @@ export function openQuestions(ledger: Ledger, round: Round, verdict: Verdict): Q
   const counts = (criterion: string | undefined): boolean =>
     !criterion || verdict.criteria.some((each) => each.criterion.id === criterion && each.standing !== "waived");
 
-  const blocked = new Set<string | undefined>();
+  // These stay unverified, and asking again would change nothing.
+  const blocked = new Set<string | undefined>(declined.keys());
   const doubtful = [...ledger.checks.values()].flatMap((stored): Question[] => {
     const result = results.get(stored.id);
     const finding = open.find(({ check }) => check === stored.id);
-    // A write that the user has not allowed stays unverified, whatever the evaluator does.
     if (result?.problem?.cause === "blocked") blocked.add(stored.criterion);
     const isSettled =
       result?.problem?.cause === "blocked" ||

@@ -90,6 +90,7 @@ const ledgerEvents = [
   event("finding-revisited", { round, checkpoint, finding: text, fixed: z.boolean(), evidence: text }),
   event("ruled", { round, ruling: Ruling }),
   event("judged", { checkpoint, criterion: text, passed: z.boolean(), reason: text, picture: text }),
+  event("declined", { checkpoint, criterion: text, reason: text }),
   event("scored", { checkpoint, scores: Scores, summary: text, picture: text }),
   event("swept", { checkpoint, findings: z.array(SweepFinding) }),
   event("waived", { criterion: text, reason: text }),

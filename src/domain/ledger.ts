@@ -25,6 +25,8 @@ export interface Round {
 export interface Evidence {
   results: Map<string, CheckResult>;
   judgements: Map<string, EventOf<"judged">>;
+  /** Why the evaluator could not test a criterion. */
+  declined: Map<string, string>;
   scoring?: EventOf<"scored">;
   sweep?: SweepFinding[];
   tests?: TestRun;
@@ -80,7 +82,7 @@ export function emptyLedger(): Ledger {
 }
 
 export function evidenceOn(ledger: Ledger, checkpoint: string | undefined): Evidence {
-  return ledger.evidence.get(checkpoint ?? "") ?? { results: new Map(), judgements: new Map() };
+  return ledger.evidence.get(checkpoint ?? "") ?? { results: new Map(), judgements: new Map(), declined: new Map() };
 }
 
 /** The finding and the check that an id of either kind stands for. */
@@ -184,6 +186,9 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       break;
     case "judged":
       evidence(event.checkpoint).judgements.set(event.criterion, event);
+      break;
+    case "declined":
+      evidence(event.checkpoint).declined.set(event.criterion, event.reason);
       break;
     case "scored":
       evidence(event.checkpoint).scoring = event;

@@ -60,7 +60,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
   };
 }
 
-function verdictSections({ settings, start }: History, verdict: Verdict): Record<string, Item[]> {
+function verdictSections({ settings, start, ledger }: History, verdict: Verdict): Record<string, Item[]> {
   const standing = (wanted: Standing): CriterionVerdict[] =>
     verdict.criteria.filter((each) => each.standing === wanted);
   const listed = (tone: Item["tone"], criteria: CriterionVerdict[], explain = false): Item[] =>
@@ -90,7 +90,7 @@ function verdictSections({ settings, start }: History, verdict: Verdict): Record
       ...verdict.brokenTests.map((name): Item => ({ tone: "bad", text: `Test ${name}` })),
       ...verdict.crashes.map(({ target, detail }): Item => ({ tone: "bad", text: `Crash at ${target}`, detail })),
     ],
-    "Not verified": listed("open", standing("unverified")),
+    "Not verified": listed("open", standing("unverified"), roundInWorkspace(ledger)?.reviewed),
     Waived: listed("plain", standing("waived"), true),
     "A model's opinion": [
       ...listed("opinion", standing("passed").filter(isJudged)),

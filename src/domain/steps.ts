@@ -87,7 +87,7 @@ export const Action = z.discriminatedUnion("do", [
     hz: hertz.optional(),
   }).check(needs("text", "base64", "picture", "hz")),
   action("dialog", { accept: z.boolean().optional(), value: text.optional() }),
-  action("resize", { width: pixels, height: pixels.optional() }),
+  action("resize", { width: pixels, height: pixels.optional(), print: z.boolean().optional() }),
   action("tab", { name: text, path: z.string().optional() }),
   action("user", { name: text, path: z.string().optional() }),
   action("microphone", { hz: hertz.optional(), base64: base64.optional() }).check(needs("hz", "base64")),

@@ -130,7 +130,7 @@ function standingOf(
     return { standing: judgement.passed ? "passed" : "failed", why: judgement.reason };
   }
   const proof = checks.find(({ check }) => whyNoProof(criterion, check) === undefined);
-  if (!proof) return { standing: "unverified", why: "no check proves it yet" };
+  if (!proof) return { standing: "unverified", why: evidence.declined.get(criterion.id) ?? "no check proves it yet" };
   return { standing: "passed", why: `${proof.id}: ${proof.check.title}` };
 }
 

@@ -6,7 +6,7 @@ import { lookUp, roundInWorkspace } from "../domain/ledger.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import { whyNoStart } from "../workspace/clean-copies.ts";
 import { LiveApp } from "../workspace/live-app.ts";
-import { bullets, resultText } from "./markdown.ts";
+import { bullets, resultText, stepsText } from "./markdown.ts";
 import { tryChecks } from "./replaying.ts";
 import { announce, type Workshop } from "./workshop.ts";
 
@@ -88,7 +88,9 @@ function runChecks(shop: Workshop): Tool {
       const problems = results.flatMap((result, index) =>
         result.status === "passed"
           ? []
-          : [`${chosen[index]?.id} "${chosen[index]?.check.title}" ${resultText(result)}`],
+          : [
+              `${chosen[index]?.id} "${chosen[index]?.check.title}" ${resultText(result)}\n${stepsText(chosen[index]?.check ?? { steps: [] })}`,
+            ],
       );
       return `${results.length - problems.length} of ${results.length} passed.\n${bullets(problems)}`.trim();
     },

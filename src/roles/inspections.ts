@@ -19,7 +19,7 @@ import {
   setupsText,
   specMarkdown,
 } from "./markdown.ts";
-import { giveScores, judgeCriterion } from "./opinion-tools.ts";
+import { declineCriterion, giveScores, judgeCriterion } from "./opinion-tools.ts";
 import { currentRound, verdictOn, type Workshop } from "./workshop.ts";
 
 const MOST_LEADS = 15;
@@ -44,6 +44,7 @@ export function criteriaInspection(shop: Workshop, spec: Spec, subjects: string[
       saveChecks(bench),
       saveSetup(bench),
       fileFinding(bench),
+      declineCriterion(bench),
       ...(criteriaOf(spec).some(({ id, kind }) => kind === "judged" && subjects.includes(id))
         ? [judgeCriterion(bench)]
         : []),
@@ -116,7 +117,9 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
   const { blockers, knownIssues } = verdictOn(shop, round);
   const { target, repository } = shop.journal.history.start;
   const later = round.stage?.later ?? [];
-  const filed = [...blockers, ...knownIssues].map(({ id, title }) => `${id} ${oneLine(title, 120)}`);
+  const filed = [...blockers, ...knownIssues].map(
+    ({ id, title, check }) => `${id} ${oneLine(title, 120)}${check ? ` (check ${check})` : ""}`,
+  );
   return {
     round: String(round.number),
     app: paragraphs(

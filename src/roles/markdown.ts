@@ -53,7 +53,7 @@ export function handoverMarkdown({ round, summary, assumptions, disputes }: Even
   );
 }
 
-export function stepsText({ use, steps }: Check): string {
+export function stepsText({ use, steps }: Omit<Check, "title">): string {
   const lines = steps.map((step, index) => `${index + 1}. ${JSON.stringify(step)}`);
   return [...(use ? [`(after the set-up "${use}")`] : []), ...lines].join("\n");
 }

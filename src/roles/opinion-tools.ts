@@ -36,3 +36,18 @@ export function giveScores(bench: Bench): Tool {
     },
   });
 }
+
+/** Without this way out, reminders would press the evaluator towards a false pass or an invented bug. */
+export function declineCriterion(bench: Bench): Tool {
+  return defineTool({
+    name: "cannot_test",
+    description: "Last resort: no steps can decide this criterion. It stays unverified.",
+    input: z.strictObject({ criterion: z.string(), reason: prose }),
+    async run({ criterion, reason }) {
+      criterionNamed(bench, criterion);
+      if (bench.tried.size === 0) throw new Refusal("Try it in the browser first.");
+      bench.shop.journal.append({ type: "declined", checkpoint: bench.checkpoint, criterion, reason });
+      return "Recorded.";
+    },
+  });
+}

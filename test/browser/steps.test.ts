@@ -95,13 +95,18 @@ describe.concurrent("steps and expectations", () => {
       {
         "/": `<a href=/next>Next</a> <a href=/next?new target=_blank>New</a><button onclick="localStorage.who='Ann'">In</button>
           <p id=who></p><script>who.textContent=localStorage.who??'nobody'</script>`,
-        "/next": "<h1>Next page</h1><form action=/find><input name=q></form>",
+        "/next":
+          "<style media=print>button { display: none }</style><button onclick=print()>Print</button><h1>Next page</h1><form action=/find><input name=q></form>",
         "/find": (_, response) => setTimeout(() => response.setHeader("content-type", "text/html").end("<input>"), 300),
       },
       steps`
       do: click, target: text=Next
       expect: url, equals: /next
+      do: resize, width: 375, print: true
+      expect: absent, target: button
       do: resize, width: 375
+      do: click, target: text=Print
+      expect: dialog, equals: print
       expect: box, target: h1, of: width, below: 376
       do: back
       do: click, target: 'text="In"'

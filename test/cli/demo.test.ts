@@ -32,7 +32,7 @@ test("the demo needs no key, catches a real bug, repairs it, and leaves an app t
 
   const app = execa(process.execPath, ["start.mjs"], {
     cwd: dir,
-    env: { PATH: world.env.PATH, PORT: "0" },
+    env: { PATH: world.env.PATH },
     extendEnv: false,
     reject: false,
   });

@@ -74,6 +74,18 @@ test("9: an omitted criterion stays unverified, and no check that proves nothing
   expect(summary).toMatchObject({ outcome: "failed", criteria: { passed: 1, unverified: 2 } });
 });
 
+test("an evaluator that has tried may say that it cannot test a criterion, which stays unverified with its reason", async () => {
+  const decline = call("cannot_test", { criterion: "F1.1", reason: "It needs a printer." });
+  const world = await createWorld([testing(1, decline, screenshot, decline), ...happyScenes]);
+  const { summary, overview } = await world.build({ rounds: 1 });
+  expect(resultsOf(world, "evaluator", "# Round 1: test")[0]).toContain("Try it in the browser first");
+  expect(world.requests.filter(({ text }) => text.includes("# Round 1: test"))).toHaveLength(4);
+  expect([summary.outcome, overview.sections[0]]).toMatchObject([
+    "failed",
+    { title: "Not verified", items: [{ detail: "It needs a printer." }] },
+  ]);
+});
+
 test("10, 11: neither a generator's forgeries nor an evaluator's edits reach the verdict", async () => {
   const world = await createWorld();
   const marker = join(world.dir, "hook-ran");

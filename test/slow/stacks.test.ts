@@ -51,7 +51,7 @@ test.each(["react-fastapi", "react-fastapi-postgres", "react-node"])(
     // The delivered app and its tests bring up a PostgreSQL of their own.
     const app = execa(process.execPath, ["start.mjs"], {
       cwd: world.dir,
-      env: { ...world.env, PORT: "0" },
+      env: { ...world.env },
       extendEnv: false,
       reject: false,
     });

@@ -18,7 +18,10 @@ declare global {
   }
 }
 
-/** An init script that installs the probes as `window.__whetstone`. Sound goes first: it keeps the real timers. */
+/**
+ * An init script that installs the probes as `window.__whetstone`. Sound goes first: it keeps the real timers.
+ * A headless browser has no print dialog, so an alert stands for it.
+ */
 export function probeScript(seed: number): string {
   return `window.__whetstone || matchMedia("(scripting: none)").matches || Object.defineProperty(window, "__whetstone", { value: {
     microphone: (${fakeMicrophone})(),
@@ -27,5 +30,5 @@ export function probeScript(seed: number): string {
     random: (${seedRandom})(${seed}),
     clipboard: (${watchClipboard})(),
     console: (${limitConsole})(),
-  } });`;
+  } }) && (window.print = () => alert("print"));`;
 }
