@@ -180,6 +180,7 @@ test("every kind of expectation, and every rule for targets, fails as in replay"
     expect: json, at: a, equals: [1, 2]
     expect: sql, query: select 1, equals: [{ a: 1 }]
     expect: download
+    expect: mail
     expect: dialog
     expect: clipboard, contains: x
     expect: no-errors

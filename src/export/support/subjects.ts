@@ -73,7 +73,8 @@ function callReal(real: object, name: string, values: unknown[]): unknown {
 
 function stepOf(given: Fields): Step | undefined {
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-  if (fields.to !== undefined) fields.to = subjects.get(Object(fields.to))?.fields.target ?? null;
+  if (fields.do === "drag" && fields.to !== undefined)
+    fields.to = subjects.get(Object(fields.to))?.fields.target ?? null;
   if (fields.do === "capture") fields.as = "captured";
   const known = FIELDS.get("do" in fields ? `do ${fields.do}` : `expect ${fields.expect}`) ?? [];
   return fields.to !== null && Object.keys(fields).every((name) => known.includes(name)) ? (fields as Step) : undefined;
