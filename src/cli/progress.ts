@@ -68,7 +68,7 @@ function milestone(event: Event, history: History): string | undefined {
       return `Planned "${oneLine(name, 60)}": ${counted(features.length, "feature")}, ${stories}`;
     }
     case "handed-over":
-      return `Round ${event.round} built: ${oneLine(event.summary, 100)}`;
+      return `${event.round > 0 ? `Round ${event.round} built` : "Set up"}: ${oneLine(event.summary, 100)}`;
     case "built":
       return event.startFailure && `Round ${event.round} does not start: ${oneLine(event.startFailure, 100)}`;
     case "finding-filed":
