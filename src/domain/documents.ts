@@ -17,7 +17,8 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
   };
   let value: unknown;
   try {
-    value = document.toJS() ?? {};
+    // A key with nothing under it, as when its lines are commented out, counts as left out.
+    value = document.toJS({ reviver: (_key, each) => each ?? undefined }) ?? {};
   } catch (error) {
     throw new UsageError(`${file}: ${(error as Error).message}`);
   }

@@ -1,4 +1,4 @@
-import { parseEnv } from "node:util";
+import { parse as parseEnv } from "dotenv";
 import { readChecks } from "../browser/check-files.ts";
 import { type Login, StorageState } from "../browser/login.ts";
 import { parseYaml } from "../domain/documents.ts";
@@ -28,9 +28,8 @@ export async function readAppSettings({ appEnv, login }: Settings): Promise<AppS
 }
 
 function readEnvFile(file: string): Record<string, string> {
-  const values = parseEnv(readUserFile(file, "app-env")) as Record<string, string>;
-  // The name is not shown: on a line with no = it would be a piece of a secret.
-  if (Object.keys(values).length === 0 || Object.keys(values).some((name) => !/^[A-Za-z_]\w*$/.test(name))) {
+  const values = parseEnv(readUserFile(file, "app-env"));
+  if (Object.keys(values).length === 0) {
     throw new UsageError(`${file} is not a list of settings. Write each as NAME=value on a line of its own.`);
   }
   return values;

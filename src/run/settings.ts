@@ -43,7 +43,7 @@ function readSettingsFile(file: string): SettingsInput {
   const text = readUserFile(file, "settings");
   const { prompts, assets, browser, stack, appEnv, login } = parseYaml(text, Settings, file);
   // The validated value is full of defaults, which would hide the files beneath this one.
-  const given: SettingsInput = parse(text) ?? {};
+  const given: SettingsInput = parse(text, (_key, each) => each ?? undefined) ?? {};
   return {
     ...given,
     prompts: prompts && resolve(dirname(file), prompts),

@@ -51,7 +51,7 @@ test("flags outrank --config, which outranks the user's file, and a file in the 
   writeFiles(world.root, {
     "home/.config/whetstone/whetstone.yaml":
       "budget: 1\nrounds: 1\nthresholds: { code: 9 }\nroles: { planner: { model: a, effort: low } }",
-    "work/run.yaml": "\uFEFFbudget: 2\r\nrounds: 2\r\n\r\nthresholds: { design: 5 }\r\n",
+    "work/run.yaml": "\uFEFFbudget: 2\r\nrounds: 2\r\n\r\nthresholds: { design: 5 }\r\nprices:\r\n  # none yet\r\n",
     "work/whetstone.yaml": "sandbox: false",
   });
   const settings = loadSettings(world, { budget: 3, model: "b" }, "run.yaml");

@@ -116,7 +116,7 @@ test("the app gets its secrets, and no request, log, transcript or checkpoint do
     ...happyScenes,
   ]);
   writeFiles(world.cwd, {
-    "app.env": `\uFEFF# Payments\r\nexport STRIPE="${secret}"\r\nMODE=production\r\nDATABASE_URL=postgres://me:hunter2hunter2@db/live\r\n`,
+    "app.env": `\uFEFF# Payments\r\n  \r\nexport STRIPE="${secret}"\r\nMODE=production\r\nDATABASE_URL=postgres://me:hunter2hunter2@db/live\r\n`,
   });
   const { summary, history } = await world.build({ appEnv: join(world.cwd, "app.env") });
   expect(summary.outcome).toBe("passed");
