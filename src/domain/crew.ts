@@ -28,8 +28,8 @@ export interface Planner {
 export interface Generator {
   /** Builds what is due in the open round, or repairs what the last review found. */
   build(key: string): Promise<Build>;
-  /** Says what it will build in a sprint and how success is verified. It cannot change a file meanwhile. */
-  propose(key: string, sprint: Stage, last?: Talk): Promise<Proposal>;
+  /** Says what it will build in a sprint and how success is verified. It cannot change a file meanwhile. Null if nothing is left to build. */
+  propose(key: string, sprint: Stage, last?: Talk): Promise<Proposal | null>;
   /** Sets the project up and writes the list of features, which nobody can change afterwards. */
   initialize(key: string): Promise<Stage[]>;
   /** Works from the raw brief with the coding tools alone. Says whether it ended its turn with files written. */

@@ -80,9 +80,11 @@ const ledgerEvents = [
   event("round-started", { round, stage: Stage.optional() }),
   event("handed-over", { key: text, round, summary: text, assumptions: z.array(text), disputes: z.array(Dispute) }),
   event("built", { round, checkpoint, startFailure: text.optional() }),
+  /** The generator handed over unchanged code, so what failed on it is tried again. */
+  event("doubted", { checkpoint }),
   event("start-failed", { round, log: text }),
   event("round-reviewed", { round }),
-  event("restored", { round, replaced: checkpoint }),
+  event("restored", { round, replaced: checkpoint, untilResumed: z.boolean().optional() }),
   event("setup-saved", { name: text, steps: z.array(Step), amendment: text.optional() }),
   event("check-saved", { round, stored: StoredCheck, amendment: text.optional() }),
   event("check-replayed", { checkpoint, check: text, result: CheckResult }),

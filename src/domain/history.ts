@@ -129,6 +129,8 @@ export function applyEvent(history: History, event: Event): void {
       history.activity = event;
       break;
     case "waiting":
+      // A wait is no part of what QA takes. One that goes on after a restart was taken off already.
+      if (event.until !== history.waiting?.until) history.qaBeganAtActiveMs += event.until - event.at;
       history.waiting = event;
       break;
     case "spent":

@@ -4,7 +4,7 @@ import type { Event, EventOf } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import type { StoredCheck } from "./proof.ts";
 import type { Baseline, TestRun } from "./repository.ts";
-import { criteriaOf, type Spec } from "./spec.ts";
+import { type Criterion, criteriaOf, type Spec } from "./spec.ts";
 import type { Stage } from "./stage.ts";
 import type { Step } from "./steps.ts";
 import type { SweepFinding } from "./sweep.ts";
@@ -27,6 +27,8 @@ export interface Evidence {
   judgements: Map<string, EventOf<"judged">>;
   /** Why the evaluator could not test a criterion. */
   declined: Map<string, string>;
+  /** Checks that failed here once, and are being replayed again. */
+  doubted: Set<string>;
   scoring?: EventOf<"scored">;
   sweep?: SweepFinding[];
   tests?: TestRun;
@@ -49,6 +51,8 @@ export interface Ledger {
   handovers: EventOf<"handed-over">[];
   /** The round that was put back in the workspace after the last build, if any. */
   restored?: number;
+  /** It was put back only so that a paused run leaves its best work. The run goes on from its latest. */
+  isRestoredForPause?: boolean;
   setups: Record<string, Step[]>;
   checks: Map<string, StoredCheck>;
   /** Counts withdrawn checks too, so that an id is never used twice. */
@@ -82,13 +86,25 @@ export function emptyLedger(): Ledger {
 }
 
 export function evidenceOn(ledger: Ledger, checkpoint: string | undefined): Evidence {
-  return ledger.evidence.get(checkpoint ?? "") ?? { results: new Map(), judgements: new Map(), declined: new Map() };
+  return (
+    ledger.evidence.get(checkpoint ?? "") ?? {
+      results: new Map(),
+      judgements: new Map(),
+      declined: new Map(),
+      doubted: new Set(),
+    }
+  );
 }
 
 /** The finding and the check that an id of either kind stands for. */
 export function lookUp(ledger: Ledger, id: string): { finding?: Finding; stored?: StoredCheck } {
   const finding = ledger.findings.get(id) ?? [...ledger.findings.values()].findLast(({ check }) => check === id);
   return { finding, stored: ledger.checks.get(finding?.check ?? id) };
+}
+
+/** A stage's criteria, less those that the user has dropped or waived since it was planned. */
+export function stillDue({ spec, waivers }: Ledger, { due }: Stage): Criterion[] {
+  return (spec ? criteriaOf(spec) : []).filter(({ id }) => due.includes(id) && !waivers.has(id));
 }
 
 /** The round whose build the workspace holds. */
@@ -148,6 +164,8 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
     case "built":
       updateRound(event.round, { checkpoint: event.checkpoint, startFailure: event.startFailure });
       ledger.restored = undefined;
+      ledger.isRestoredForPause = false;
+      evidence(event.checkpoint).declined.clear();
       if (ledger.handEdits.length > 0) ledger.firstRoundWithEdits = event.round;
       ledger.handEdits = [];
       break;
@@ -158,7 +176,8 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       updateRound(event.round, { reviewed: true });
       break;
     case "restored":
-      ledger.restored = event.round;
+      ledger.restored = event.round === ledger.rounds.length ? undefined : event.round;
+      ledger.isRestoredForPause = event.untilResumed;
       ledger.handEdits = [];
       break;
     case "setup-saved":
@@ -172,8 +191,14 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       ledger.checks.set(event.stored.id, event.stored);
       forgetResults(ledger, event.stored.id);
       break;
-    case "check-replayed":
-      evidence(event.checkpoint).results.set(event.check, event.result);
+    case "check-replayed": {
+      const { results, doubted } = evidence(event.checkpoint);
+      const disagrees = doubted.delete(event.check) && event.result.status === "passed";
+      results.set(event.check, disagrees ? { ...event.result, status: "flaky" } : event.result);
+      break;
+    }
+    case "doubted":
+      doubtFailures(evidence(event.checkpoint));
       break;
     case "finding-filed":
       ledger.findings.set(event.finding.id, event.finding);
@@ -200,6 +225,16 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       ledger.waivers.set(event.criterion, event.reason);
       break;
   }
+}
+
+function doubtFailures(evidence: Evidence): void {
+  for (const [id, { status }] of evidence.results) {
+    if (status !== "failed") continue;
+    evidence.results.delete(id);
+    evidence.doubted.add(id);
+  }
+  if (evidence.sweep?.some(({ kind }) => kind === "crash")) evidence.sweep = undefined;
+  evidence.tests = undefined;
 }
 
 /** When the user drops a criterion, its checks and findings go with it. */

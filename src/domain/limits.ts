@@ -24,6 +24,8 @@ export function limitReached(history: History, now: number, beforeQa = false): L
   return undefined;
 }
 
+/** At most half of the time, since a QA that spanned a laptop's sleep would otherwise claim all of it. */
 function timeForQa({ deadline = 0, deadlineSetAt = 0, lastQaMs }: History): number {
-  return Math.max((deadline - deadlineSetAt) * 0.15, lastQaMs);
+  const window = deadline - deadlineSetAt;
+  return Math.min(Math.max(window * 0.15, lastQaMs), window / 2);
 }

@@ -1,35 +1,46 @@
-const SECRET_NAME = /KEY|SECRET|TOKEN|PASS|PWD|CREDENTIAL|PRIVATE|SALT|DSN|(^|_)PIN$/i;
+const SECRET_NAME = /KEY|SECRET|TOKEN|PASS|PWD|CREDENTIAL|PRIVATE|SALT|DSN/i;
 /** A word, a number, a phrase, a host or a bare origin: "production" must not vanish from every page and file. */
 const ORDINARY = /^([a-z]+|[\d.]+|.*\s.*|(https?:\/\/)?([a-z-]+\.[a-z.-]+|localhost)(:\d+)?\/?)$/i;
+const RANDOM_RUN = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}/i;
+/** Fields that give a request or an event its shape, and hold nobody's words. */
+const STRUCTURE = /^(type|model|role|id|key|checkpoint|signature|session|tool_use_id)$/;
+
+/** Whether a value could turn up in source code only as a leak. */
+function isSurelySecret(name: string, value: string): boolean {
+  if (SECRET_NAME.test(name)) return value.length >= (ORDINARY.test(value) ? 12 : 6);
+  return RANDOM_RUN.test(value) || (URL.canParse(value) && new URL(value).password !== "");
+}
+
+function mayBeSecret(name: string, value: string): boolean {
+  return isSurelySecret(name, value) || (value.length >= 8 && !ORDINARY.test(value) && !/MODEL$/i.test(name));
+}
 
 /** Replaces the app's secrets with their names, such as `[STRIPE_KEY]`. */
 export class Mask {
+  readonly #environment: Readonly<Record<string, string>>;
   readonly #names = new Map<string, string>();
   readonly #pattern?: RegExp;
 
-  constructor(environment: Readonly<Record<string, string>> = {}) {
-    for (const [name, value] of Object.entries(environment)) {
-      const isSecret = SECRET_NAME.test(name)
-        ? value.length >= 4 && !/^(true|false)$/i.test(value)
-        : value.length >= 8 && !ORDINARY.test(value);
-      if (!isSecret) continue;
+  constructor(environment: Readonly<Record<string, string>> = {}, isSecret = mayBeSecret) {
+    this.#environment = environment;
+    for (const [name, value] of Object.entries(environment).filter((entry) => isSecret(...entry))) {
       const password = URL.canParse(value) ? new URL(value).password : "";
-      const spellings = [
-        value,
-        JSON.stringify(value).slice(1, -1),
-        encodeURIComponent(value),
-        ...(password.length >= 8 ? [password] : []),
-      ];
+      const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)];
+      if (isSurelySecret("PASSWORD", password)) spellings.push(password);
       for (const spelling of spellings) this.#names.set(spelling, `[${name}]`);
     }
-    const longestFirst = this.spellings.sort((first, second) => second.length - first.length);
+    const longestFirst = [...this.#names.keys()].sort((first, second) => second.length - first.length);
     const literals = longestFirst.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     if (literals.length > 0) this.#pattern = new RegExp(literals.join("|"), "g");
   }
 
-  /** Each secret as it might be written. */
-  get spellings(): string[] {
-    return [...this.#names.keys()];
+  get isEmpty(): boolean {
+    return !this.#pattern;
+  }
+
+  /** A narrower mask for files, where a setting such as `eu-west-1` may rightly stand in the code. */
+  forCode(): Mask {
+    return new Mask(this.#environment, isSurelySecret);
   }
 
   text(text: string): string {
@@ -39,11 +50,9 @@ export class Mask {
   /** Masks within strings only, so that a secret of digits cannot break a number. */
   json(json: string): string {
     if (!this.#pattern) return json;
+    const isPicture = (key: string, value: string): boolean => key === "data" && /^[\w+/=]{1000,}$/.test(value);
     return JSON.stringify(JSON.parse(json), (key, value: unknown) =>
-      // Pictures and signed thinking would be spoilt by a chance match.
-      typeof value === "string" && key !== "signature" && !(key === "data" && /^[\w+/=]{1000,}$/.test(value))
-        ? this.text(value)
-        : value,
+      typeof value === "string" && !STRUCTURE.test(key) && !isPicture(key, value) ? this.text(value) : value,
     );
   }
 }

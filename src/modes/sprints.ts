@@ -12,6 +12,7 @@ export async function sprints(crew: Crew, job: Job): Promise<Ending> {
     let talk: Talk | undefined;
     for (let count = 1; count <= job.talks && !talk?.answer.agreed; count++) {
       const proposal = await generator.propose(`${sprint.key}/proposal-${count}`, sprint, talk);
+      if (proposal === null) break;
       talk = await evaluator.answer(`${sprint.key}/answer-${count}`, sprint, proposal);
     }
     reviews = await rounds(crew, await referee.settle(`${sprint.key}/contract`, sprint, talk));

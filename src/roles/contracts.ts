@@ -1,6 +1,7 @@
 import { Answer, contractOf, Proposal, Talk, whyIncomplete } from "../domain/contract.ts";
 import { Paused } from "../domain/errors.ts";
-import { type Criterion, criteriaOf } from "../domain/spec.ts";
+import { stillDue } from "../domain/ledger.ts";
+import type { Criterion } from "../domain/spec.ts";
 import { Stage } from "../domain/stage.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import { atDesk } from "./desk.ts";
@@ -9,8 +10,7 @@ import { bullets, contractMarkdown, criterionLine, paragraphs, section, specMark
 import { workShift } from "./shift.ts";
 import { currentSpec, type Workshop } from "./workshop.ts";
 
-const storiesOf = (shop: Workshop, { due }: Stage): Criterion[] =>
-  criteriaOf(currentSpec(shop)).filter(({ id }) => due.includes(id));
+const storiesOf = ({ journal }: Workshop, sprint: Stage): Criterion[] => stillDue(journal.history.ledger, sprint);
 
 function sprintValues(shop: Workshop, sprint: Stage): Record<string, string> {
   return { ...taskValues(shop), title: sprint.title, stories: bullets(storiesOf(shop, sprint).map(criterionLine)) };
@@ -32,8 +32,9 @@ export function contractTools(shop: Workshop, receive?: (proposal: Proposal) => 
   return [tool];
 }
 
-export function proposeContract(shop: Workshop, key: string, sprint: Stage, last?: Talk): Promise<Proposal> {
-  return shop.journal.step(key, Proposal, async () => {
+export function proposeContract(shop: Workshop, key: string, sprint: Stage, last?: Talk): Promise<Proposal | null> {
+  return shop.journal.step(key, Proposal.nullable(), async () => {
+    if (storiesOf(shop, sprint).length === 0) return null;
     let proposal: Proposal | undefined;
     const receive = (sent: Proposal): void => {
       const problem = whyIncomplete(

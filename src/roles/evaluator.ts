@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { batchesOf } from "../domain/agenda.ts";
 import type { Evaluator } from "../domain/crew.ts";
-import { AppFailure } from "../domain/errors.ts";
+import { AppFailure, Paused } from "../domain/errors.ts";
 import { evidenceOn, roundInWorkspace } from "../domain/ledger.ts";
 import { brokenTests } from "../domain/repository.ts";
 import { Review, reviewOf } from "../domain/rounds.ts";
@@ -17,6 +17,8 @@ import { announce, currentRound, currentSpec, verdictOn, type Workshop } from ".
 /** Stands for an app that the run did not build. */
 export const AS_GIVEN = "as-given";
 
+const MOST_STARTS = 3;
+
 export function evaluator(shop: Workshop): Evaluator {
   const { journal } = shop;
   const { ledger, settings } = journal.history;
@@ -30,12 +32,7 @@ export function evaluator(shop: Workshop): Evaluator {
           journal.append({ type: "built", round, checkpoint: roundInWorkspace(ledger)?.checkpoint ?? AS_GIVEN });
         }
         const { checkpoint = AS_GIVEN, startFailure } = currentRound(shop);
-        try {
-          if (!startFailure && settings.parts.evaluator) await test(shop, key, checkpoint);
-        } catch (error) {
-          if (!(error instanceof AppFailure)) throw error;
-          journal.append({ type: "start-failed", round, log: error.message });
-        }
+        if (!startFailure && settings.parts.evaluator) await testPatiently(shop, key, checkpoint);
         const verdict = verdictOn(shop, currentRound(shop));
         shop.publish(
           `round-${round}/review.md`,
@@ -45,6 +42,23 @@ export function evaluator(shop: Workshop): Evaluator {
         return reviewOf(round, verdict);
       }),
   };
+}
+
+/** This checkpoint has started before, so one failure to start it is more likely the machine's than the app's. */
+async function testPatiently(shop: Workshop, key: string, checkpoint: string): Promise<void> {
+  await shop.copies.sourceOf(checkpoint).catch((error: unknown) => {
+    if (!(error instanceof AppFailure)) throw error;
+    throw new Paused(`A build that installed before does not now. Check the network, then resume.\n${error.message}`);
+  });
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await test(shop, key, checkpoint);
+    } catch (error) {
+      if (!(error instanceof AppFailure)) throw error;
+      if (attempt === MOST_STARTS)
+        return shop.journal.append({ type: "start-failed", round: currentRound(shop).number, log: error.message });
+    }
+  }
 }
 
 /** One round of QA. What needs no model comes first, so that the model is asked only what is left. */

@@ -1,6 +1,5 @@
 import { dollars } from "../domain/cost.ts";
-import { roundInWorkspace } from "../domain/ledger.ts";
-import { criteriaOf } from "../domain/spec.ts";
+import { roundInWorkspace, stillDue } from "../domain/ledger.ts";
 import { bullets, criterionLine, paragraphs, reviewMarkdown, section, specMarkdown } from "./markdown.ts";
 import { currentRound, currentSpec, verdictOn, type Workshop } from "./workshop.ts";
 
@@ -36,10 +35,14 @@ export function taskForRound(shop: Workshop): string {
   const news = [
     ledger.restored !== undefined && shop.say("generator-restored", { restored: String(ledger.restored) }),
     handEditsText(shop),
+    section(
+      "Set aside by the owner, so spend nothing on them",
+      bullets([...ledger.waivers].map(([id, why]) => `${id}: ${why}`)),
+    ),
   ];
 
   if (stage && last?.stage?.key !== stage.key) {
-    const due = criteriaOf(currentSpec(shop)).filter(({ id }) => stage.due.includes(id));
+    const due = stillDue(ledger, stage);
     const carried = verdict?.needsRepair ? section("Still open from before, and still counted", review) : "";
     const values = { ...taskValues(shop), title: stage.title, due: bullets(due.map(criterionLine)) };
     return paragraphs(shop.say("generator-stage", values), ...news, carried);

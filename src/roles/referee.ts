@@ -1,14 +1,15 @@
 import { z } from "zod";
 import type { Ending, Move, Referee } from "../domain/crew.ts";
-import { AppFailure } from "../domain/errors.ts";
+import { AppFailure, Paused } from "../domain/errors.ts";
 import { roundsDone } from "../domain/history.ts";
-import { roundInWorkspace } from "../domain/ledger.ts";
+import { type Round, roundInWorkspace, stillDue } from "../domain/ledger.ts";
 import { bestRound, candidateRounds, type Review, whyStop } from "../domain/rounds.ts";
+import type { Stage } from "../domain/stage.ts";
 import { verdictInWorkspace, whatIsUnmet } from "../domain/status.ts";
 import { caveatFor } from "../domain/target.ts";
 import { settleContract } from "./contracts.ts";
 import { replayStored } from "./replaying.ts";
-import { verdictOn, type Workshop } from "./workshop.ts";
+import { limitFor, verdictOn, type Workshop } from "./workshop.ts";
 
 const RecordedMove = z.enum(["build", "retest", "stop"]);
 
@@ -27,8 +28,12 @@ export function referee(shop: Workshop): Referee {
       : undefined;
   };
 
-  function decide(reviews: readonly Review[]): Move {
-    if (reviews.length === 0) return "build";
+  function decide(reviews: readonly Review[], stage: Stage | undefined): Move {
+    if (reviews.length === 0) {
+      // The user may have dropped or waived all that a stage was for.
+      if (!stage || stillDue(ledger, stage).length > 0 || !roundInWorkspace(ledger)) return "build";
+      return stage.later.length > 0 ? "stop" : "retest";
+    }
     const { passed, needsRepair, counts } = verdictOn(shop, roundInWorkspace(ledger));
     // With no evaluator, a round is as good as it will get once it starts.
     const isDone = history.settings.parts.evaluator ? passed : !needsRepair;
@@ -37,14 +42,29 @@ export function referee(shop: Workshop): Referee {
     return needsRepair || untested() ? "build" : "retest";
   }
 
+  /** Pausing before the round is opened leaves the best work in the workspace, and lets a waiver end the run. */
+  async function requireMeansToBuild(): Promise<void> {
+    const limit = limitFor(shop, { beforeQa: history.settings.parts.evaluator })();
+    if (!limit) return;
+    if (ledger.handEdits.length === 0 && ledger.restored === undefined) await restoreBest(shop, true);
+    throw new Paused(limit.message);
+  }
+
   return {
     settle: (key, sprint, last) => settleContract(shop, key, sprint, last),
 
     async nextRound(key, reviews, stage) {
-      // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
-      if (!history.attempts.has(key) && !stage?.later.length && decide(reviews) === "stop") return "stop";
+      if (!history.attempts.has(key)) {
+        if (ledger.isRestoredForPause && ledger.handEdits.length === 0 && !verdictInWorkspace(history).passed) {
+          await putBack(shop, ledger.rounds.at(-1));
+        }
+        const move = decide(reviews, stage);
+        // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
+        if (move === "stop" && !stage?.later.length) return move;
+        if (move === "build" && ledger.rounds.length > 0) await requireMeansToBuild();
+      }
       return journal.step(key, RecordedMove, async () => {
-        const move = decide(reviews);
+        const move = decide(reviews, stage);
         if (move !== "stop") journal.append({ type: "round-started", round: roundsDone(history) + 1, stage });
         return move;
       });
@@ -72,14 +92,14 @@ export function referee(shop: Workshop): Referee {
       if (outcome === "passed") return { outcome, reason: `Round ${round?.number} met every criterion and score.` };
       return {
         outcome,
-        reason: `Stopped because ${stopReason(reviews)}. In round ${round?.number}, the best, ${unmet}.`,
+        reason: `Stopped because ${stopReason(reviews)}. In round ${round?.number}, the best, ${unmet}.${verdict.needsRepair || !verdict.counts.unverified ? "" : " `whetstone waive` sets aside what cannot be tested."}`,
       };
     },
   };
 }
 
 /** Later checks never ran on earlier rounds, so every round faces the final set before one is chosen. */
-async function restoreBest(shop: Workshop): Promise<null> {
+async function restoreBest(shop: Workshop, untilResumed?: boolean): Promise<null> {
   const { ledger } = shop.journal.history;
   for (const { checkpoint, startFailure } of candidateRounds(ledger).toReversed()) {
     if (!checkpoint || startFailure) continue;
@@ -88,10 +108,20 @@ async function restoreBest(shop: Workshop): Promise<null> {
       if (!(error instanceof AppFailure)) throw error;
     });
   }
-  const best = bestRound(ledger);
-  if (best?.checkpoint && best.checkpoint !== roundInWorkspace(ledger)?.checkpoint) {
-    const replaced = await shop.checkpoints.restore(best.checkpoint);
-    shop.journal.append({ type: "restored", round: best.number, replaced });
-  }
+  await putBack(shop, bestRound(ledger), untilResumed);
   return null;
+}
+
+async function putBack(
+  { journal, checkpoints }: Workshop,
+  round: Round | undefined,
+  untilResumed?: boolean,
+): Promise<void> {
+  if (!round?.checkpoint || round.checkpoint === roundInWorkspace(journal.history.ledger)?.checkpoint) return;
+  journal.append({
+    type: "restored",
+    round: round.number,
+    replaced: await checkpoints.restore(round.checkpoint),
+    untilResumed,
+  });
 }

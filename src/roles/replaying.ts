@@ -1,5 +1,7 @@
 import { replayAll } from "../browser/replay.ts";
 import type { CheckResult, Setups } from "../domain/check.ts";
+import { Paused } from "../domain/errors.ts";
+import type { Failure } from "../domain/failure.ts";
 import { evidenceOn } from "../domain/ledger.ts";
 import { hasProvingAction, type StoredCheck } from "../domain/proof.ts";
 import { counted } from "../domain/text.ts";
@@ -21,7 +23,9 @@ export async function tryChecks(
 ): Promise<CheckResult[]> {
   if (candidates.length === 0) return [];
   const checks = candidates.map(({ check }) => check);
-  return replayAll({
+  const results: CheckResult[] = [];
+  shop.appPass.failure = undefined;
+  await replayAll({
     browser: shop.browser(),
     source: await shop.copies.sourceOf(checkpoint),
     checks,
@@ -30,8 +34,22 @@ export async function tryChecks(
     content: (index) => !hasProvingAction(checks[index] ?? { title: "", steps: [] }),
     picturesDir: shop.picturesDir,
     signal: shop.signal,
-    onResult,
+    onResult(index, replayed) {
+      const result = unlessModelFailed(replayed, shop.appPass.failure);
+      results[index] = result;
+      onResult?.(index, result);
+    },
   });
+  return results;
+}
+
+/** A fault of the model service that the app ran into is no verdict on the app. */
+function unlessModelFailed(result: CheckResult, failure: Failure | undefined): CheckResult {
+  const isAppsOwnMistake = failure?.kind === "http" && [400, 404, 413].includes(failure.status);
+  if (result.status === "passed" || !failure || isAppsOwnMistake) return result;
+  if (failure.kind === "cap") throw new Paused(failure.message);
+  const message = `The app's model failed meanwhile (${failure.message}). Script it with a model step.`;
+  return { ...result, status: "flaky", problem: { cause: "check", step: result.problem?.step ?? 1, message } };
 }
 
 /** Replays each stored check that has no result on this checkpoint yet, and records the results as they come. */

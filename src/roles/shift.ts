@@ -53,6 +53,7 @@ export async function generatorSeat(shop: Workshop, canWrite = true): Promise<Se
 /** Returns the checkpoint of the bare skeleton. */
 export function laySkeletonOnce(shop: Workshop): Promise<string> {
   return shop.journal.step("skeleton", z.string(), async () => {
+    await shop.requireStack();
     await laySkeleton(shop.stack(), shop.workspace);
     return shop.checkpoints.save();
   });
@@ -120,6 +121,10 @@ export async function workShift(
 export async function recordBuild(shop: Workshop): Promise<Build> {
   const checkpoint = await checkpointWork(shop);
   const build = { checkpoint, startFailure: await whyNoStart(shop.copies, checkpoint) };
+  const isUnchanged = shop.journal.history.ledger.rounds.some(
+    (round) => round.reviewed && round.checkpoint === checkpoint,
+  );
+  if (isUnchanged) shop.journal.append({ type: "doubted", checkpoint });
   shop.journal.append({ type: "built", round: currentRound(shop).number, ...build });
   return build;
 }

@@ -7,6 +7,7 @@ import type { Spec } from "../domain/spec.ts";
 import { verdictOfRound } from "../domain/status.ts";
 import type { Tool } from "../domain/tool.ts";
 import type { Verdict } from "../domain/verdict.ts";
+import type { Pass } from "../gateway/gateway.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Copies } from "../workspace/clean-copies.ts";
 import type { AppHost } from "../workspace/services.ts";
@@ -30,6 +31,10 @@ export interface Workshop extends Studio {
   /** Where `--review-plan` puts the spec for the user to edit. */
   planFile: string;
   host: AppHost;
+  /** The app's way to the model, which says how its latest request went. */
+  appPass: Pass;
+  /** Throws a `UsageError` if this machine lacks what the stack needs. */
+  requireStack(): Promise<void>;
   /** Throws in a mode that tests nothing. */
   browser(): Browser;
 }

@@ -15,9 +15,12 @@ import { deliverBranch, type UserGit } from "../workspace/user-repository.ts";
 import { scratchFolder } from "./folders.ts";
 import { commitMessage } from "./repository.ts";
 
-// The user's own git would run whatever hooks and settings the generator left, outside any sandbox.
-const DISARM =
-  "[ -d .git ] && [ ! -L .git ] || rm -f .git; rm -rf .git/hooks .git/config .git/commondir .git/info; git init -q -b main";
+// The user's own git would run whatever hooks and settings the generator left, outside any sandbox. They are moved
+// aside and not deleted, since the user may have added some during a pause.
+const DISARM = `[ -d .git ] && [ ! -L .git ] || rm -f .git
+aside=.git/set-aside/$(date +%s); mkdir -p $aside
+for part in hooks config commondir info; do mv .git/$part $aside; done
+git init -q -b main --template=`;
 // Only what the harness wrote, and tracked files: an untracked one may hold a secret that the app logged.
 const COMMIT =
   'git add -u; for own in README.md start*.mjs e2e*; do git add "$own"; done; git commit -q -m "Deliver the app with its launcher and checks"';
@@ -31,6 +34,7 @@ export interface Delivery extends Pick<Workshop, "workspace" | "journal" | "sand
 export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean }): Promise<void> {
   const { workspace, journal, sandbox, checkpoints, homesDir } = delivery;
   const { repository, id } = journal.history.start;
+  const wasLeft = journal.history.lastSeen?.wasLeft;
   const manifest = await readManifest(workspace).catch((error: unknown) => {
     if (!(error instanceof AppFailure)) throw error;
   });
@@ -40,14 +44,9 @@ export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean 
     await checkpoints.save();
     await addOwnFiles(delivery, manifest);
   }
-  if (existsSync(join(workspace, ".git"))) {
-    await inOwnGit(
-      sandbox,
-      workspace,
-      join(homesDir, "generator"),
-      `${DISARM}${isOver && manifest ? `; ${COMMIT}` : ""}`,
-    );
-  }
+  // No agent has been at the repository since a run last let go of it.
+  const script = [!wasLeft && DISARM, isOver && manifest && COMMIT].filter(Boolean).join("\n");
+  if (existsSync(join(workspace, ".git"))) await inOwnGit(sandbox, workspace, join(homesDir, "generator"), script);
   const checkpoint = await checkpoints.save();
   journal.append({ type: "left", checkpoint });
   if (!repository || !isOver) return;

@@ -62,7 +62,12 @@ export async function drive(driving: Driving): Promise<Ending> {
     // Once a stop is under way, whatever it breaks is not the cause.
     cause = signal.aborted ? signal.reason : error;
     ending = { outcome: "paused", reason: await reasonFor(cause, runDir) };
-    if (shop) await handBack(shop, driving, false).catch(() => {});
+    if (shop)
+      await handBack(
+        shop,
+        driving,
+        Boolean(journal.history.ledger.rounds.at(-1)?.reviewed) && cause instanceof Paused && !signal.aborted,
+      ).catch(() => {});
   }
   stopWatching();
   letSleep();

@@ -5,7 +5,7 @@ import type { Upstream } from "../gateway/upstream.ts";
 
 /** The model service, less the app's secrets: an agent can come across one in a file that the app wrote. */
 export function masked(upstream: Upstream, mask: Mask): Upstream {
-  if (mask.spellings.length === 0) return upstream;
+  if (mask.isEmpty) return upstream;
   return {
     ...upstream,
     send: (path, { body, ...rest }) =>
@@ -15,7 +15,7 @@ export function masked(upstream: Upstream, mask: Mask): Upstream {
 
 /** The SDK keeps transcripts of its own in each role's home. Call this only when no agent runs. */
 export async function scrubTranscripts(folder: string, mask: Mask): Promise<void> {
-  if (mask.spellings.length === 0) return;
+  if (mask.isEmpty) return;
   for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) await scrubTranscripts(path, mask);

@@ -15,7 +15,7 @@ import type { Postgres } from "../workspace/postgres.ts";
 import { builtInStack, type Stack } from "../workspace/stacks.ts";
 import { assetsFolder, listAssets } from "./assets.ts";
 import { checkpointsFolder, homesFolder, promptsFolder, scratchFolder, stackFolder } from "./folders.ts";
-import type { Machine } from "./machine.ts";
+import { type Machine, requireToolchain } from "./machine.ts";
 import type { Invocation } from "./store.ts";
 import { copiesOfTarget } from "./target.ts";
 
@@ -34,7 +34,7 @@ export async function openCheckpoints(git: string, runDir: string, { history, ma
   const open = (keeping?: Keeping): Promise<Checkpoints> =>
     Checkpoints.open(git, checkpointsFolder(runDir), workspaceOf(history), keeping);
   const base = history.start.repository?.base;
-  return open({ mask, base, pinned: base ? await (await open()).filesIn(base) : [] });
+  return open({ mask: mask.forCode(), base, pinned: base ? await (await open()).filesIn(base) : [] });
 }
 
 /** The brief's own choice outranks the setting. A repository is its own stack. */
@@ -75,12 +75,12 @@ export async function openWorkshop({
   for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [workspaceOf(journal.history)])])
     await mkdir(folder, { recursive: true });
   const checkpoints = await openCheckpoints(machine.git, runDir, journal);
-  const { environment: model } = gateway.admit("app", () => limitReached(journal.history, clock.now()));
+  const appPass = gateway.admit("app", () => limitReached(journal.history, clock.now()));
   const host = {
     sandbox: machine.sandbox,
     cache: join(runDir, "cache"),
     environment: machine.app.environment,
-    model,
+    model: appPass.environment,
     postgres,
     signal,
   };
@@ -101,6 +101,11 @@ export async function openWorkshop({
     clock,
     signal,
     host,
+    appPass,
+    async requireStack() {
+      const { stack } = journal.history.ledger.spec ?? {};
+      if (stack && !start.repository) await requireToolchain(machine.sandbox, stack, invocation);
+    },
     checkpoints,
     exchangeDir,
     picturesDir,

@@ -8,6 +8,8 @@ import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
 // Outranks the workspace's .gitattributes, so that files come back byte for byte and no filter is looked up.
 const PLAIN_BYTES = "* -text -ident -filter -working-tree-encoding !eol !diff\n";
 const LARGEST_MASKED_BYTES = 200_000_000;
+// Finder writes the second of these into any folder that is looked at.
+const NEVER_KEPT = [".git", ".DS_Store"];
 const GIT_TIMEOUT_MS = 10 * 60_000;
 
 export interface Keeping {
@@ -116,7 +118,7 @@ export class Checkpoints {
   async #maskedEntries(files: string[]): Promise<Map<string, string>> {
     const { mask, base } = this.#keeping;
     const entries = new Map<string, string>();
-    if (!mask?.spellings.length) return entries;
+    if (!mask || mask.isEmpty) return entries;
     const holdsSecret = (text: string): boolean => mask.text(text) !== text;
     for (const file of files) {
       const stats = await lstat(join(this.#folder, file)).catch(() => undefined);
@@ -147,7 +149,10 @@ export class Checkpoints {
   async #entriesOf(folder: string): Promise<{ path: string; isFolder: boolean }[]> {
     const entries = await readdir(join(this.#folder, folder), { withFileTypes: true });
     return entries
-      .filter((entry) => entry.name !== ".git" && (entry.isFile() || entry.isDirectory() || entry.isSymbolicLink()))
+      .filter(
+        (entry) =>
+          !NEVER_KEPT.includes(entry.name) && (entry.isFile() || entry.isDirectory() || entry.isSymbolicLink()),
+      )
       .map((entry) => ({ path: folder + entry.name, isFolder: entry.isDirectory() }))
       .filter(
         ({ path, isFolder }) => path !== DELIVERED_DATA && !(isFolder && isDependencyFolder(join(this.#folder, path))),

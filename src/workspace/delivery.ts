@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Manifest } from "../domain/manifest.ts";
@@ -12,6 +12,9 @@ const LAUNCHER = new URL("../../runtime/start.mjs", import.meta.url);
 const LAUNCHER_MARK = "// Starts this app:";
 /** Marks the tests' folder as the harness's, and lists the files that it wrote there. */
 const GENERATED_LIST = ".generated";
+
+/** A restore takes the list away with the tests, and leaves these. */
+const LEFT_BY_TESTING = ["node_modules", "test-results", "playwright-report"];
 
 /** Whether a path is of the kind that the harness writes on delivery. */
 export function isDelivered(workspace: string, path: string): boolean {
@@ -48,7 +51,9 @@ export async function writeTests(
   filesFor: (folder: string) => Promise<Map<string, string>>,
 ): Promise<void> {
   const isOwn = async (name: string): Promise<boolean> =>
-    kindOf(join(workspace, name)) === "folder" && kindOf(join(workspace, name, GENERATED_LIST)) === "file";
+    kindOf(join(workspace, name)) === "folder" &&
+    (kindOf(join(workspace, name, GENERATED_LIST)) === "file" ||
+      readdirSync(join(workspace, name)).every((each) => LEFT_BY_TESTING.includes(each)));
   const name = await ownOrFreeName(workspace, (suffix) => `e2e${suffix}`, isOwn);
   const folder = join(workspace, name);
   const files = await filesFor(name);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import {
+  chmod,
   copyFile,
   link,
   lstat,
@@ -45,7 +46,15 @@ export async function readInside(
 }
 
 export async function remove(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  const attempt = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  // Go, for one, leaves folders that their owner cannot write.
+  await attempt().catch(() => unlock(path).then(attempt));
+}
+
+async function unlock(path: string): Promise<void> {
+  if (!(await lstat(path).catch(() => undefined))?.isDirectory()) return;
+  await chmod(path, 0o700);
+  for (const name of await readdir(path)) await unlock(join(path, name));
 }
 
 /**

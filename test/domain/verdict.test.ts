@@ -143,6 +143,12 @@ test("one finding can fail several criteria, and its fix proves none of the othe
   ]);
 });
 
+test("a failure on code that is handed over again unchanged is replayed, and a pass then is only flaky", () => {
+  const again = [allWell(1), replayed("A", 1, "wrong"), { type: "doubted", checkpoint: "r1" }];
+  expect(verdictIn(1, ledgerOf(...again)).criteria[0].why).toContain("has not been replayed");
+  expect(verdictIn(1, ledgerOf(...again, replayed("A", 1, "passed"))).criteria[0].why).toContain("is flaky");
+});
+
 test("harm and crashes block, a blemish does not, and no score makes up for another", () => {
   const crash = { type: "swept", checkpoint: "r1", findings: [{ kind: "crash", severity: "error" }] };
   const lead = { type: "swept", checkpoint: "r1", findings: [{ kind: "dead-control", severity: "error" }] };

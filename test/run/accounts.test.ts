@@ -139,15 +139,28 @@ test("the app gets its secrets, and no request, log, transcript or checkpoint do
 });
 
 test("secrets are masked however they are spelt, and ordinary settings are not", () => {
-  const mask = new Mask({
-    HOOK: "https://hooks.example.com/T0/ab",
-    PIN: "4821",
-    PASS: 'a"b c+d',
+  const ordinary = {
     NAME: "Due Back",
     SITE: "https://example.com",
-    MODE: "production",
+    DB_PASSWORD: "password",
+    TOKEN_TTL: "3600",
+    ANTHROPIC_MODEL: "claude-opus-5-6",
+  };
+  const mask = new Mask({
+    ...ordinary,
+    HOOK: "https://hooks.example.com/T0/ab",
+    PIN_KEY: "482148214821",
+    PASS: 'a"b+c/d',
+    REGION: "eu-west-1",
   });
-  expect(mask.text("Due Back production https://example.com")).toBe("Due Back production https://example.com");
-  const said = { n: 4821, text: `4821 a"b c+d ${encodeURIComponent('a"b c+d')} https://hooks.example.com/T0/ab` };
-  expect(JSON.parse(mask.json(JSON.stringify(said)))).toEqual({ n: 4821, text: "[PIN] [PASS] [PASS] [HOOK]" });
+  expect(mask.text(Object.values(ordinary).join())).toBe(Object.values(ordinary).join());
+  const said = {
+    n: 482148214821,
+    text: `482148214821 a"b+c/d ${encodeURIComponent('a"b+c/d')} https://hooks.example.com/T0/ab`,
+  };
+  expect(JSON.parse(mask.json(JSON.stringify(said)))).toEqual({
+    n: 482148214821,
+    text: "[PIN_KEY] [PASS] [PASS] [HOOK]",
+  });
+  expect(mask.forCode().text('eu-west-1 a"b+c/d')).toBe("eu-west-1 [PASS]");
 });

@@ -69,6 +69,29 @@ test("8: the generator leaves money for QA, and the cap holds across resumes unt
   expect((await world.cli(["status"])).stdout).toMatch(/round 1 generator \$9\.00 .*from cache/);
 });
 
+test("8: out of money, a run pauses on its best round, and a waiver can then end it", async () => {
+  const dear = {
+    ...write({ ...counterFiles(), "server.js": "half written (" }),
+    usage: { input_tokens: 0, output_tokens: 450_000 },
+  };
+  const world = await createWorld([
+    planning(call("submit_spec", specWith(STORY, STORY))),
+    testing(1, saveCheck(), fileBug(countingSteps("Add", "5"), { criterion: "F1.2" })),
+    building(2, dear),
+    ...happyScenes,
+  ]);
+  const { summary } = await world.build({ budget: 10 });
+  expect([summary, read(world, "server.js")]).toMatchObject([
+    { outcome: "paused", rounds: 2, criteria: { passed: 1 } },
+    expect.stringContaining("createServer"),
+  ]);
+
+  await waive(world.runDir(), "F1.2", "One is enough");
+  const asked = world.requests.length;
+  expect((await world.resume()).summary).toMatchObject({ outcome: "passed", criteria: { passed: 1, waived: 1 } });
+  expect(world.requests).toHaveLength(asked);
+});
+
 test("8: the deadline stops even a running command, and holds across resumes until it is moved", async () => {
   const world = await createWorld([soloing(bash("touch started; sleep 600"))]);
   const until = Date.now() + 6 * 3600_000;

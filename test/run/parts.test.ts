@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, scene, sdkCall } from "../../src/demo/scenes.ts";
 import { modeNamed } from "../../src/modes/registry.ts";
+import { send } from "../../src/run/inbox.ts";
 import { loadSettings } from "../../src/run/settings.ts";
 import {
   bash,
@@ -80,6 +81,24 @@ test("a sprint that runs out of rounds carries its open criteria on, and they co
   expect(world.events("round-started").map(({ stage }) => stage.key)).toEqual(["sprint-1", "sprint-2", "sprint-2"]);
 });
 
+test("a sprint whose stories are all waived gets neither talks nor a build, and the app is still scored", async () => {
+  const world = await createWorld();
+  const propose = call("propose_contract", { approach: "A button.", lines: [{ story: "F1.1", text: "It counts." }] });
+  world.script = [
+    ...twoSprints,
+    scene("generator", /^# Contract for sprint 1/m, propose),
+    scene("evaluator", /^# Review the contract/m, call("answer_contract", { agreed: true, reason: "Fine." })),
+    testing(1, saveCheck(), saveCheck(countingSteps(), "S1.1")),
+    ...happyScenes,
+  ];
+  const onEvent = ({ type }) =>
+    type === "stages-planned" && void send(world.runDir(), { type: "waive", criterion: "F1.2", reason: "Later" });
+  const { summary } = await world.build({ mode: "sprints" }, { onEvent });
+  expect(summary).toMatchObject({ outcome: "passed", criteria: { passed: 2, waived: 1 } });
+  expect(world.requestsOf("generator").at(-1).text).toContain("F1.2: Later");
+  expect(world.requestsOf("generator").at(-1).text).not.toMatch(/# (Contract for|Round \d:) sprint 2/);
+});
+
 test("12: talks are bounded, the stricter contract stands, no code comes first, and no contract is made up", async () => {
   const propose = (story) => call("propose_contract", { approach: "A button.", lines: [{ story, text: "It works." }] });
   const stricter = {
@@ -132,7 +151,7 @@ test("a critic cannot score a page that it has not explored, and is told what wa
       }),
     ),
   ]);
-  const { summary } = await world.build({ mode: "design", rounds: 1 });
+  const { summary } = await world.build({ mode: "design", stack: "static", rounds: 1 });
   const last = world.requestsOf("evaluator").at(-1);
   expect(toolResults(last)[1]).toContain("phone screenshot, scroll, hover, click, design_examples");
   expect(last.text).toMatch(/Overflow at 1280 px: none.*1 below WCAG AA.*Faint.*Overflow at 375 px: 5\d\d px.*oops/);
