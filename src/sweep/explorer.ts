@@ -2,13 +2,17 @@ import { Frontier, type Lead, pageOf } from "./frontier.ts";
 import type { Control } from "./page/controls.ts";
 import { type Look, look, traceOf } from "./page/look.ts";
 import { readReaction } from "./page/reaction.ts";
+import { reliedOnText } from "./page/translate.ts";
 import { probeAccessibility } from "./probes/accessibility.ts";
+import { reportLostAccount } from "./probes/account.ts";
 import { probeDeadControl, reportDeadEnd } from "./probes/dead-control.ts";
 import { probeEmptyPromise } from "./probes/empty-promise.ts";
 import { examine, examineLeftovers } from "./probes/health.ts";
 import { probeOverflow } from "./probes/overflow.ts";
 import { probeReload } from "./probes/reload.ts";
+import { probeSetting } from "./probes/setting.ts";
 import { reportStub } from "./probes/stub.ts";
+import type { TranslationTrials } from "./probes/translation.ts";
 import type { Report } from "./report.ts";
 import { follow } from "./route.ts";
 import { Scene } from "./scene.ts";
@@ -28,7 +32,10 @@ export class Explorer {
   private readonly began = Date.now();
   private axeMs = 0;
 
-  constructor(private readonly report: Report) {}
+  constructor(
+    private readonly report: Report,
+    private readonly trials: TranslationTrials,
+  ) {}
 
   /** Starts from the page that the visitor has opened. */
   async enter(visitor: Visitor): Promise<void> {
@@ -87,9 +94,9 @@ export class Explorer {
     const { said } = visitor.traffic;
     reportStub(scene, [...said, ...lines]);
     reportDeadEnd(scene, use, lines);
-    if (move.control.asksPassword && move.mark) {
-      this.frontier.retryLinks(await visitor.controls(), this.pages);
-    }
+    reportLostAccount(scene, move, [...said, ...lines]);
+    if (health === "sound" && (await visitor.ask(reliedOnText))) await this.trials.add(visitor, lead);
+    if (move.control.asksPassword && move.mark) await this.afterPassword(visitor, move);
     await this.collect(scene);
     if (await this.wasRefused(visitor, move)) this.frontier.insist(lead);
     const rewritten = lines.join("").length > use.after.text.length * 0.4;
@@ -100,10 +107,18 @@ export class Explorer {
     if (health === "sound") {
       const judged = use.marked && (await probeReload(scene, move));
       if (!judged) await probeEmptyPromise(scene, move, [...said, ...lines]);
+      await probeSetting(scene, move);
     }
     examineLeftovers(scene);
     this.present = await visitor.controls();
     return true;
+  }
+
+  private async afterPassword(visitor: Visitor, { control }: Move): Promise<void> {
+    const controls = await visitor.controls();
+    this.frontier.retryLinks(controls, this.pages);
+    const wentThrough = !controls.some(({ key }) => key === control.key);
+    if (wentThrough && visitor.accounts.accepted(control)) this.frontier.retrySignIn();
   }
 
   private async wasRefused(visitor: Visitor, { control, mark }: Move): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { signsIn } from "./accounts.ts";
 import type { Control } from "./page/controls.ts";
 import type { Move, Trail } from "./trail.ts";
 
@@ -8,6 +9,8 @@ export interface Lead {
   page: string;
   /** The sweep failed to get back to it once. */
   missed?: boolean;
+  /** It was followed before, so nothing is lost if it cannot be reached now. */
+  repeat?: boolean;
 }
 
 const LEAVES = /\b(log|sign)[ -]?(out|off)\b|\b(delete|close) (my )?account\b/i;
@@ -40,6 +43,7 @@ export class Frontier {
   private readonly pages = new Tally<string>();
   private readonly misses = new Tally<Trail>();
   private marks = 0;
+  private signIn: Lead | undefined;
 
   /** Notes the controls that a trail has led to. */
   add(controls: Control[], url: string, trail: Trail): void {
@@ -75,7 +79,15 @@ export class Frontier {
     return best?.lead;
   }
 
-  tried({ move, page }: Lead): void {
+  /** Has the sign-in form tried again, now that there is an account for it. */
+  retrySignIn(): void {
+    if (this.signIn) this.leads.add({ ...this.signIn, repeat: true });
+    this.signIn = undefined;
+  }
+
+  tried(lead: Lead): void {
+    const { move, page } = lead;
+    if (move.mark && !lead.repeat && signsIn(move.control)) this.signIn = lead;
     this.families.add(move.control.family);
     this.pages.add(page);
   }
@@ -109,7 +121,7 @@ export class Frontier {
       [control.submits && mark !== undefined, -3],
       [control.submits && mark === undefined, 6],
       [OPENS.test(control.name), -2],
-      [control.kind === "choice" || control.kind === "select" || control.active, 2],
+      [["choice", "select", "slider"].includes(control.kind) || control.active, 2],
       [DISMISSES.test(control.name), 9],
       [DESTROYS.test(control.name), 12],
       [LEAVES.test(control.name), 200],

@@ -24,9 +24,9 @@ export class Report {
     this.doubts.add(clip(sentence, 600));
   }
 
-  /** Crashes first, then the other errors. */
+  /** Errors before warnings, and crashes first among each. */
   get findings(): SweepFinding[] {
-    const rank = ({ kind, severity }: SweepFinding) => (kind === "crash" ? 0 : severity === "error" ? 1 : 2);
+    const rank = ({ kind, severity }: SweepFinding) => (severity === "error" ? 0 : 2) + (kind === "crash" ? 0 : 1);
     return this.found.toSorted((a, b) => rank(a) - rank(b));
   }
 

@@ -7,13 +7,13 @@ import type { Use, Visitor } from "./visitor.ts";
 /**
  * Gets to a lead's control by the cheapest way that works, and uses it: from here, after closing what is open, by
  * loading its page, or by walking its whole trail. `present` is what the visitor last listed, and
- * `arrived` is called just before the control is used.
+ * `arrived` is awaited just before the control is used.
  */
 export async function follow(
   visitor: Visitor,
   { move, trail }: Lead,
   present: Control[],
-  arrived: () => void,
+  arrived: () => unknown,
 ): Promise<Use | undefined> {
   const moves = [...trail, move];
   const direct = await walk(visitor, moves, present, arrived);
@@ -33,7 +33,12 @@ export async function follow(
 }
 
 /** Makes the moves from the latest one that can be made now, and gives how the last went. */
-async function walk(visitor: Visitor, moves: Trail, present: Control[], arrived: () => void): Promise<Use | undefined> {
+async function walk(
+  visitor: Visitor,
+  moves: Trail,
+  present: Control[],
+  arrived: () => unknown,
+): Promise<Use | undefined> {
   let controls = present;
   for (let next = 0; ; ) {
     const usable = (index: number): boolean => {
@@ -44,7 +49,7 @@ async function walk(visitor: Visitor, moves: Trail, present: Control[], arrived:
     const move = moves[index];
     if (!move) return undefined;
     const last = index === moves.length - 1;
-    if (last) arrived();
+    if (last) await arrived();
     const use = await visitor.use(move);
     if (!use || last) return use;
     controls = await visitor.controls();

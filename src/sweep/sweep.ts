@@ -3,6 +3,7 @@ import type { App, AppSource } from "../domain/app.ts";
 import { AppFailure, messageOf } from "../domain/errors.ts";
 import type { SweepFinding } from "../domain/sweep.ts";
 import { Explorer } from "./explorer.ts";
+import { TranslationTrials } from "./probes/translation.ts";
 import { Report } from "./report.ts";
 import { pathOf, targetOf } from "./trail.ts";
 import { Visitor } from "./visitor.ts";
@@ -33,13 +34,17 @@ const STUCK_MS = 40_000;
 export async function sweep({ browser, source, signal, maxSeconds = 120 }: SweepOptions): Promise<SweepResult> {
   signal?.throwIfAborted();
   const report = new Report();
-  const explorer = new Explorer(report);
+  const trials = new TranslationTrials(browser, report);
+  const explorer = new Explorer(report, trials);
   const app = await source.launch();
   const timeUp = new AbortController();
   const timer = setTimeout(() => timeUp.abort(), Math.min(maxSeconds * 1000, 2 ** 31 - 1));
   let complete = true;
   try {
-    await roam({ browser, app, explorer, report }, AbortSignal.any([timeUp.signal, ...(signal ? [signal] : [])]));
+    const ended = AbortSignal.any([timeUp.signal, ...(signal ? [signal] : [])]);
+    await roam({ browser, app, explorer, report }, ended);
+    // A trial that is cut short says so itself.
+    await bounded(trials.finished(), ended).catch(() => signal?.throwIfAborted());
   } catch (error) {
     signal?.throwIfAborted();
     if (!timeUp.signal.aborted) throw error;
@@ -48,6 +53,7 @@ export async function sweep({ browser, source, signal, maxSeconds = 120 }: Sweep
     report.doubt(`The sweep stopped after ${maxSeconds} s, with at least ${left} more to try.`);
   } finally {
     clearTimeout(timer);
+    await trials.stop();
     await app.stop();
   }
   const { findings, unverified } = report;
@@ -59,10 +65,10 @@ async function roam(
   signal: AbortSignal,
 ): Promise<void> {
   let seed = 1;
-  let visitor = await Visitor.arrive(browser, app, seed);
+  let visitor = await Visitor.arrive(browser, app, { seed });
   const startAfresh = async (): Promise<void> => {
     await visitor.leave();
-    visitor = await Visitor.arrive(browser, app, ++seed);
+    visitor = await Visitor.arrive(browser, app, { seed: ++seed });
     explorer.forgetScreen();
   };
   /** A page that hangs or dies costs one lead, and not the sweep. */
@@ -88,7 +94,7 @@ async function roam(
         await startAfresh();
       }
       const target = targetOf(lead.move);
-      if ((await attempt(target, explorer.explore(visitor, lead))) !== false) continue;
+      if ((await attempt(target, explorer.explore(visitor, lead))) !== false || lead.repeat) continue;
       if (lead.missed) report.doubt(`${target}: could not be reached again, or stayed disabled.`);
       else explorer.frontier.postpone(lead);
     }

@@ -32,6 +32,7 @@ function nameOf({ name, kind }: Control): string {
 function instruction({ control, mark, picks }: Move): string {
   if (control.kind === "field") return `type "${mark}" into the ${nameOf(control)} and press Enter`;
   if (control.kind === "select") return `choose another option in the ${nameOf(control)}`;
+  if (control.kind === "slider") return `move the ${nameOf(control)} one step`;
   if (mark)
     return `fill in the form (text: "${mark}")${picks ? ", pick one of each set of options" : ""} and click the ${nameOf(control)}`;
   return `${control.submits ? "leave the form as it is and " : ""}click the ${nameOf(control)}`;

@@ -1,12 +1,13 @@
 import type { BrowserContext, Page } from "playwright-core";
 import { originFor, originsOf } from "../browser/addresses.ts";
 import type { Browser } from "../browser/chromium.ts";
+import type { ContextOptions } from "../browser/context.ts";
 import type { Calm } from "../browser/page/timers.ts";
 import { CALM, watchActivity } from "../browser/settle.ts";
 import type { App } from "../domain/app.ts";
 import { Accounts } from "./accounts.ts";
 import { aimAt, type Control, listControls } from "./page/controls.ts";
-import { fillIn, pickChips } from "./page/fill.ts";
+import { fillIn, grabSlider, pickChips } from "./page/fill.ts";
 import { type Look, look } from "./page/look.ts";
 import { startWatching } from "./page/reaction.ts";
 import { installWatcher } from "./page/watcher.ts";
@@ -27,7 +28,7 @@ const LOAD_MS = 20_000;
 export class Visitor {
   /** How many moves it has made. */
   moves = 0;
-  private readonly accounts = new Accounts();
+  readonly accounts = new Accounts();
   readonly settle: (calm?: Calm) => Promise<void>;
 
   private constructor(
@@ -40,9 +41,13 @@ export class Visitor {
     this.settle = (calm = CALM.step) => rest(calm);
   }
 
-  static async arrive(browser: Browser, app: App, seed: number): Promise<Visitor> {
+  static async arrive(
+    browser: Browser,
+    app: App,
+    options: Pick<ContextOptions, "seed" | "storageState">,
+  ): Promise<Visitor> {
     const traffic = new Traffic((url) => originFor(new URL(url), originsOf(app)) !== undefined);
-    const context = await browser.openContext(app, { seed, onBlockedWrite: (write) => traffic.blocked(write) });
+    const context = await browser.openContext(app, { ...options, onBlockedWrite: (write) => traffic.blocked(write) });
     try {
       await context.addInitScript(installWatcher);
       const page = await context.newPage();
@@ -115,6 +120,7 @@ export class Visitor {
     await this.ask(startWatching);
     this.traffic.startWatching();
     if (kind === "field") await this.page.keyboard.press("Enter");
+    else if (kind === "slider") await this.page.keyboard.press(await this.ask(grabSlider));
     else if (kind !== "select") await this.page.mouse.click(point.x, point.y);
     await this.settle();
     return { before, after: this.inApp ? await this.ask(look) : before, marked };

@@ -6,7 +6,7 @@ export interface Control {
   family: string;
   familySize: number;
   name: string;
-  kind: "button" | "link" | "choice" | "field" | "select" | "area";
+  kind: "button" | "link" | "choice" | "field" | "select" | "slider" | "area";
   /** A link's full address, unless it only runs a script. */
   href?: string;
   /** Part of what surrounds every page: a header, a menu, a footer. */
@@ -74,6 +74,7 @@ export function listControls(): Control[] {
     if (element.matches(CHOICE)) return "choice";
     if (element.matches(BUTTON)) return "button";
     if (element.matches("select")) return "select";
+    if (element.matches("[role=slider], input[type=range]")) return "slider";
     if (element.matches("input:is(:not([type]), [type=text], [type=search])")) {
       const { form, readOnly } = element as HTMLInputElement;
       return readOnly || form?.querySelector("button:not([type=button]), [type=submit]") ? undefined : "field";
@@ -113,7 +114,10 @@ export function listControls(): Control[] {
     // Every menu opens in the same place, so it is known by what opened it.
     const menu = element.closest("[role=menu], [role=listbox]")?.id;
     const opener = menu ? document.querySelector(`[aria-controls="${CSS.escape(menu)}"]`) : null;
-    const family = `${frame ? "" : page} ${kind} ${placeOf(opener)}${placeOf(element)}`;
+    const asks = opener?.matches("[role=combobox]")
+      ? fold(opener.parentElement?.querySelector("label")?.innerText)
+      : "";
+    const family = `${frame ? "" : page} ${kind} ${general(asks)} ${placeOf(opener)}${placeOf(element)}`;
     const form = fields[0]?.getAttribute("name") ?? fields[0]?.getAttribute("placeholder") ?? "";
     // Each step of a wizard has a Next of its own.
     const step = /^(next|continue)\b/i.test(name) ? general(headings.join()) : "";

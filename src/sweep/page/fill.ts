@@ -67,7 +67,17 @@ export async function fillIn({
   const pickFrom = async (opener: HTMLElement, options: string) => {
     opener.click();
     await pause(60);
-    const open = all(options).filter((one) => !one.matches(":disabled, [aria-disabled=true]"));
+    const offered = () => all(options).filter((one) => !one.matches(":disabled, [aria-disabled=true]"));
+    const turn = async (way: string) => {
+      all(`button[aria-label*="${way} month" i]`)[0]?.click();
+      await pause(60);
+    };
+    // At the end of a month, too few days are left to book a stay.
+    if (options.includes("grid") && offered().length < 5) {
+      await turn("next");
+      if (offered().length === 0) await turn("previous");
+    }
+    const open = offered();
     const first = opener === pickers[0] && pickers.length > 1;
     (options.includes("grid") ? (open.at(first ? -3 : -1) ?? open[0]) : open[0])?.click();
     await pause(60);
@@ -144,4 +154,12 @@ export async function pickChips(key: string): Promise<void> {
     if (isChoice && !chosen && !row.some((chip) => chip === control)) row.at(-1)?.click();
     await new Promise((resolve) => setTimeout(resolve));
   }
+}
+
+/** Focuses the slider that was aimed at, and gives the key that moves it. */
+export function grabSlider(): "ArrowLeft" | "ArrowRight" {
+  const slider = window.__sweep.target as HTMLInputElement;
+  slider.focus();
+  const atEnd = (slider.ariaValueNow ?? slider.value) === (slider.ariaValueMax ?? (slider.max || "100"));
+  return atEnd ? "ArrowLeft" : "ArrowRight";
 }

@@ -108,3 +108,17 @@ export function measureOverflow(): { pixels: number; culprit: string; drawn: boo
   );
   return { pixels, drawn, culprit: element ? `<${element.localName}>${text ? ` "${text}"` : ""}` : "some text" };
 }
+
+/** Whether the app has put anything where it would outlast a reload. */
+export async function keepsAnything(): Promise<boolean> {
+  const keys = [...Object.keys(localStorage), ...Object.keys(sessionStorage)];
+  const files = await navigator.storage?.estimate();
+  const own = keys.filter((key) => !key.startsWith("__whetstone") && key !== "theme");
+  return (
+    own.length > 0 ||
+    document.cookie !== "" ||
+    location.search !== "" ||
+    Boolean(files?.usage) ||
+    (await indexedDB.databases()).length > 0
+  );
+}

@@ -17,6 +17,7 @@ export function startWatching(): void {
   watcher.changed.clear();
   watcher.landed = false;
   watcher.dueAt = 0;
+  watcher.reliesOnText = false;
 }
 
 /** How the page has answered since `startWatching`. */

@@ -22,6 +22,10 @@ interface Watcher {
   stored: unknown[];
   /** The handlers that were added for clicks and presses. */
   handlers: WeakMap<EventTarget, unknown[]>;
+  /** Whether a browser's translator would replace this node, as a child of this parent. */
+  isTranslated(node: Node | null | undefined, parent: Node | null): boolean;
+  /** The app has removed such a node, or put something before it. */
+  reliesOnText: boolean;
 }
 
 declare global {
@@ -42,6 +46,15 @@ export function installWatcher(): void {
     dueAt: 0,
     stored: [],
     handlers: new WeakMap(),
+    isTranslated: (node, parent) =>
+      node instanceof Text &&
+      /\p{L}/u.test(node.data) &&
+      parent instanceof HTMLElement &&
+      parent.isConnected &&
+      parent.translate &&
+      !parent.closest("head, script, style, textarea, select, code, [contenteditable], .notranslate") &&
+      !document.querySelector("html[translate=no], meta[name=google][content=notranslate]"),
+    reliesOnText: false,
   };
   Object.defineProperty(window, "__sweep", { value: watcher });
 
@@ -93,6 +106,9 @@ export function installWatcher(): void {
   spy(EventTarget.prototype, "addEventListener", (self: EventTarget | undefined, [type, handler]: string[]) => {
     if (!self || !/^(click|dblclick|submit|(pointer|mouse)(down|up))$/.test(type ?? "")) return;
     watcher.handlers.set(self, [...(watcher.handlers.get(self) ?? []).slice(-20), handler]);
+  });
+  spy(Node.prototype, "removeChild insertBefore replaceChild", (parent: Node, nodes: Node[]) => {
+    watcher.reliesOnText ||= watcher.isTranslated(nodes.at(-1), parent);
   });
   spy(Element.prototype, "attachShadow", (_self, _args, root: ShadowRoot) => observer.observe(root, everything));
   spy(window, "setTimeout", (_self, [, delay = 0]: number[]) => {

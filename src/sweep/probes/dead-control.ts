@@ -20,7 +20,7 @@ type Answer = "works" | "maybe" | "nothing";
 export async function probeDeadControl(scene: Scene, move: Move, use: Use): Promise<void> {
   const { visitor } = scene;
   const { control } = move;
-  if (control.active || control.kind === "field" || control.kind === "select") return;
+  if (control.active || ["field", "select", "slider"].includes(control.kind)) return;
   if (control.href ? !control.href.includes("#") || control.href === move.url : control.submits && !move.mark) return;
 
   let answer = await answerTo(visitor, control, use);

@@ -1,5 +1,6 @@
 import { CALM } from "../../browser/settle.ts";
 import { pageOf } from "../frontier.ts";
+import { keepsAnything } from "../page/look.ts";
 import type { Scene } from "../scene.ts";
 import type { Move } from "../trail.ts";
 
@@ -10,12 +11,14 @@ const SAVES = /\b(save|update)\b/i;
 export async function probeEmptyPromise(scene: Scene, { control, url }: Move, lines: string[]): Promise<void> {
   const { visitor } = scene;
   const promise = lines.find((line) => line.length < 80 && PROMISE.test(line) && !/\b(not?|must|please)\b/i.test(line));
-  const answers = control.kind === "button" && !control.item && (SAVES.test(control.name) || lines.length <= 6);
+  const presses = control.kind === "button" && !control.item;
+  const chooses = control.kind === "choice" || control.kind === "select";
+  const sure = presses && SAVES.test(control.name);
+  const answers = sure || ((presses || chooses) && lines.length <= 6);
   if (!promise || !answers || visitor.traffic.talks || !visitor.inApp) return;
   if (!(await visitor.ask(isAnnounced, promise)) && !visitor.traffic.said.includes(promise)) return;
   await visitor.settle(CALM.leaving);
   if (await visitor.ask(keepsAnything)) return;
-  const sure = SAVES.test(control.name);
   // Some apps save only as the page is left.
   if (sure) await visitor.open(visitor.page.url());
   if (visitor.traffic.talks || (await visitor.ask(keepsAnything))) return;
@@ -23,7 +26,7 @@ export async function probeEmptyPromise(scene: Scene, { control, url }: Move, li
     kind: "lost-on-reload",
     severity: sure ? "error" : "warning",
     seen: `It says "${promise}", but the app has stored and sent nothing, so a reload undoes it.`,
-    identity: `${pageOf(url)} ${control.name}`,
+    identity: `${pageOf(url)} ${chooses ? control.family : control.name}`,
   });
 }
 
@@ -31,17 +34,4 @@ function isAnnounced(line: string): boolean {
   const messages =
     "[role=status], [role=alert], [aria-live], [class*=toast], [class*=success], [class*=message], [id*=status]";
   return [...document.querySelectorAll(messages)].some((one) => one.textContent?.includes(line));
-}
-
-async function keepsAnything(): Promise<boolean> {
-  const keys = [...Object.keys(localStorage), ...Object.keys(sessionStorage)];
-  const files = await navigator.storage?.estimate();
-  const own = keys.filter((key) => !key.startsWith("__whetstone") && key !== "theme");
-  return (
-    own.length > 0 ||
-    document.cookie !== "" ||
-    location.search !== "" ||
-    Boolean(files?.usage) ||
-    (await indexedDB.databases()).length > 0
-  );
 }
