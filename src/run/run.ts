@@ -7,14 +7,13 @@ import { roundsInStage } from "../domain/ledger.ts";
 import type { Settings } from "../domain/settings.ts";
 import { summaryOf } from "../domain/status.ts";
 import type { Target } from "../domain/target.ts";
-import { openUpstream } from "../gateway/upstream.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { keepOverview } from "../journal/last-overview.ts";
 import { lastAliveAt } from "../journal/lock.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
-import { type Driving, drive } from "./drive.ts";
+import type { Driving } from "./drive.ts";
 import { type Machine, openMachine, requireGit } from "./machine.ts";
 import { gatherMaterials } from "./materials.ts";
 import { runOnEnd } from "./on-end.ts";
@@ -128,7 +127,9 @@ async function withMachine(
   open: (machine: Machine) => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
   const { needs } = modeNamed(settings.mode);
-  const upstream = openUpstream(options.env);
+  // The SDK and the rest take a second to load, and bad input is refused before this.
+  const upstream = (await import("../gateway/upstream.ts")).openUpstream(options.env);
+  const { drive } = await import("./drive.ts");
   let machine: Machine | undefined;
   let journal: Journal | undefined;
   let state: RunState;

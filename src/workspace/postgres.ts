@@ -3,7 +3,6 @@ import { existsSync, readdirSync } from "node:fs";
 import { chown, mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
 import which from "which";
 import { UsageError } from "../domain/errors.ts";
 import { NOBODY } from "../sandbox/access.ts";
@@ -106,6 +105,7 @@ export class Postgres {
   }
 
   async #administer(port: number, database: string, ...statements: string[]): Promise<void> {
+    const { default: pg } = await import("pg");
     const client = new pg.Client({ connectionString: this.#url(port, "harness", database), ssl: false }).on(
       "error",
       () => {},
