@@ -110,9 +110,9 @@ const performers: Performers = {
     await session.switchTab(name);
     await (path === undefined ? session.page() : session.goto(path));
   },
-  async user(session, { name, path }) {
+  async user(session, { name, path, locale }) {
     await session.settle(CALM.proof);
-    session.switchUser(name);
+    session.switchUser(name, locale);
     await (path === undefined ? session.page() : session.goto(path));
   },
   microphone: (session, { hz, base64 }) => session.feedMicrophone({ hz, base64 }),

@@ -8,6 +8,8 @@ export interface ContextOptions {
   viewport?: { width: number; height: number };
   /** Contexts that share an app's data need different seeds, or their "random" ids collide. */
   seed?: number;
+  /** `en-US` unless set. */
+  locale?: string;
   storageState?: BrowserContextOptions["storageState"];
   /** A further user of a check, who does not share the first one's login. */
   isStranger?: boolean;
@@ -24,6 +26,7 @@ export async function guardedContext(
   { origins, readOnly }: { origins: readonly URL[]; readOnly: boolean },
   {
     viewport = VIEWPORT,
+    locale = "en-US",
     storageState,
     seed = 1,
     onBlockedWrite = () => {},
@@ -34,7 +37,7 @@ export async function guardedContext(
   try {
     const context = await chromium.newContext({
       proxy: { server: proxy.url, bypass: "<-loopback>" },
-      locale: "en-US",
+      locale,
       timezoneId: "UTC",
       viewport,
       storageState,

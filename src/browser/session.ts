@@ -43,6 +43,7 @@ export class Session {
   readonly #questions = new WeakMap<Page, Promise<unknown>>();
   readonly #scripts: string[] = [];
   #userName = FIRST;
+  #newUserLocale: string | undefined;
   #isOpeningTab = false;
   #isClosed = false;
   #isLost = false;
@@ -107,7 +108,9 @@ export class Session {
     throw new StepFailure("check", `${path} is outside the app. Give a path, like /settings.`);
   }
 
-  switchUser(name: string): void {
+  /** A locale counts only for a user who is new. */
+  switchUser(name: string, locale?: string): void {
+    this.#newUserLocale = locale;
     this.#userName = name;
   }
 
@@ -198,6 +201,7 @@ export class Session {
     if (known) return known;
     const context = await this.#browser.openContext(this.app, {
       seed: this.#seed * 100 + this.#users.size,
+      locale: this.#newUserLocale,
       isStranger: name !== FIRST,
       onBlockedWrite: (request) => this.#onBlockedWrite(request),
     });

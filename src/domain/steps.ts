@@ -89,7 +89,14 @@ export const Action = z.discriminatedUnion("do", [
   action("dialog", { accept: z.boolean().optional(), value: text.optional() }),
   action("resize", { width: pixels, height: pixels.optional(), print: z.boolean().optional() }),
   action("tab", { name: text, path: z.string().optional() }),
-  action("user", { name: text, path: z.string().optional() }),
+  action("user", {
+    name: text,
+    path: z.string().optional(),
+    locale: z
+      .string()
+      .regex(/^[a-z]{2,3}(-[A-Za-z\d]{2,4})*$/, "must be like es or pt-BR")
+      .optional(),
+  }),
   action("microphone", { hz: hertz.optional(), base64: base64.optional() }).check(needs("hz", "base64")),
   action("clock", { advance: z.string("must be a time with its unit, like 90s, 25m or 2d") }),
   action("wait", { ms: milliseconds }),

@@ -52,7 +52,7 @@ const ACTIONS: {
   dialog: (answer) => ["page", "answerDialog", answer],
   resize: (size) => ["page", "setViewportSize", size],
   tab: ({ name, path }) => ["app", "switchTab", name, path],
-  user: ({ name, path }) => ["app", "switchUser", name, path],
+  user: ({ name, path, locale }) => ["app", "switchUser", name, ...(locale ? [path ?? "/", { locale }] : [path])],
   microphone: (voice) => ["page", "feedMicrophone", voice],
   clock: ({ advance }) => ["page", "advanceClock", advance],
   wait: ({ ms }) => ["page", "waitForTimeout", ms],

@@ -114,5 +114,5 @@ async function crashesIn(shop: Workshop, checkpoint: string): Promise<string[]> 
     signal: shop.signal,
     maxSeconds,
   });
-  return findings.filter(({ kind }) => kind === "crash").map(crashKey);
+  return findings.filter(({ kind, severity }) => kind === "crash" && severity === "error").map(crashKey);
 }

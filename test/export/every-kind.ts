@@ -62,7 +62,7 @@ createServer(async (request, response) => {
     const lines = ["HELO a", "MAIL FROM:<a@example.com>", "RCPT TO:<b@example.com>", "DATA", ["Subject: Hi", "", process.env.WEB_URL + "/marked", "."].join("\\r\\n"), "QUIT"];
     return smtp.on("data", () => lines.length && smtp.write(lines.shift() + "\\r\\n")).on("close", () => response.end());
   }
-  if (request.url === "/marked") return response.setHeader("content-type", "text/html").end('<p data-testid="total-Ann B">7');
+  if (request.url === "/marked") return response.setHeader("content-type", "text/html").end('<p lang=' + request.headers["accept-language"].slice(0, 2) + ' data-testid="total-Ann B">7');
   if (request.url !== "/items") return response.setHeader("content-type", "text/html").end("<!doctype html>" + pages[request.url]);
   if (request.method === "POST") {
     db.run("insert into items values (?)", (await json(request)).name);
@@ -96,6 +96,8 @@ export const PASSING = [
     expect: json, at: content.0.text, equals: Hello
     do: api, path: /invite
     expect: mail, to: b@example.com, contains: marked
+    do: user, name: ana, path: /marked, locale: es
+    expect: attribute, target: p, name: lang, equals: es
     do: mail, subject: Hi
     expect: text, target: 'testid="total-Ann B"', equals: 7`,
   ),

@@ -61,7 +61,7 @@ export const APP = {
   restart: action("restart"),
   scriptModel: (replies: Fields[]) => ({ do: "model", replies }),
   switchTab: (name: string, path?: string) => ({ do: "tab", name, path }),
-  switchUser: (name: string, path?: string) => ({ do: "user", name, path }),
+  switchUser: (name: string, path?: string, options?: Fields) => ({ do: "user", name, path, ...options }),
   read: action("capture"),
 } satisfies Calls;
 
