@@ -6,7 +6,7 @@ import { callApi, restart } from "./backend.ts";
 import { VIEWPORT } from "./context.ts";
 import { quote, StepFailure } from "./failure.ts";
 import { followMail } from "./mail.ts";
-import { drag, draw, holding, reach } from "./pointer.ts";
+import { type ClickOptions, clickOn, drag, draw, holding, reach } from "./pointer.ts";
 import { capture } from "./readings.ts";
 import type { Session } from "./session.ts";
 import { CALM } from "./settle.ts";
@@ -55,7 +55,7 @@ const performers: Performers = {
     const element = await awaitTarget(session, target);
     const options = { button, clickCount: double ? 2 : 1 };
     const mayHaveLabel = /checkbox|radio|switch|label=/.test(target);
-    if (!at) return (mayHaveLabel ? await faceOf(element) : element).click({ ...options, modifiers: keys });
+    if (!at) return (mayHaveLabel ? clickFace : clickOn)(element, { ...options, modifiers: keys });
     // A point is clicked whatever lies on top there: editors stack their canvases.
     const { x, y } = await reach(element, at);
     await holding(element.page(), keys, () => element.page().mouse.click(x, y, options));
@@ -81,7 +81,7 @@ const performers: Performers = {
   select,
   async tick(session, { target, checked = true }) {
     const element = await awaitTarget(session, target, { orHidden: true });
-    if ((await element.isChecked()) !== checked) await (await faceOf(element)).click();
+    if ((await element.isChecked()) !== checked) await clickFace(element);
   },
   upload,
   async press(session, { target, key, times = 1 }) {
@@ -163,18 +163,19 @@ async function focus(session: Session, target: string | undefined): Promise<Page
 }
 
 /** A styled checkbox hides its input, or covers it with part of its label. A person clicks what shows. */
-async function faceOf(element: Locator): Promise<Pick<Locator, "click">> {
-  const state = await element.evaluate((node) => {
+async function clickFace(element: Locator, options: ClickOptions = {}): Promise<void> {
+  const state = await element.evaluateAll(([node]) => {
     const label = node instanceof HTMLInputElement ? node.labels?.[0] : undefined;
-    if (!label?.checkVisibility() || node.matches(":disabled")) return "plain";
+    if (!node || !label?.checkVisibility() || node.matches(":disabled")) return "plain";
     label.scrollIntoView({ block: "nearest", behavior: "instant" });
     const { x, y, width, height, right } = node.getBoundingClientRect();
     if (width <= 2 || height <= 2 || right < 0 || getComputedStyle(node).visibility === "hidden") return "hidden";
     const top = document.elementFromPoint(x + width / 2, y + height / 2);
     return top !== node && label.contains(top) ? "covered" : "plain";
   });
-  if (state === "hidden") return element.evaluateHandle((node: HTMLInputElement) => node.labels?.[0] ?? node);
-  return { click: (options) => element.click({ ...options, force: state === "covered" }) };
+  if (state === "plain") return clickOn(element, options);
+  if (state === "covered") return element.click({ ...options, force: true });
+  await (await element.evaluateHandle((node: HTMLInputElement) => node.labels?.[0] ?? node)).click(options);
 }
 
 /** Chooses in a native list by label or value, and in a home-made one by opening it. */

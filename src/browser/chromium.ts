@@ -119,7 +119,7 @@ async function startChromium(executablePath: string, home: string): Promise<Chro
       executablePath,
       chromiumSandbox,
       args: FLAGS,
-      env: { PATH: process.env.PATH ?? "", HOME: home, LANG: "en_US.UTF-8", TZ: "UTC" },
+      env: { PATH: process.env.PATH ?? "", HOME: home, LANG: "C.UTF-8", TZ: "UTC" },
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
 import { createReadStream } from "node:fs";
-import { text as textOf } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { latestMail } from "../domain/mail.ts";
 import type { Expectation } from "../domain/steps.ts";
 import { query } from "./backend.ts";
@@ -115,7 +115,10 @@ const judges: Judges = {
         download.path().catch(() => undefined),
       ));
     if (!download || !path || path === LATE) return finding(false, subject, step, undefined);
-    const [name, contents] = [download.suggestedFilename(), await textOf(createReadStream(path, { end: 10_000_000 }))];
+    const [name, contents] = [
+      download.suggestedFilename(),
+      describeFile(await buffer(createReadStream(path, { end: 10_000_000 }))),
+    ];
     const namePattern = step.name?.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*");
     const holds = textFits(name, { matches: namePattern && `^${namePattern}$` }) && textFits(contents, step);
     return { ...finding(holds, subject, step, name), seen: `${quote(name)} holding ${quote(contents)}` };
@@ -151,6 +154,12 @@ const judges: Judges = {
   sound,
   silence,
 };
+
+/** A PNG reads as its size, which is all that a comparison of text could use. */
+function describeFile(bytes: Buffer): string {
+  const isPng = bytes.length > 24 && bytes.toString("latin1", 1, 4) === "PNG";
+  return isPng ? `PNG ${bytes.readUInt32BE(16)}x${bytes.readUInt32BE(20)}` : new TextDecoder().decode(bytes);
+}
 
 /** Looks once. */
 export async function judge(session: Session, step: Expectation, before?: Baseline): Promise<Finding> {

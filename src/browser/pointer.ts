@@ -98,3 +98,18 @@ export async function draw(session: Session, step: Extract<Action, { do: "draw" 
     }
   });
 }
+
+export type ClickOptions = Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers">;
+
+/** Playwright watches an element for two frames before each click. On a page where nothing moves, that is not needed. */
+export async function clickOn(element: Locator, options: ClickOptions = {}): Promise<void> {
+  const spot = await element.evaluateAll(([node]) => {
+    const isStill = window === top && window.__whetstone?.timers.isStill();
+    if (!node || !isStill || node.closest(":disabled, [aria-disabled=true], label")) return undefined;
+    const { left, top: y, width, height } = node.getBoundingClientRect();
+    const middle = { x: left + width / 2, y: y + height / 2 };
+    return node.contains(document.elementFromPoint(middle.x, middle.y)) ? middle : undefined;
+  });
+  const { modifiers = [], ...press } = options;
+  await (spot && modifiers.length === 0 ? element.page().mouse.click(spot.x, spot.y, press) : element.click(options));
+}

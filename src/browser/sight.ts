@@ -33,7 +33,8 @@ async function photograph(session: Session, target: string, region: Region = [0,
   }
   const width = Math.max(1, Math.min(pixelsOf(wide, box.width), box.width - x));
   const height = Math.max(1, Math.min(pixelsOf(high, box.height), box.height - y));
-  const clip = { x: Math.floor(box.x + x), y: Math.floor(box.y + y), width, height };
+  // An element at a fractional place is painted at the nearest whole pixel.
+  const clip = { x: Math.round(box.x) + Math.floor(x), y: Math.round(box.y) + Math.floor(y), width, height };
   return (await element.page().screenshot({ clip })).toString("base64");
 }
 

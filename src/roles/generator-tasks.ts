@@ -43,7 +43,8 @@ export function taskForRound(shop: Workshop): string {
 
   if (stage && last?.stage?.key !== stage.key) {
     const due = stillDue(ledger, stage);
-    const carried = verdict?.needsRepair ? section("Still open from before, and still counted", review) : "";
+    const carried =
+      verdict?.needsRepair || verdict?.knownIssues.length ? section("Still open from before", review) : "";
     const values = { ...taskValues(shop), title: stage.title, due: bullets(due.map(criterionLine)) };
     return paragraphs(shop.say("generator-stage", values), ...news, carried);
   }

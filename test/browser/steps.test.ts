@@ -96,12 +96,14 @@ describe.concurrent("steps and expectations", () => {
         "/": `<a href=/next>Next</a> <a href=/next?new target=_blank>New</a><button onclick="localStorage.who='Ann'">In</button>
           <p id=who></p><script>who.textContent=localStorage.who??'nobody'</script>`,
         "/next":
-          "<style media=print>button { display: none }</style><button onclick=print()>Print</button><h1>Next page</h1><form action=/find><input name=q></form>",
+          "<style media=print>button { display: none }</style><meta charset=utf-8><a download=café.png onclick=\"href=document.createElement('canvas').toDataURL()\" href>Save</a><button onclick=print()>Print</button><h1>Next page</h1><form action=/find><input name=q></form>",
         "/find": (_, response) => setTimeout(() => response.setHeader("content-type", "text/html").end("<input>"), 300),
       },
       steps`
       do: click, target: text=Next
       expect: url, equals: /next
+      do: click, target: text=Save
+      expect: download, name: café.png, equals: PNG 300x150
       do: resize, width: 375, print: true
       expect: absent, target: button
       do: resize, width: 375

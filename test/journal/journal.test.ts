@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -8,6 +9,7 @@ import { journalFile } from "../../src/journal/file.ts";
 import { Journal } from "../../src/journal/journal.ts";
 import { isLocked } from "../../src/journal/lock.ts";
 import { readJournal } from "../../src/journal/read.ts";
+import { readRun } from "../../src/run/state.ts";
 import { temporaryFolder } from "../support/world.ts";
 
 const start = { id: "r", brief: "b", dir: "/app", cwd: "/", settings: Settings.parse({}) };
@@ -71,4 +73,14 @@ test("a journal from a newer Whetstone is refused by its format", () => {
   const folder = temporaryFolder();
   writeFileSync(journalFile(folder), '{"type":"run-started","format":99}\n');
   expect(() => readJournal(folder)).toThrow(/format 99.*Upgrade/);
+});
+
+test("a run that was stored in format 1 opens whole", () => {
+  const { summary, history } = readRun(join(import.meta.dirname, "format-1"));
+  expect(summary).toMatchObject({ outcome: "passed", rounds: 2, criteria: { passed: 3, failed: 0, unverified: 0 } });
+  expect([summary.spendUsd.toFixed(2), history.ledger.checks.size, history.ledger.findings.size]).toEqual([
+    "0.68",
+    3,
+    1,
+  ]);
 });

@@ -132,6 +132,9 @@ export function watchTimers() {
   return {
     skip,
 
+    isStill: (): boolean =>
+      !wantsFrame && !isBusy({ timersMs: 150, intervals: true }) && document.getAnimations().length === 0,
+
     /** Resolves after a frame in which nothing short is pending, or when it has waited long enough. */
     async calm(calm: Calm): Promise<void> {
       const deadline = realNow() + calm.timersMs * 2 + (calm.motion ? 600 : 200);
