@@ -7,11 +7,11 @@ import { Check } from "../../src/domain/check.ts";
 import { Action, Expectation } from "../../src/domain/steps.ts";
 import { openSandbox } from "../../src/sandbox/sandbox.ts";
 import { install, placeIn } from "../../src/workspace/installation.ts";
+import { deliver, playwrightTest } from "../export/delivered.ts";
+import { APP, FAILING, PASSING, SETUPS } from "../export/every-kind.ts";
 import { startApp, useBrowser } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 import { temporaryFolder, writeFiles } from "../support/world.ts";
-import { deliver, playwrightTest } from "./delivered.ts";
-import { APP, FAILING, PASSING, SETUPS } from "./every-kind.ts";
 
 const shared = useBrowser();
 const LONG = { timeout: 900_000 };
