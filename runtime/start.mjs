@@ -158,17 +158,17 @@ async function main() {
   if (!Number.isInteger(port) || port < 1 || port > 65_535) {
     throw new Error(`PORT must be a number from 1 to 65535, not "${process.env.PORT}".`);
   }
-  const app = await configure({ data, port });
-  let leaving;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, () => (leaving ??= app.stop().then(() => process.exit(0))));
-  }
   // Only a new folder is seeded. The mark stays until that has worked.
   const unseeded = join(data, ".unseeded");
   mkdirSync(data, { recursive: true });
   if (readdirSync(data).length === 0) {
     writeFileSync(unseeded, "");
     writeFileSync(join(data, ".gitignore"), "*\n");
+  }
+  const app = await configure({ data, port });
+  let leaving;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => (leaving ??= app.stop().then(() => process.exit(0))));
   }
   try {
     await app.runEach("install");
