@@ -16,6 +16,7 @@ import { remove } from "../workspace/files.ts";
 import { Postgres } from "../workspace/postgres.ts";
 import { deliver, namedChecks } from "./deliver.ts";
 import { homesFolder, scratchFolder } from "./folders.ts";
+import { clearHalfWritten } from "./half-written.ts";
 import { type Interruption, noticeHandEdits } from "./hand-edits.ts";
 import { masked, scrubTranscripts } from "./scrub.ts";
 import { keepAwake, watchRun } from "./watch.ts";
@@ -101,6 +102,7 @@ async function takeStock(shop: Workshop, interruption: Interruption | undefined)
     const failure = await whyNoStart(shop.copies, AS_GIVEN);
     if (failure) throw new UsageError(`The app does not start. ${failure}`);
   } else if (interruption) {
+    await clearHalfWritten(shop);
     await noticeHandEdits(shop, interruption);
   }
 }
