@@ -3,6 +3,7 @@ import { CheckResult } from "./check.ts";
 import { Talk } from "./contract.ts";
 import { Critique, Direction } from "./design.ts";
 import { Dispute, Finding, Ruling } from "./finding.ts";
+import { Mark } from "./mark.ts";
 import { Usage } from "./prices.ts";
 import { StoredCheck } from "./proof.ts";
 import { Baseline, Repository, TestRun } from "./repository.ts";
@@ -50,6 +51,7 @@ const runEvents = [
   event("rounds-granted", {}),
   event("deadline-set", { until: z.number().optional() }),
   event("noted", { id: text, text }),
+  event("marked", { mark: Mark }),
   event("fell-back", { role: Role, from: text, to: text, reason: text }),
   event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
   event("branched", { branch: text }),

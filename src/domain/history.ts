@@ -1,6 +1,7 @@
 import { addSpend, type Spend } from "./cost.ts";
 import type { Event, EventOf } from "./events.ts";
 import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
+import { type Mark, subjectOf } from "./mark.ts";
 import type { Settings } from "./settings.ts";
 
 /** A run's journal, folded. Everything that shows or continues a run reads this. */
@@ -27,6 +28,8 @@ export interface History {
   lastSeen?: { checkpoint: string; wasLeft: boolean };
   /** What the user has said since the brief, oldest first. */
   notes: EventOf<"noted">[];
+  /** Where the user says that the evaluator was wrong, by subject. */
+  marks: Map<string, Mark>;
   /** The latest handoff of each named conversation. */
   handoffs: Map<string, EventOf<"handoff-written">>;
   fallbacks: EventOf<"fell-back">[];
@@ -55,6 +58,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     sessions: new Map(),
     lastSeen: start.repository && { checkpoint: start.repository.base, wasLeft: false },
     notes: [],
+    marks: new Map(),
     handoffs: new Map(),
     fallbacks: [],
     lastQaMs: 0,
@@ -65,7 +69,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
 }
 
 export function applyEvent(history: History, event: Event): void {
-  if (!["noted", "waived", "restored"].includes(event.type)) {
+  if (!["noted", "marked", "waived", "restored"].includes(event.type)) {
     if (event.type !== "run-resumed" && !history.ending) history.activeMs += Math.max(0, event.at - history.lastWorkAt);
     history.lastWorkAt = event.at;
   }
@@ -100,6 +104,9 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "noted":
       history.notes.push(event);
+      break;
+    case "marked":
+      history.marks.set(subjectOf(event.mark), event.mark);
       break;
     case "handoff-written":
       history.handoffs.set(event.conversation, event);

@@ -33,6 +33,8 @@ export interface RunOptions extends Invocation {
   /** Called once, before the first request. */
   onOpen?(history: History): void;
   onEvent?(event: Event, history: History): void;
+  /** Called once the run has ended or paused, before the user's `onEnd` command. */
+  onClose?(state: RunState): Promise<void>;
 }
 
 export interface NewRun {
@@ -148,6 +150,7 @@ async function withMachine(
     await Promise.all([machine?.browser?.close(), upstream.close()]);
     journal?.close();
   }
+  await options.onClose?.(state);
   await runOnEnd(state, options.env);
   return state;
 }

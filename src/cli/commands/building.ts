@@ -1,0 +1,39 @@
+import { count, type Declare, withBriefFlags, withMachineFlags, withRunFlags } from "./options.ts";
+
+export function declareBuilding(command: Declare): void {
+  withBriefFlags(
+    command(
+      "build [brief]",
+      "plan, build, test and repair an app",
+      'build "a shift planner for a bakery"',
+      "build --brief idea.md --dir planner --budget 100 --detach",
+    ),
+  )
+    .option("--mode <mode>", "continuous (default), sprints, features or solo")
+    .option("--stack <stack>", "react-fastapi (default), react-fastapi-postgres, react-node, static, none or your own")
+    .option("--review-plan", "pause after the spec, so that you can edit it")
+    .action(async (brief, flags) => (await import("../runs.ts")).build(brief, flags));
+
+  withBriefFlags(
+    command(
+      "design [brief]",
+      "design a page through rounds of critique",
+      'design "a site for a Dutch art museum" --assets ./brand',
+    ),
+  )
+    .option("--iterations <n>", "from 5 to 15 (default: 8)", count)
+    .action(async (brief, flags) => (await import("../runs.ts")).design(brief, flags));
+
+  withRunFlags(
+    command("resume [run]", "go on with a paused or failed run", "resume", "resume --budget 80 --rounds 7"),
+  ).action(async (run, flags) => (await import("../runs.ts")).resume(run, flags));
+
+  withMachineFlags(
+    command(
+      "demo [mode]",
+      "watch a whole run with a scripted model; needs no key",
+      "demo",
+      "demo --dir tryout --json",
+    ).option("--dir <dir>", "a new or empty folder for the app"),
+  ).action(async (mode, flags) => (await import("../runs.ts")).demo(mode, flags));
+}

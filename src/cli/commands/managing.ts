@@ -1,0 +1,36 @@
+import { type Declare, withMachineFlags } from "./options.ts";
+
+export function declareManaging(command: Declare): void {
+  command("status [run]", "show where a run stands", "status", "status --follow")
+    .option("--follow", "watch it until it ends or pauses")
+    .action(async (run, flags) =>
+      flags.follow
+        ? (await import("../control.ts")).follow(run, flags)
+        : (await import("../status.ts")).status(run, flags),
+    );
+
+  const control = () => import("../control.ts");
+  command("stop [run]", "pause a run; resume goes on with it", "stop").action(async (run, flags) =>
+    (await control()).stop(run, flags),
+  );
+  command("steer <note> [run]", "tell the working role something", 'steer "Weeks start on Sunday"').action(
+    async (note, run, flags) => (await control()).steer(note, run, flags),
+  );
+  command("waive <criterion> <reason> [run]", "set a criterion aside", 'waive F3.2 "We never print"').action(
+    async (criterion, reason, run, flags) => (await control()).waive(criterion, reason, run, flags),
+  );
+  command("restore <round> [run]", "put a round in the workspace; what is there now is kept", "restore 2").action(
+    async (round, run, flags) => (await control()).restore(round, run, flags),
+  );
+  command("prune", "delete the records of finished runs, and never an app", "prune")
+    .option("--yes", "do not ask first")
+    .action(async (flags) => (await control()).prune(flags));
+
+  command("list", "list all runs, newest first", "list").action(async (flags) =>
+    (await import("../list.ts")).list(flags),
+  );
+
+  withMachineFlags(command("doctor", "check that this machine can run a build", "doctor")).action(async (flags) =>
+    (await import("../doctor.ts")).doctor(flags),
+  );
+}

@@ -1,0 +1,60 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+/** Adds a command that has `--json`, and examples in its help. */
+export type Declare = (usage: string, summary: string, ...examples: string[]) => Command;
+
+export function positive(text: string): number {
+  const value = Number(text.replace(/^\$/, ""));
+  if (!Number.isFinite(value) || value <= 0) throw new InvalidArgumentError("Give a number above 0.");
+  return value;
+}
+
+export function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
+export function withMachineFlags(command: Command): Command {
+  return command
+    .option("--config <file>", "a YAML file of settings")
+    .option("--app-env <file>", "the app's settings and secrets, as NAME=value lines")
+    .option(
+      "--allow-origin <origin>",
+      "another origin that the browser may visit; repeatable",
+      (origin, all: string[] = []) => [...all, origin],
+    )
+    .option("--no-sandbox", "run unconfined; only for a machine that is already disposable");
+}
+
+export function withRunFlags(command: Command): Command {
+  return withMachineFlags(
+    command
+      .option("--budget <usd>", "the most that the run may spend in all (default: 50)", positive)
+      .option("--rounds <n>", "the most rounds of building and testing in all (default: 5)", count)
+      .option("--until <time>", 'when to have stopped: 07:00, 6h or "2027-01-31 07:00"')
+      .option("--detach", "run on without the terminal")
+      .option("--on-end <command>", "run this when the run ends or pauses, with its JSON on standard input")
+      .option("--model <id>", "the model for every role")
+      .option("--stall-timeout <seconds>", "how long a reply may bring nothing before it is retried", positive),
+  );
+}
+
+export function withBriefFlags(command: Command): Command {
+  return withRunFlags(
+    command
+      .option("--brief <file>", "read the brief from a file, or from standard input with -")
+      .option("--dir <dir>", "a new folder for the app (default: one named for the brief), or a repository to change")
+      .option("--assets <dir>", "a logo, photos, copy, brand rules or a sketch for the roles to use"),
+  );
+}
+
+export function withTargetFlags(command: Command): Command {
+  return command
+    .option("--reset <command>", "for a URL: a command that gives the app fresh data")
+    .option("--login <file>", "start signed in: Playwright's storage state, or a check that signs in");
+}
+
+export const ALLOW_WRITES = [
+  "--allow-writes",
+  "for a URL: send more than GET and HEAD, though it may hold real data",
+] as const;

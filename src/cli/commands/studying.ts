@@ -1,0 +1,5 @@
+import type { Declare } from "./options.ts";
+
+export function declareStudying(command: Declare): void {
+  void command;
+}

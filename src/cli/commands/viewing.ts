@@ -1,0 +1,5 @@
+import type { Declare } from "./options.ts";
+
+export function declareViewing(command: Declare): void {
+  void command;
+}
