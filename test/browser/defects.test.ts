@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readChecks } from "../../src/browser/check-files.ts";
 import { replayAll } from "../../src/browser/replay.ts";
-import { useBrowser } from "../support/browser.ts";
+import { sharedBrowser } from "../support/browser.ts";
 import { APPS, twinSource } from "../support/browser-apps.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 
 test.concurrent.each([
   ["rectangle-fill", 3, "but saw #ffffff"],

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
 import { isPublicAddress, originFor, pathOf, resolvePath } from "../../src/browser/addresses.ts";
 import { findChromium, launchBrowser } from "../../src/browser/chromium.ts";
-import { replaySteps, startApp, toolFor, useBrowser } from "../support/browser.ts";
+import { replaySteps, sharedBrowser, startApp, toolFor } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 
 describe("address rules", () => {
   test("only addresses of the open internet are public", () => {

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { replayAll } from "../../src/browser/replay.ts";
 import { AppFailure } from "../../src/domain/errors.ts";
-import { replaySteps, startApp, useBrowser } from "../support/browser.ts";
+import { replaySteps, sharedBrowser, startApp } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 const replay = (site, list, options) => replaySteps(shared.browser, site, list, options);
 const hasty = { patienceMs: 100 };
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { toneFile } from "../../src/browser/uploads.ts";
-import { replaySteps, startApp, toolFor, useBrowser } from "../support/browser.ts";
+import { replaySteps, sharedBrowser, startApp, toolFor } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 const passes = async (site, list, options) =>
   expect(await replaySteps(shared.browser, site, list, options)).toEqual({ status: "passed" });
 

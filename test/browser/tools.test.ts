@@ -4,10 +4,10 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { Action, Expectation, Steps } from "../../src/domain/steps.ts";
 import { Refusal } from "../../src/domain/tool.ts";
-import { startApp, toolFor, useBrowser } from "../support/browser.ts";
+import { sharedBrowser, startApp, toolFor } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 
 async function withTool(site, work, options) {
   const app = await startApp(site);

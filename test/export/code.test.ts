@@ -9,11 +9,11 @@ import { Expectation } from "../../src/domain/steps.ts";
 import { driverOn, plus } from "../../src/export/support/driver.ts";
 import { appFor, expectOver, pageFor } from "../../src/export/support/subjects.ts";
 import { setupsFile, testFile } from "../../src/export/test-files.ts";
-import { startApp, useBrowser } from "../support/browser.ts";
+import { sharedBrowser, startApp } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 import { FORM, PASSING, SETUPS } from "./every-kind.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 
 const codeOf = (check, setups = {}, criterion = undefined) =>
   testFile({ name: "check", check: Check.parse(check), criterion }, setupsFile(setups).functions);

@@ -9,11 +9,11 @@ import { openSandbox } from "../../src/sandbox/sandbox.ts";
 import { install, placeIn } from "../../src/workspace/installation.ts";
 import { deliver, playwrightTest } from "../export/delivered.ts";
 import { APP, FAILING, PASSING, SETUPS } from "../export/every-kind.ts";
-import { startApp, useBrowser } from "../support/browser.ts";
+import { sharedBrowser, startApp } from "../support/browser.ts";
 import { steps } from "../support/browser-steps.ts";
 import { temporaryFolder, writeFiles } from "../support/world.ts";
 
-const shared = useBrowser();
+const shared = sharedBrowser();
 const LONG = { timeout: 900_000 };
 
 const contentsOf = (root) =>

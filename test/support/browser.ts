@@ -9,7 +9,7 @@ import { browserTools } from "../../src/browser/tools.ts";
 import { Check } from "../../src/domain/check.ts";
 
 /** One browser for a test file. */
-export function useBrowser(options = {}) {
+export function sharedBrowser(options = {}) {
   const holder = {};
   beforeAll(async () => {
     holder.browser = await launchBrowser({ executablePath: await findChromium(), ...options });
