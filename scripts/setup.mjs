@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 
 export const root = join(import.meta.dirname, "..");
 
-const forSlowTests = process.argv.includes("--with-postgres");
+const forSlowTests = process.argv.includes("--for-slow-tests");
 
 const onPath = (name) => (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, name)));
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
@@ -32,8 +32,10 @@ export function installPackages() {
 function buildIfStale() {
   const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const builtAt = changedAt("dist/cli/main.js");
-  const sources = readdirSync(join(root, "src"), { recursive: true });
-  if (sources.some((name) => changedAt(join("src", name)) > builtAt)) run(process.execPath, "scripts/build.mjs");
+  const sources = ["src", "web"]
+    .filter((folder) => existsSync(join(root, folder)))
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)));
+  if (sources.some((file) => changedAt(file) > builtAt)) run(process.execPath, "scripts/build.mjs");
 }
 
 const INSTALLERS = {
@@ -73,10 +75,32 @@ async function installPrograms() {
   for (const command of commands) run(...command);
 }
 
+/** The programs of the slow tests that Debian does not package, and the conda-forge package of each. */
+const CONDA_PACKAGES = { temporal: "temporalio-cli", actionlint: "actionlint" };
+
+/** Installs into `.tools/`, where test/support/programs.ts looks after PATH. */
+function installTestPrograms() {
+  const prefix = join(root, ".tools");
+  const missing = Object.keys(CONDA_PACKAGES).filter((name) => !onPath(name) && !existsSync(join(prefix, "bin", name)));
+  if (missing.length === 0) return;
+  if (!onPath("micromamba")) {
+    console.error(
+      `The slow tests need ${missing.join(" and ")}. Put each on PATH, or install micromamba and try again: ` +
+        "it will then fetch them from conda-forge into .tools/.",
+    );
+    process.exit(2);
+  }
+  console.error(`Installing ${missing.join(" and ")} from conda-forge into .tools/.`);
+  const verb = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
+  const packages = missing.map((name) => CONDA_PACKAGES[name]);
+  run("micromamba", verb, "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages);
+}
+
 export async function setUp() {
   installPackages();
   buildIfStale();
   await installPrograms();
+  if (forSlowTests) installTestPrograms();
 }
 
 if (realpathSync(process.argv[1]) === import.meta.filename) await setUp();
