@@ -1,4 +1,5 @@
 import { addSpend, type Spend } from "./cost.ts";
+import { applyToEfforts, type Efforts, noEfforts } from "./efforts.ts";
 import type { Event, EventOf } from "./events.ts";
 import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
 import { type Mark, subjectOf } from "./mark.ts";
@@ -12,6 +13,7 @@ export interface History {
   roundsForgiven: number;
   ledger: Ledger;
   spend: Spend;
+  efforts: Efforts;
   /** The result of each finished step. */
   steps: Map<string, unknown>;
   /** How often each step was begun. */
@@ -53,6 +55,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     roundsForgiven: 0,
     ledger: emptyLedger(),
     spend: { usd: 0, estimated: false, rows: [] },
+    efforts: noEfforts(),
     steps: new Map(),
     attempts: new Map(),
     sessions: new Map(),
@@ -74,6 +77,7 @@ export function applyEvent(history: History, event: Event): void {
     history.lastWorkAt = event.at;
   }
   applyToLedger(history.ledger, event);
+  applyToEfforts(history.efforts, event, history.activeMs, history.ledger.rounds.length);
 
   switch (event.type) {
     case "run-resumed":
