@@ -1,6 +1,7 @@
 import type { Proposal, Talk } from "./contract.ts";
 import type { Critique, Direction } from "./design.ts";
 import type { Outcome } from "./events.ts";
+import type { Revision } from "./revision.ts";
 import type { Build, Review } from "./rounds.ts";
 import type { Spec } from "./spec.ts";
 import type { Stage } from "./stage.ts";
@@ -16,6 +17,7 @@ export interface Crew {
   referee: Referee;
   designer: Designer;
   critic: Critic;
+  tuner: Tuner;
 }
 
 export interface Planner {
@@ -74,6 +76,12 @@ export interface Critic {
   compare(key: string, first: Critique, second: Critique): Promise<number | null>;
   /** Leaves an iteration in the workspace, and says how the run ended. */
   crown(best: Critique | undefined): Promise<Ending>;
+}
+
+/** Works only in a calibration, whose run has the evaluator's prompts and transcripts in place of an app. */
+export interface Tuner {
+  /** Reads where the evaluator was wrong, and proposes a change to its prompts. Null if it has none. */
+  propose(key: string, disagreements: string): Promise<Revision | null>;
 }
 
 export interface Job {

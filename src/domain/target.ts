@@ -5,6 +5,8 @@ export const Target = z.object({
   location: z.string(),
   /** The user's command that gives the app at a URL fresh data. */
   reset: z.string().optional(),
+  /** What the app is for, where the criteria alone do not say. */
+  about: z.string().optional(),
   allowWrites: z.boolean().optional(),
 });
 export type Target = z.infer<typeof Target>;

@@ -30,7 +30,7 @@ export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Pro
       return { id, text, source: "brief", kind, story: !apiOnly, keepsData: keepsData && canRestart };
     });
     const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
-    const blank = { overview: "", audience: "", dataModel: "", design: "", assumptions: [] };
+    const blank = { overview: start.target?.about ?? "", audience: "", dataModel: "", design: "", assumptions: [] };
     journal.append({
       type: "spec-written",
       spec: withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []),

@@ -10,6 +10,7 @@ import { evaluator } from "./evaluator.ts";
 import { generator } from "./generator.ts";
 import { planner } from "./planner.ts";
 import { referee } from "./referee.ts";
+import { tuner } from "./tuner.ts";
 import { currentSpec, type Workshop } from "./workshop.ts";
 
 export function crewOf(shop: Workshop): Crew {
@@ -20,6 +21,7 @@ export function crewOf(shop: Workshop): Crew {
     referee: referee(shop),
     designer: designer(shop),
     critic: critic(shop),
+    tuner: tuner(shop),
   };
 }
 

@@ -16,7 +16,7 @@ function readFolder(folder: string): Map<string, string> {
   return new Map(files.map((name) => [name.slice(0, -3), read(name).replaceAll("\r\n", "\n").trim()]));
 }
 
-const variablesIn = (text: string): string[] => [...text.matchAll(VARIABLE)].map(([, name]) => name ?? "");
+export const variablesIn = (text: string): string[] => [...text.matchAll(VARIABLE)].map(([, name]) => name ?? "");
 
 /** The built-in prompts, with any file of the same name in `overrides` in its place. */
 export function loadPrompts(overrides?: string): Prompts {

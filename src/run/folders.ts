@@ -9,3 +9,7 @@ export const homesFolder = (runDir: string): string => join(runDir, "homes");
 export const checkpointsFolder = (runDir: string): string => join(runDir, "checkpoints");
 /** The run's copy of a stack of the user's own. */
 export const stackFolder = (runDir: string): string => join(runDir, "stack");
+export const cacheFolder = (runDir: string): string => join(runDir, "cache");
+/** A `qa` run's copy of the folder that it tests. */
+export const snapshotFolder = (runDir: string): string => join(runDir, "app");
+export const transcriptsFolder = (runDir: string): string => join(runDir, "transcripts");

@@ -14,7 +14,16 @@ import { CleanCopies } from "../workspace/clean-copies.ts";
 import type { Postgres } from "../workspace/postgres.ts";
 import { builtInStack, type Stack } from "../workspace/stacks.ts";
 import { assetsFolder, listAssets } from "./assets.ts";
-import { checkpointsFolder, homesFolder, promptsFolder, scratchFolder, stackFolder } from "./folders.ts";
+import {
+  cacheFolder,
+  checkpointsFolder,
+  homesFolder,
+  promptsFolder,
+  scratchFolder,
+  snapshotFolder,
+  stackFolder,
+  transcriptsFolder,
+} from "./folders.ts";
 import { type Machine, requireToolchain } from "./machine.ts";
 import type { Invocation } from "./store.ts";
 import { copiesOfTarget } from "./target.ts";
@@ -78,7 +87,7 @@ export async function openWorkshop({
   const appPass = gateway.admit("app", () => limitReached(journal.history, clock.now()));
   const host = {
     sandbox: machine.sandbox,
-    cache: join(runDir, "cache"),
+    cache: cacheFolder(runDir),
     environment: machine.app.environment,
     model: appPass.environment,
     postgres,
@@ -89,7 +98,7 @@ export async function openWorkshop({
   const copies = start.target
     ? copiesOfTarget(start.target, {
         invocation: { env: invocation.env, cwd: start.cwd },
-        snapshot: join(runDir, "app"),
+        snapshot: snapshotFolder(runDir),
         scratch,
         capacity,
         tools,
@@ -114,7 +123,7 @@ export async function openWorkshop({
     stack: () => stackOf(journal.history, runDir),
     homesDir: homesFolder(runDir),
     liveDir: join(runDir, "live"),
-    transcriptsDir: join(runDir, "transcripts"),
+    transcriptsDir: transcriptsFolder(runDir),
     copies,
     planFile: join(runDir, "spec.yaml"),
     publish(name, markdown) {

@@ -1,0 +1,77 @@
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Paused, UsageError } from "../../domain/errors.ts";
+import type { Settings } from "../../domain/settings.ts";
+import type { RunOptions } from "../../run/run.ts";
+import { readDataset, specimensNamed } from "./datasets/choose.ts";
+import { evaluatorSettings, fingerprintOf, modelOf } from "./evaluator.ts";
+import { openFolder } from "./folder.ts";
+import { calibrationPage } from "./report.ts";
+import { type Results, resultsOf } from "./results.ts";
+import { type Plan, requireFinished, runTrials } from "./trials.ts";
+import { holdOut, type Tuning, tune } from "./tuning.ts";
+
+export interface Request extends Pick<Plan, "settings" | "repeats" | "parallel" | "onTrial"> {
+  dataset: string;
+  dir?: string;
+  /** Parts of the names of the apps to use. */
+  only?: string[];
+  tune?: { holdOut?: string[] };
+  /** Called before the first request. */
+  onOpen?(opening: { dir: string; model: string; apps: number; trials: number; spentUsd: number }): void;
+}
+
+/** The object that `calibrate --json` prints. */
+export interface Calibration extends Results {
+  outcome: "measured" | "paused";
+  /** Why it paused. */
+  reason?: string;
+  dataset: string;
+  notes: string[];
+  model: string;
+  dir: string;
+  report: string;
+  /** All that was spent in this folder, tuning included. */
+  spendUsd: number;
+  tuning?: Tuning;
+}
+
+/** Measures the evaluator, or goes on from where the same request stopped. */
+export async function calibrate(request: Request, options: RunOptions): Promise<Calibration> {
+  const dataset = readDataset(options, request.dataset);
+  const specimens = request.only ? specimensNamed(dataset, request.only) : dataset.specimens;
+  const named = request.tune?.holdOut && specimensNamed({ ...dataset, specimens }, request.tune.holdOut);
+  const heldOut = request.tune && holdOut(specimens, named);
+  const settings: Settings = evaluatorSettings(request.settings);
+  const [fingerprint, model] = [fingerprintOf(settings), modelOf(settings)];
+  const path = resolve(options.cwd, request.dir ?? `calibration-${dataset.name}-${fingerprint}`);
+  const folder = await openFolder(path, fingerprint, settings.budget, options);
+  try {
+    const { dir } = folder;
+    const planned = (specimens.length + (heldOut?.length ?? 0)) * request.repeats;
+    request.onOpen?.({ dir, model, apps: specimens.length, trials: planned, spentUsd: folder.spentUsd() });
+    const plan: Plan = { ...request, specimens, settings };
+    const trials = await runTrials(folder, plan);
+    if (trials.every(({ setback }) => setback?.kind === "unusable")) {
+      throw new UsageError(`No app could be tested. ${trials[0]?.specimen.name}: ${trials[0]?.setback?.reason}`);
+    }
+    let ending: Pick<Calibration, "outcome" | "reason" | "tuning">;
+    try {
+      requireFinished(trials);
+      ending = { outcome: "measured", tuning: heldOut && (await tune(folder, plan, trials, heldOut)) };
+    } catch (error) {
+      if (!(error instanceof Paused)) throw error;
+      ending = { outcome: "paused", reason: error.message };
+    }
+    const calibration: Calibration = {
+      ...ending,
+      ...{ dataset: dataset.name, notes: dataset.notes, model, dir, report: join(dir, "report.html") },
+      spendUsd: folder.spentUsd(),
+      ...resultsOf(trials),
+    };
+    writeFileSync(calibration.report, await calibrationPage(calibration));
+    return calibration;
+  } finally {
+    folder.close();
+  }
+}

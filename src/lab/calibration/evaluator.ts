@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { hash } from "ohash";
+import { Settings } from "../../domain/settings.ts";
+import { exampleFiles, loadPrompts } from "../../roles/prompts.ts";
+
+/** The user's settings, for a run of the evaluator alone. A fallback model would be measured in its place. */
+export function evaluatorSettings(given: Settings): Settings {
+  const { fallbackModel: _, ...evaluator } = given.roles.evaluator ?? {};
+  return Settings.parse({
+    ...given,
+    mode: "qa",
+    rounds: 1,
+    stack: "none",
+    parts: { ...given.parts, evaluator: true },
+    roles: { evaluator },
+    reviewPlan: false,
+    ...{ fallbackModel: undefined, onEnd: undefined, login: undefined, assets: undefined },
+  });
+}
+
+export const modelOf = ({ model, roles }: Settings): string => roles.evaluator?.model ?? model;
+
+/** Changes with whatever changes the evaluator's judgement. */
+export function fingerprintOf(settings: Settings): string {
+  const { effort, roles, parts, sweepSeconds, prompts } = settings;
+  const examples = exampleFiles(prompts).map((file) => readFileSync(file, "base64"));
+  return shortHash([modelOf(settings), effort, roles, parts, sweepSeconds, [...loadPrompts(prompts)], examples]);
+}
+
+export function shortHash(value: unknown): string {
+  return Buffer.from(hash(JSON.stringify(value)), "base64url").toString("hex", 0, 5);
+}
