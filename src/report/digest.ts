@@ -1,0 +1,29 @@
+import type { Overview } from "../domain/overview.ts";
+import type { Phase } from "../domain/phases.ts";
+
+/** One line of a CI system's list of tests. */
+export interface Case {
+  group: string;
+  name: string;
+  /** `open` is a question that was not settled, which is never a pass. `skipped` is one that need not be. */
+  result: "passed" | "failed" | "open" | "skipped";
+  /** The word that Whetstone has for it, such as "vacuous" or "waived". */
+  label?: string;
+  detail?: string;
+  file?: string;
+}
+
+/** What a run, a replay or a sweep found, ready for any format. Every string may be someone else's words. */
+export interface Digest {
+  title: string;
+  outcome: string;
+  reason: string;
+  facts: string[];
+  sections: Overview["sections"];
+  cases: Case[];
+  startedAt: number;
+  activeMs: number;
+  phases?: Phase[];
+  /** What the sections' items look like, as PNG or JPEG files. */
+  pictures?: { caption: string; file: string }[];
+}

@@ -1,0 +1,43 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, extname, resolve } from "node:path";
+import { messageOf, UsageError } from "../domain/errors.ts";
+
+const FORMATS = ["html", "md", "xml"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export function formatOf(file: string): Format {
+  const format = FORMATS.find((each) => extname(file).toLowerCase() === `.${each}`);
+  if (format) return format;
+  throw new UsageError(`--out ${file} names no format. End it in .html, .md (Markdown) or .xml (JUnit).`);
+}
+
+/** Refuses, before any work and with nothing created, a report that could not be written at the end of it. */
+export function requireReportFiles(files: readonly string[] = []): void {
+  for (const file of files) {
+    formatOf(file);
+    let nearest = resolve(file);
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    const [isItself, isFolder] = [nearest === resolve(file), statSync(nearest).isDirectory()];
+    if (isItself && isFolder) throw new UsageError(`--out ${file} is a folder. Name a file.`);
+    if (!isItself && !isFolder) throw new UsageError(`--out ${file} cannot be written: ${nearest} is not a folder.`);
+    try {
+      accessSync(nearest, constants.W_OK);
+    } catch (error) {
+      throw unwritable(file, error);
+    }
+  }
+}
+
+export async function saveReport(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  } catch (error) {
+    throw unwritable(file, error);
+  }
+}
+
+function unwritable(file: string, error: unknown): UsageError {
+  return new UsageError(`--out ${file} cannot be written: ${messageOf(error)}`);
+}
