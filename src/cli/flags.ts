@@ -29,6 +29,7 @@ export interface Flags {
   allowWrites?: boolean;
   allowOrigin?: string[];
   seconds?: number;
+  out?: string[];
   yes?: boolean;
 }
 

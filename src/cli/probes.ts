@@ -1,17 +1,28 @@
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { readChecks } from "../browser/check-files.ts";
+import type { Browser } from "../browser/chromium.ts";
 import { replayAll } from "../browser/replay.ts";
+import type { AppSource } from "../domain/app.ts";
 import type { CheckResult } from "../domain/check.ts";
-import { caveatFor } from "../domain/target.ts";
-import { counted } from "../domain/text.ts";
+import { messageOf } from "../domain/errors.ts";
+import { caveatFor, type Target } from "../domain/target.ts";
+import type { Digest } from "../report/digest.ts";
+import { formatOf, requireReportFiles } from "../report/files.ts";
+import { checksDigest, faultDigest, sweepDigest, type Visit } from "../report/probe-digests.ts";
 import { resultText } from "../roles/markdown.ts";
 import { readAppSettings } from "../run/app-settings.ts";
 import { type Probing, withTarget } from "../run/probe.ts";
 import { loadSettings } from "../run/settings.ts";
 import { resolveTarget } from "../run/target.ts";
-import { type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+import { remove } from "../workspace/files.ts";
+import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+import { writeReports } from "./reports.ts";
 import { colorsFor, plain, printJson } from "./terminal.ts";
 
-async function probing(flags: Flags): Promise<Probing> {
+async function probing(target: Target, flags: Flags): Promise<Probing> {
+  requireReportFiles(flags.out, [join(target.location, "index.html")]);
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
   return { ...invocation(), settings, app: await readAppSettings(settings), signal: stopSignal() };
 }
@@ -21,71 +32,82 @@ const withoutSecrets = <Value>({ app }: Probing, value: Value): Value =>
 
 const indented = (text: string): string => `    ${plain(text).replaceAll("\n", "\n    ")}`;
 
+/** Works on the app, writes the reports of whatever came of it, and sets the exit code. */
+async function probe<Found>(
+  { target, here, flags }: { target: Target; here: Probing; flags: Flags },
+  work: (browser: Browser, source: AppSource) => Promise<Found>,
+  digestOf: (visit: Visit, found: Found) => Digest,
+): Promise<{ found: Found; reason: string }> {
+  const startedAt = Date.now();
+  const visit = (): Visit => ({ target, startedAt, activeMs: Date.now() - startedAt });
+  const report = (digest: Digest): Promise<boolean> =>
+    writeReports(flags, async (file) => (await import("../report/write.ts")).writeDigest(digest, file, here));
+  const found = await withTarget(target, here, work).catch(async (error: unknown) => {
+    await report(faultDigest(visit(), messageOf(error)));
+    throw error;
+  });
+  const digest = digestOf(visit(), withoutSecrets(here, found));
+  const areWritten = await report(digest);
+  process.exitCode = EXIT_CODES[digest.outcome] || (areWritten ? 0 : EXIT_CODES.paused);
+  return { found: withoutSecrets(here, found), reason: digest.reason };
+}
+
 export async function check(location: string, paths: string[], flags: Flags): Promise<void> {
   // The steps are the user's own, so whatever they write is meant.
   const target = resolveTarget(invocation(), { location, reset: flags.reset, allowWrites: true });
   const { checks, setups } = await readChecks(paths);
-  const here = await probing(flags);
+  const here = await probing(target, flags);
   const stream = flags.json ? process.stderr : process.stdout;
   const { green, red, dim } = colorsFor(stream);
-  const show = (index: number, result: CheckResult): void => {
+  const onResult = (index: number, result: CheckResult): void => {
     const { file = "", check } = checks[index] ?? {};
     const line = `${result.status === "passed" ? green("✓") : red("✗")} ${plain(check?.title ?? "")} ${dim(plain(file))}`;
     stream.write(
       result.status === "passed" ? `${line}\n` : `${line}\n${indented(resultText(withoutSecrets(here, result)))}\n`,
     );
   };
-  const results = await withTarget(target, here, (browser, source) =>
-    replayAll({
-      browser,
-      source,
-      checks: checks.map(({ check }) => check),
-      setups,
-      signal: here.signal,
-      onResult: show,
-    }),
-  );
+  const wantsPictures = flags.out?.some((file) => formatOf(file) === "html");
+  const picturesDir = wantsPictures ? await mkdtemp(join(tmpdir(), "whetstone-pictures-")) : undefined;
+  const replay = { checks: checks.map(({ check }) => check), setups, picturesDir, signal: here.signal, onResult };
+  const { found, reason } = await probe(
+    { target, here, flags },
+    async (browser, source) =>
+      (await replayAll({ browser, source, ...replay })).flatMap((result, index) =>
+        checks[index] ? { ...checks[index], result } : [],
+      ),
+    (visit, replays) => checksDigest(visit, replays, picturesDir),
+  ).finally(() => picturesDir && remove(picturesDir));
 
-  const passed = results.filter(({ status }) => status === "passed").length;
-  const note = caveatFor(target);
-  if (flags.json)
-    printJson({
-      checks: checks.map(({ file, check }, index) => ({
-        title: check.title,
-        file,
-        ...withoutSecrets(here, results[index] ?? {}),
-      })),
-      note,
-    });
-  else console.log([`\n${passed} of ${counted(results.length, "check")} passed.`, note].filter(Boolean).join(" "));
-  process.exitCode = passed === results.length ? 0 : 1;
+  if (!flags.json) return console.log(`\n${reason}`);
+  printJson({
+    checks: found.map(({ file, check, result: { status, problem } }) => ({
+      title: check.title,
+      file,
+      status,
+      problem,
+    })),
+    note: caveatFor(target),
+  });
 }
 
 export async function sweep(location: string, flags: Flags): Promise<void> {
-  const { sweep } = await import("../sweep/sweep.ts");
   const target = resolveTarget(invocation(), { location, reset: flags.reset, allowWrites: flags.allowWrites });
-  const here = await probing(flags);
+  const here = await probing(target, flags);
+  const { sweep } = await import("../sweep/sweep.ts");
   const maxSeconds = here.settings.sweepSeconds || undefined;
-  const found = await withTarget(target, here, (browser, source) =>
-    sweep({ browser, source, signal: here.signal, maxSeconds }),
+  const { found, reason } = await probe(
+    { target, here, flags },
+    (browser, source) => sweep({ browser, source, signal: here.signal, maxSeconds }),
+    sweepDigest,
   );
 
-  const result = withoutSecrets(here, found);
-  const errors = result.findings.filter(({ severity }) => severity === "error").length;
-  const note = caveatFor(target);
-  process.exitCode = errors > 0 ? 1 : 0;
-  if (flags.json) return printJson({ ...result, note });
+  if (flags.json) return printJson({ ...found, note: caveatFor(target) });
   const { red, yellow, dim } = colorsFor(process.stdout);
-  for (const { severity, kind, target, detail } of result.findings) {
+  for (const { severity, kind, target, detail } of found.findings) {
     console.log(
       `${severity === "error" ? red("error  ") : yellow("warning")} ${kind}  ${plain(target)}\n${dim(indented(detail))}`,
     );
   }
-  for (const doubt of result.unverified) console.log(`unverified  ${plain(doubt)}`);
-  const tried = `${counted(result.controls, "control")} on ${counted(result.pages, "page")}`;
-  console.log(
-    [`\n${counted(errors, "error")} and ${counted(result.findings.length - errors, "warning")} from ${tried}.`, note]
-      .filter(Boolean)
-      .join(" "),
-  );
+  for (const doubt of found.unverified) console.log(`unverified  ${plain(doubt)}`);
+  console.log(`\n${reason}`);
 }

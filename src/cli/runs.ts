@@ -1,10 +1,11 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
 import { parseCriteria } from "../domain/criteria-list.ts";
 import { parseDeadline } from "../domain/deadline.ts";
 import { UsageError } from "../domain/errors.ts";
 import { Settings } from "../domain/settings.ts";
 import { modeNamed } from "../modes/registry.ts";
+import { requireReportFiles } from "../report/files.ts";
 import { type RunOptions, resumeRun, startRun } from "../run/run.ts";
 import { loadSettings } from "../run/settings.ts";
 import { type RunState, readRun } from "../run/state.ts";
@@ -14,6 +15,7 @@ import { readUserFile, readUserInput } from "../run/user-files.ts";
 import { detach, isDetached, reportToParent } from "./detach.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 import { showProgress } from "./progress.ts";
+import { writeReports } from "./reports.ts";
 import { printRun } from "./screen.ts";
 
 export async function build(typed: string | undefined, flags: Flags): Promise<void> {
@@ -37,6 +39,7 @@ export async function design(typed: string | undefined, flags: Flags): Promise<v
 export async function qa(location: string, flags: Flags): Promise<void> {
   const target = resolveTarget(invocation(), { location, reset: flags.reset, allowWrites: flags.allowWrites });
   const file = resolve(flags.criteria ?? "");
+  requireReportFiles(flags.out, [file, join(target.location, "index.html")]);
   const brief = parseCriteria(readUserFile(file, "criteria"), file).join("\n");
   const settings = loadSettings(
     invocation(),
@@ -78,21 +81,34 @@ async function attend(
   if (flags.detach && !isDetached()) return printRun(readRun(await findRun(invocation(), await detach(stdin))), flags);
 
   const progress = showProgress(process.stderr, "Ctrl-C pauses the run.");
+  let id: string | undefined;
+  let areReportsWritten = true;
+  const report = async (state: RunState): Promise<void> => {
+    await (await import("../report/leave.ts")).leaveReport(state);
+    const { writeReport } = await import("../report/write.ts");
+    areReportsWritten = await writeReports(flags, (file) => writeReport(state, file));
+  };
   const options: RunOptions = {
     ...invocation(),
     until,
     signal: stopSignal(),
     onOpen(history) {
+      id = history.start.id;
       progress.open(history);
       reportToParent({ run: history.start.id });
     },
     onEvent: progress.event,
+    onClose: report,
   };
   const running = script
     ? withScriptedModel(demoNamed(script).scenes(), options.env, (env) => run({ ...options, env }))
     : run(options);
-  const state = await running.finally(progress.close);
+  const state = await running.finally(progress.close).catch(async (error: unknown) => {
+    // An app that does not start is a result too, and an older report must not stand for it.
+    if (id && flags.out) await report(readRun(await findRun(invocation(), id)));
+    throw error;
+  });
   reportToParent({ run: state.summary.run });
   printRun(state, flags);
-  process.exitCode = EXIT_CODES[state.summary.outcome];
+  process.exitCode = EXIT_CODES[state.summary.outcome] || (areReportsWritten ? 0 : EXIT_CODES.paused);
 }

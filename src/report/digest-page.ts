@@ -11,8 +11,8 @@ export async function digestPage({ title, outcome, reason, facts, sections, pict
   const item = ({ tone, text, detail }: Item) =>
     html`<li><b class="${tone}" aria-hidden="true">${MARKS[tone]}</b><div>${plain(text)}${detail && html`<pre>${plain(detail)}</pre>`}</div></li>`;
   const figures = await Promise.all(
-    pictures.map(async ({ caption, file }) => {
-      const source = `data:image/${file.endsWith(".png") ? "png" : "jpeg"};base64,${await readFile(file, "base64")}`;
+    pictures.map(async ({ caption, path }) => {
+      const source = `data:image/jpeg;base64,${await readFile(path, "base64")}`;
       return html`<figure><img src="${source}" alt="The app"><figcaption>${plain(caption)}</figcaption></figure>`;
     }),
   );

@@ -1,5 +1,6 @@
 import type { Overview } from "../domain/overview.ts";
 import type { Phase } from "../domain/phases.ts";
+import type { RunSummary } from "../domain/status.ts";
 
 /** One line of a CI system's list of tests. */
 export interface Case {
@@ -16,7 +17,7 @@ export interface Case {
 /** What a run, a replay or a sweep found, ready for any format. Every string may be someone else's words. */
 export interface Digest {
   title: string;
-  outcome: string;
+  outcome: RunSummary["outcome"];
   reason: string;
   facts: string[];
   sections: Overview["sections"];
@@ -24,6 +25,6 @@ export interface Digest {
   startedAt: number;
   activeMs: number;
   phases?: Phase[];
-  /** What the sections' items look like, as PNG or JPEG files. */
-  pictures?: { caption: string; file: string }[];
+  /** JPEG files that show what went wrong. */
+  pictures?: { caption: string; path: string }[];
 }

@@ -13,9 +13,11 @@ export function formatOf(file: string): Format {
 }
 
 /** Refuses, before any work and with nothing created, a report that could not be written at the end of it. */
-export function requireReportFiles(files: readonly string[] = []): void {
+export function requireReportFiles(files: readonly string[] = [], inputs: readonly string[] = []): void {
   for (const file of files) {
     formatOf(file);
+    if (inputs.some((input) => resolve(input) === resolve(file)))
+      throw new UsageError(`--out ${file} would overwrite what is being tested. Name another file.`);
     let nearest = resolve(file);
     while (!existsSync(nearest)) nearest = dirname(nearest);
     const [isItself, isFolder] = [nearest === resolve(file), statSync(nearest).isDirectory()];

@@ -20,7 +20,7 @@ const MARKS: Record<Item["tone"], string> = {
   chosen: "⭐",
   plain: "",
 };
-const OUTCOME_MARKS: Record<string, string> = { passed: "✅", failed: "❌", built: "📦" };
+const OUTCOME_MARKS = { passed: "✅", failed: "❌", built: "📦", paused: "⏸️", running: "⏳" };
 
 type Section = Digest["sections"][number];
 
@@ -30,7 +30,7 @@ const bytesIn = (text: string): number => Buffer.byteLength(text);
 /** A report for a pull request: what needs a look comes first, and it always fits in one comment. */
 export function markdownReport({ title, outcome, reason, facts, sections, phases }: Digest): string {
   const head = paragraphs(
-    `## ${OUTCOME_MARKS[outcome] ?? "⏸️"} ${inline(title, 120)}: ${outcome}`,
+    `## ${OUTCOME_MARKS[outcome]} ${inline(title, 120)}: ${outcome}`,
     inline(reason, 1000),
     bullets(facts.map((fact) => inline(fact, 300))),
   );

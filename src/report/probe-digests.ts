@@ -51,7 +51,7 @@ export function checksDigest(visit: Visit, replays: Replayed[], picturesDir = ""
       .slice(0, MOST_CHECKS_PICTURED)
       .flatMap(({ check, result }) =>
         Object.entries(result.pictures ?? {}).flatMap(([moment, name]) =>
-          name ? { caption: `${check.title}: ${moment}`, file: join(picturesDir, name) } : [],
+          name ? { caption: `${check.title}: ${moment}`, path: join(picturesDir, name) } : [],
         ),
       ),
   };
@@ -81,6 +81,16 @@ export function sweepDigest(visit: Visit, { findings, unverified, controls, page
       ...cases("skipped", warnings),
       ...unverified.map((name): Case => ({ group: "unverified", name, result: "skipped", label: "unverified" })),
     ],
+  };
+}
+
+/** Takes the place of an older report, which a CI system would otherwise publish as this one. */
+export function faultDigest(visit: Visit, message: string): Digest {
+  const [text = "", ...log] = message.split("\n");
+  return {
+    ...framed(visit, "Test of", "It did not finish.", { Cause: [{ tone: "bad", text, detail: log.join("\n") }] }),
+    outcome: "failed",
+    cases: [{ group: "Run", name: "The app can be tested", result: "open", label: "unverified", detail: message }],
   };
 }
 

@@ -1,18 +1,32 @@
+import type { Settings } from "../domain/settings.ts";
 import type { RunState } from "../run/state.ts";
 import type { Digest } from "./digest.ts";
 import { digestPage } from "./digest-page.ts";
 import { formatOf, saveReport } from "./files.ts";
+import { htmlReport } from "./html.ts";
 import { junitReport } from "./junit.ts";
+import { redactorFor } from "./keys.ts";
 import { markdownReport } from "./markdown.ts";
 import { runDigest } from "./run-digest.ts";
 
 const WRITERS = { html: digestPage, md: markdownReport, xml: junitReport };
+const OWN_WORDS = new Set(["outcome", "tone", "result", "path"]);
 
 /** Writes a run's report in the format that the file's extension names, and makes its folder if need be. */
-export async function writeReport(state: RunState, file: string): Promise<void> {
-  await writeDigest(runDigest(state), file);
+export async function writeReport(state: RunState, file: string, env = process.env): Promise<void> {
+  if (formatOf(file) === "html") await saveReport(file, await htmlReport(state));
+  else await writeDigest(runDigest(state), file, { settings: state.history.settings, env });
 }
 
-export async function writeDigest(digest: Digest, file: string): Promise<void> {
-  await saveReport(file, await WRITERS[formatOf(file)](digest));
+/** Secrets go first, since an escaped or shortened one would no longer be found. */
+export async function writeDigest(
+  digest: Digest,
+  file: string,
+  { settings, env }: { settings: Settings; env: NodeJS.ProcessEnv },
+): Promise<void> {
+  const redact = await redactorFor(settings, env);
+  const discreet: Digest = JSON.parse(JSON.stringify(digest), (key, value: unknown) =>
+    typeof value === "string" && !OWN_WORDS.has(key) ? redact(value) : value,
+  );
+  await saveReport(file, await WRITERS[formatOf(file)](discreet));
 }

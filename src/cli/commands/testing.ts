@@ -1,8 +1,17 @@
+import type { Command } from "commander";
 import { ALLOW_WRITES, type Declare, positive, withMachineFlags, withRunFlags, withTargetFlags } from "./options.ts";
+
+function withTestingFlags(command: Command): Command {
+  return withTargetFlags(command).option(
+    "--out <file>",
+    "write a report: .html, .md or JUnit .xml; repeatable",
+    (file, all: string[] = []) => [...all, file],
+  );
+}
 
 export function declareTesting(command: Declare): void {
   withRunFlags(
-    withTargetFlags(
+    withTestingFlags(
       command(
         "qa <url|dir>",
         "have the evaluator test any app against your criteria",
@@ -15,22 +24,22 @@ export function declareTesting(command: Declare): void {
   ).action(async (target, flags) => (await import("../runs.ts")).qa(target, flags));
 
   withMachineFlags(
-    withTargetFlags(
+    withTestingFlags(
       command(
         "check <url|dir> <checks...>",
         "replay check files or folders, with no model",
-        "check . e2e/checks",
+        "check . e2e/checks --out junit.xml --out summary.md",
         "check http://localhost:3000 login.yaml",
       ),
     ),
   ).action(async (target, checks, flags) => (await import("../probes.ts")).check(target, checks, flags));
 
   withMachineFlags(
-    withTargetFlags(
+    withTestingFlags(
       command(
         "sweep <url|dir>",
         "find crashes, dead controls and other defects, with no model",
-        "sweep ./dist",
+        "sweep ./dist --out sweep.html",
         "sweep http://localhost:3000 --allow-writes",
       )
         .option("--seconds <n>", "the longest it may take (default: 120)", positive)
