@@ -6,16 +6,17 @@ import { features } from "./features.ts";
 import { qa } from "./qa.ts";
 import { solo } from "./solo.ts";
 import { sprints } from "./sprints.ts";
+import { tune } from "./tune.ts";
 
 export interface ModeEntry {
   run: Mode;
   /** The command that starts it. */
-  command: "build" | "design" | "qa";
+  command: "build" | "design" | "qa" | "calibrate";
   /** What it needs of the machine, besides git and the sandbox. */
   needs: { browser: boolean; toolchain: boolean };
 }
 
-const EVERYTHING = { browser: true, toolchain: true };
+export const EVERYTHING = { browser: true, toolchain: true };
 
 const MODES = new Map<string, ModeEntry>([
   ["continuous", { run: continuous, command: "build", needs: EVERYTHING }],
@@ -24,6 +25,7 @@ const MODES = new Map<string, ModeEntry>([
   ["design", { run: design, command: "design", needs: { browser: true, toolchain: false } }],
   ["solo", { run: solo, command: "build", needs: { browser: false, toolchain: false } }],
   ["qa", { run: qa, command: "qa", needs: { browser: true, toolchain: false } }],
+  ["tune", { run: tune, command: "calibrate", needs: { browser: false, toolchain: false } }],
 ]);
 
 /** With `command`, only a mode of that command will do. */
