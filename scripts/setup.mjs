@@ -26,7 +26,17 @@ export function installPackages() {
     readJson(`node_modules/${name}/package.json`).version === locked[`node_modules/${name}`]?.version;
   if (Object.keys({ ...dependencies, ...devDependencies }).every(isCurrent)) return;
   console.error("Installing npm packages.");
-  run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
+  // Under `npm install --global`, the environment would make this one global too.
+  run(
+    "npm",
+    "ci",
+    "--global=false",
+    "--location=project",
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+  );
 }
 
 function buildIfStale() {
@@ -96,9 +106,20 @@ function installTestPrograms() {
   run("micromamba", verb, "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages);
 }
 
+/** npm first links its temporary clone into place, over the very folder that it is unpacking the dependencies into. */
+function refuseLinkedInstallFromGit() {
+  const { _PACOTE_NO_PREPARE_: isFromGit, npm_config_global, npm_config_install_links } = process.env;
+  if (!isFromGit || npm_config_global !== "true" || npm_config_install_links === "true") return;
+  console.error("A global install from git needs one more flag: npm install --global --install-links GIT_URL");
+  process.exit(2);
+}
+
 export async function setUp() {
+  refuseLinkedInstallFromGit();
   installPackages();
   buildIfStale();
+  // npm prepares a package while it packs or installs it, which is no time to touch the system.
+  if (process.argv.includes("--package-only")) return;
   await installPrograms();
   if (forSlowTests) installTestPrograms();
 }
