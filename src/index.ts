@@ -1,27 +1,108 @@
+import { resolve } from "node:path";
+import type { z } from "zod";
+import { messageOf, Paused, UsageError } from "./domain/errors.ts";
+import type { Event, Outcome } from "./domain/events.ts";
+import { type OwnMode, settingFor } from "./domain/own-mode.ts";
+import type { Settings as AllSettings } from "./domain/settings.ts";
 import type { RunSummary } from "./domain/status.ts";
+import { modeNamed } from "./modes/registry.ts";
 import { type RunOptions, resumeRun, startRun } from "./run/run.ts";
+import { withPathsFrom } from "./run/setting-paths.ts";
 import { loadSettings, type SettingsInput } from "./run/settings.ts";
+import { readRun } from "./run/state.ts";
 import { findRun } from "./run/store.ts";
 
-export { UsageError } from "./domain/errors.ts";
-export type { Event } from "./domain/events.ts";
-export type { RunSummary } from "./domain/status.ts";
+export type { Crew, Ending } from "./domain/crew.ts";
+export { Paused, UsageError } from "./domain/errors.ts";
+export type { Event, EventOf, Outcome } from "./domain/events.ts";
+export type { OwnJob as Job, OwnMode as Mode } from "./domain/own-mode.ts";
+export type { Review } from "./domain/rounds.ts";
+export type { Spec } from "./domain/spec.ts";
+export type { Stage } from "./domain/stage.ts";
+export { rounds } from "./modes/rounds.ts";
 
-export interface Options extends Partial<RunOptions> {
-  settings?: SettingsInput;
+/** What a settings file holds. Any part may be left out, at any depth. */
+export type Settings = z.input<typeof AllSettings>;
+
+export interface Options {
+  /** These outrank `config`, which outranks the user's own `whetstone.yaml`. */
+  settings?: Settings;
+  /** A YAML file of settings. */
+  config?: string;
+  /** A loop of your own, in place of the built-in one that `settings.mode` names. Give it to `resume` too. */
+  mode?: OwnMode;
+  /** Pauses the run. */
+  signal?: AbortSignal;
+  /** When the run must have stopped. It holds across resumes. */
+  until?: Date;
+  /** Gets each event as the journal records it. It is not awaited, and if it fails the run pauses. */
+  onEvent?(event: Event): unknown;
+  /** Holds the model key and `WHETSTONE_HOME`. It is `process.env` unless set. */
+  env?: Record<string, string | undefined>;
+  /** Where relative paths start. It is `process.cwd()` unless set. */
+  cwd?: string;
 }
 
-const withDefaults = (options: Options): RunOptions => ({ env: process.env, cwd: process.cwd(), ...options });
+export interface BuildOptions extends Options {
+  /** A new folder for the app, or a repository to change. It is a folder named for the brief unless set. */
+  dir?: string;
+}
+
+/** What `whetstone build --json` prints. */
+export interface Result extends RunSummary {
+  outcome: Outcome;
+}
 
 /** Builds an app from a brief. Resolves when the run ends or pauses; rejects with a `UsageError` before any spend. */
-export async function build(brief: string, options: Options & { dir?: string } = {}): Promise<RunSummary> {
-  const run = withDefaults(options);
-  const settings = loadSettings(run, options.settings ?? {});
-  return (await startRun({ brief, dir: options.dir, settings }, run)).summary;
+export async function build(brief: string, options: BuildOptions = {}): Promise<Result> {
+  if (typeof brief !== "string") throw new UsageError('Give the brief first: build("a shift planner", { dir }).');
+  const run = runOptions(options);
+  const settings = loadSettings(run, settingsIn(options, run), options.config);
+  if (options.mode) settings.mode = settingFor(options.mode);
+  else modeNamed(settings.mode, "build");
+  // The first event is in the journal before anyone can listen, and it names the run.
+  run.onOpen = (history) => run.onEvent?.(history.start, history);
+  return (await startRun({ brief, dir: options.dir, settings }, run)).summary as Result;
 }
 
-/** Goes on with a paused or failed run. */
-export async function resume(id: string, options: Options = {}): Promise<RunSummary> {
-  const run = withDefaults(options);
-  return (await resumeRun({ runDir: await findRun(run, id), flags: options.settings }, run)).summary;
+/** Goes on with a paused or failed run, and repeats no finished step. */
+export async function resume(id: string, options: Options = {}): Promise<Result> {
+  const run = runOptions(options);
+  const runDir = await findRun(run, id);
+  if (readRun(runDir).history.start.demo !== undefined)
+    throw new UsageError(`That run is a demo, with a scripted model. Go on with: whetstone resume ${id}`);
+  return (await resumeRun({ runDir, flags: settingsIn(options, run), config: options.config }, run)).summary as Result;
+}
+
+const settingsIn = ({ settings = {} }: Options, { cwd }: RunOptions): SettingsInput =>
+  withPathsFrom(cwd, settings) as SettingsInput;
+
+function runOptions({ env = process.env, cwd = ".", mode, signal, until, onEvent }: Options): RunOptions {
+  signal?.throwIfAborted();
+  if (mode !== undefined && !(/^[\w-]+$/.test(mode.name ?? "") && typeof mode.run === "function")) {
+    throw new UsageError(
+      "`mode` takes { name, run }, with a name of letters, digits, - and _. Name a built-in mode in `settings.mode`.",
+    );
+  }
+  if (until !== undefined && !(until instanceof Date && until.getTime() > Date.now()))
+    throw new UsageError("`until` takes a Date in the future.");
+
+  const pause = new AbortController();
+  // Whatever the caller's reason, it is no fault of the harness.
+  const stop = (): void => pause.abort(new Paused("It was stopped by its signal."));
+  signal?.addEventListener("abort", stop);
+  const listen = async (event: Event): Promise<unknown> => onEvent?.(structuredClone(event));
+  return {
+    env,
+    cwd: resolve(cwd),
+    ownMode: mode,
+    until: until?.getTime(),
+    signal: pause.signal,
+    onEvent: (event) =>
+      void listen(event).catch((error) => pause.abort(new Paused(`onEvent failed: ${messageOf(error)}`))),
+    async onClose(state) {
+      signal?.removeEventListener("abort", stop);
+      await (await import("./report/leave.ts")).leaveReport(state);
+    },
+  };
 }

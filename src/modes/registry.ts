@@ -1,6 +1,7 @@
 import type { Mode } from "../domain/crew.ts";
 import { UsageError } from "../domain/errors.ts";
 import { continuous } from "./continuous.ts";
+import { markCriteria, writeCriteria } from "./criteria.ts";
 import { design } from "./design.ts";
 import { features } from "./features.ts";
 import { qa } from "./qa.ts";
@@ -11,21 +12,24 @@ import { tune } from "./tune.ts";
 export interface ModeEntry {
   run: Mode;
   /** The command that starts it. */
-  command: "build" | "design" | "qa" | "calibrate";
+  command: "build" | "design" | "qa" | "calibrate" | "study";
   /** What it needs of the machine, besides git and the sandbox. */
   needs: { browser: boolean; toolchain: boolean };
 }
 
 export const EVERYTHING = { browser: true, toolchain: true };
+const NOTHING = { browser: false, toolchain: false };
 
 const MODES = new Map<string, ModeEntry>([
   ["continuous", { run: continuous, command: "build", needs: EVERYTHING }],
   ["sprints", { run: sprints, command: "build", needs: EVERYTHING }],
   ["features", { run: features, command: "build", needs: EVERYTHING }],
   ["design", { run: design, command: "design", needs: { browser: true, toolchain: false } }],
-  ["solo", { run: solo, command: "build", needs: { browser: false, toolchain: false } }],
+  ["solo", { run: solo, command: "build", needs: NOTHING }],
   ["qa", { run: qa, command: "qa", needs: { browser: true, toolchain: false } }],
-  ["tune", { run: tune, command: "calibrate", needs: { browser: false, toolchain: false } }],
+  ["tune", { run: tune, command: "calibrate", needs: NOTHING }],
+  ["write-criteria", { run: writeCriteria, command: "study", needs: NOTHING }],
+  ["mark-criteria", { run: markCriteria, command: "study", needs: NOTHING }],
 ]);
 
 /** With `command`, only a mode of that command will do. */

@@ -5,6 +5,7 @@ import { MOST_TALKS } from "../domain/contract.ts";
 import type { Ending, Job } from "../domain/crew.ts";
 import { messageOf, Paused, UsageError } from "../domain/errors.ts";
 import type { History } from "../domain/history.ts";
+import type { OwnMode } from "../domain/own-mode.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import type { Upstream } from "../gateway/upstream.ts";
 import { modeNamed } from "../modes/registry.ts";
@@ -18,6 +19,7 @@ import { deliver, namedChecks } from "./deliver.ts";
 import { homesFolder, scratchFolder } from "./folders.ts";
 import { clearHalfWritten } from "./half-written.ts";
 import { type Interruption, noticeHandEdits } from "./hand-edits.ts";
+import { runOwnMode } from "./own-mode.ts";
 import { masked, scrubTranscripts } from "./scrub.ts";
 import { keepAwake, watchRun } from "./watch.ts";
 import { openWorkshop, type Parts } from "./workshop.ts";
@@ -26,6 +28,7 @@ export interface Driving extends Omit<Parts, "gateway" | "postgres" | "signal"> 
   upstream: Upstream;
   signal?: AbortSignal;
   interruption?: Interruption;
+  ownMode?: OwnMode;
 }
 
 /**
@@ -33,7 +36,7 @@ export interface Driving extends Omit<Parts, "gateway" | "postgres" | "signal"> 
  * A mistake in the user's own input pauses the run too, and is then thrown if nothing was spent.
  */
 export async function drive(driving: Driving): Promise<Ending> {
-  const { runDir, journal, upstream, clock, machine, invocation } = driving;
+  const { runDir, journal, upstream, clock, machine, invocation, ownMode } = driving;
   const postgres = new Postgres(machine.sandbox, scratchFolder(runDir), invocation.env.PATH);
   const halt = new AbortController();
   const signal = AbortSignal.any([halt.signal, ...(driving.signal ? [driving.signal] : [])]);
@@ -57,12 +60,15 @@ export async function drive(driving: Driving): Promise<Ending> {
     await takeStock(opened, driving.interruption);
     shop = opened;
     signal.throwIfAborted();
-    ending = await modeNamed(journal.history.settings.mode).run(crewOf(shop), jobOf(journal.history));
+    const [crew, job] = [crewOf(shop), jobOf(journal.history)];
+    ending = await (ownMode
+      ? runOwnMode(ownMode, crew, job, shop)
+      : modeNamed(journal.history.settings.mode).run(crew, job));
     await handBack(shop, driving, true);
   } catch (error) {
     // Once a stop is under way, whatever it breaks is not the cause.
     cause = signal.aborted ? signal.reason : error;
-    ending = { outcome: "paused", reason: await reasonFor(cause, runDir) };
+    ending = { outcome: "paused", reason: await reasonFor(cause, runDir, shop && ownMode) };
     if (shop)
       await handBack(
         shop,
@@ -116,7 +122,7 @@ async function handBack(shop: Workshop, { runDir, machine, invocation }: Driving
     shop.publish(`checks/${name}`, text.trimEnd());
 }
 
-async function reasonFor(error: unknown, runDir: string): Promise<string> {
+async function reasonFor(error: unknown, runDir: string, ownMode?: OwnMode): Promise<string> {
   if (error instanceof Paused || error instanceof UsageError) return error.message;
   if (error instanceof Error && error.name === "AbortError") return "It was stopped.";
   if (/ENOSPC|No space left/.test(messageOf(error))) return "The disk is full. Make room, then resume.";
@@ -124,5 +130,6 @@ async function reasonFor(error: unknown, runDir: string): Promise<string> {
   await appendFile(log, `${new Date().toISOString()} ${error instanceof Error ? error.stack : error}\n`).catch(
     () => {},
   );
-  return `The harness failed: ${messageOf(error)} (details in ${log})`;
+  const suspect = ownMode ? `The mode "${ownMode.name}", or the harness under it,` : "The harness";
+  return `${suspect} failed: ${messageOf(error)} (details in ${log})`;
 }

@@ -4,14 +4,16 @@ import { UsageError } from "../domain/errors.ts";
 import type { Event, NewEvent } from "../domain/events.ts";
 import type { History } from "../domain/history.ts";
 import { roundsInStage } from "../domain/ledger.ts";
+import { type OwnMode, ownModeName, resumeInProgram } from "../domain/own-mode.ts";
 import type { Settings } from "../domain/settings.ts";
+import type { Spec } from "../domain/spec.ts";
 import { summaryOf } from "../domain/status.ts";
 import type { Target } from "../domain/target.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { keepOverview } from "../journal/last-overview.ts";
 import { lastAliveAt } from "../journal/lock.ts";
-import { modeNamed } from "../modes/registry.ts";
+import { EVERYTHING, type ModeEntry, modeNamed } from "../modes/registry.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
 import type { Driving } from "./drive.ts";
 import { type Machine, openMachine, requireGit } from "./machine.ts";
@@ -29,6 +31,8 @@ export interface RunOptions extends Invocation {
   signal?: AbortSignal;
   /** The time, in milliseconds since 1970, by which the run must have stopped. It holds across resumes. */
   until?: number;
+  /** The code of the mode that the run's settings name, where the user wrote it. */
+  ownMode?: OwnMode;
   clock?: Clock;
   /** Called once, before the first request. */
   onOpen?(history: History): void;
@@ -45,10 +49,15 @@ export interface NewRun {
   settings: Settings;
   /** Names the script, where the model is a scripted one. */
   demo?: string;
+  /** Criteria that are already marked, so that every app in a study is held to the very same ones. */
+  spec?: Spec;
 }
 
 /** Starts a run and sees it to its end or its next pause. A `UsageError` means that nothing was spent. */
-export async function startRun({ brief: typed, dir: given, ...run }: NewRun, options: RunOptions): Promise<RunState> {
+export async function startRun(
+  { brief: typed, dir: given, spec, ...run }: NewRun,
+  options: RunOptions,
+): Promise<RunState> {
   const brief = typed.trim();
   if (!brief)
     throw new UsageError('The brief is empty. Say what to build: whetstone build "a shift planner for a bakery"');
@@ -65,6 +74,7 @@ export async function startRun({ brief: typed, dir: given, ...run }: NewRun, opt
     const repository = survey && (await checkOut(git, survey, runDir, id));
     const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run, settings, repository };
     const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
+    if (spec) journal.append({ type: "spec-written", spec });
     if (options.until) journal.append({ type: "deadline-set", until: options.until });
     return { runDir, journal };
   });
@@ -75,7 +85,7 @@ async function surveyForChange(
   dir: string,
   { settings, demo }: Pick<NewRun, "settings" | "demo">,
 ): Promise<Survey> {
-  if (demo === undefined && modeNamed(settings.mode).command === "build") {
+  if (demo === undefined && modeOf(settings, options).command === "build") {
     return surveyRepository({ program: await requireGit(options), env: options.env }, dir);
   }
   throw new UsageError(
@@ -96,6 +106,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     const { history } = journal;
     const outcome = history.ending?.outcome;
     if (outcome === "passed" || outcome === "built") return stateOf(runDir, history);
+    requireSameMode(history, options.ownMode);
     // A run cannot change what it is halfway.
     const { mode, prompts, assets, parts, stack } = history.settings;
     const settings = {
@@ -123,12 +134,26 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
   }
 }
 
+function requireSameMode({ start, settings }: History, given: OwnMode | undefined): void {
+  const name = ownModeName(settings);
+  if (name === given?.name) return;
+  throw new UsageError(
+    name === undefined
+      ? `That run is in the built-in mode "${settings.mode}", and cannot change it. Leave \`mode\` out.`
+      : `That run is in a mode of your own. To go on, call ${resumeInProgram(start.id, name)}.`,
+  );
+}
+
+function modeOf(settings: Settings, { ownMode }: RunOptions): Omit<ModeEntry, "run"> {
+  return ownMode ? { command: "build", needs: EVERYTHING } : modeNamed(settings.mode);
+}
+
 async function withMachine(
   { settings, demo }: Pick<NewRun, "settings" | "demo">,
   options: RunOptions,
   open: (machine: Machine) => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
-  const { needs } = modeNamed(settings.mode);
+  const { needs } = modeOf(settings, options);
   // The SDK and the rest take a second to load, and bad input is refused before this.
   const upstream = (await import("../gateway/upstream.ts")).openUpstream(options.env);
   const { drive } = await import("./drive.ts");
@@ -142,8 +167,8 @@ async function withMachine(
     journal.mask = machine.app.mask;
     options.onOpen?.(journal.history);
     if (options.onEvent) journal.listen(options.onEvent);
-    const { clock = systemClock, signal } = options;
-    const ending = await drive({ ...opened, invocation: options, machine, upstream, clock, signal });
+    const { clock = systemClock, signal, ownMode } = options;
+    const ending = await drive({ ...opened, invocation: options, machine, upstream, clock, signal, ownMode });
     state = stateOf(opened.runDir, journal.history, { ...summaryOf(journal.history, false), ...ending });
     if (journal.history.ending) keepOverview(opened.runDir, state.overview);
   } finally {
