@@ -58,7 +58,7 @@ export function serveTools(tools: Tool[], halt: (error: unknown) => void): ToolS
   return { instance, idle: () => queue };
 }
 
-function describe({ name, description, input, shown }: Tool): ListedTool {
+export function describe({ name, description, input, shown }: Omit<Tool, "run">): ListedTool {
   const { $schema, ...schema } = z.toJSONSchema(shown ?? input, {
     io: "input",
     target: "draft-7",
@@ -73,7 +73,7 @@ function describe({ name, description, input, shown }: Tool): ListedTool {
   return { name, description, inputSchema: schema as ListedTool["inputSchema"] };
 }
 
-function parseInput(tool: Tool, input: Record<string, unknown>): z.ZodSafeParseResult<unknown> {
+export function parseInput(tool: Pick<Tool, "input">, input: Record<string, unknown>): z.ZodSafeParseResult<unknown> {
   const first = tool.input.safeParse(input);
   if (first.success) return first;
   // Models sometimes send a list or an object as JSON text.
@@ -82,7 +82,7 @@ function parseInput(tool: Tool, input: Record<string, unknown>): z.ZodSafeParseR
   return tool.input.safeParse(Object.fromEntries(entries));
 }
 
-function malformed(tool: string, { issues }: z.ZodError, inARow: number): Error {
+export function malformed(tool: string, { issues }: z.ZodError, inARow = 1): Error {
   const problems = issues
     .slice(0, MOST_ISSUES)
     .map((issue) => `- ${describeIssue(issue)}`)
@@ -102,7 +102,7 @@ function fromJsonText(value: unknown): unknown {
   }
 }
 
-function toResult({ text, images = [], isError }: ToolReply): CallToolResult {
+export function toResult({ text, images = [], isError }: ToolReply): CallToolResult {
   const pictures = images.map(({ mimeType, base64 }) => ({ type: "image" as const, mimeType, data: base64 }));
   return { content: [{ type: "text", text: wholeCharacters(text) }, ...pictures], isError };
 }

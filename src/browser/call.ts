@@ -28,13 +28,14 @@ export async function answerCall(
   session: Session,
   observer: Observer,
   call: Call,
-): Promise<{ text: string; pictures: Buffer[]; isError: boolean }> {
+): Promise<{ text: string; pictures: Buffer[]; isError: boolean; passed: Step[] }> {
   const lines: string[] = [];
   const pictures: Picture[] = [];
+  const passed: Step[] = [];
   const beganAt = Date.now();
   let problem: Problem | undefined;
   try {
-    const work = (): Promise<Problem | undefined> => performCall(session, call, lines);
+    const work = (): Promise<Problem | undefined> => performCall(session, call, lines, passed);
     const [outcome, strip] = call.show === "frames" ? await film(await session.page(), work) : [await work()];
     problem = outcome;
     if (strip) pictures.push(strip);
@@ -58,13 +59,19 @@ export async function answerCall(
   }
   const news = session.happenings.news().map((line) => `! ${line}`);
   const text = [...lines, ...news, ...pictures.map(({ caption }) => caption)].join("\n");
-  return { text: clip(text, REPLY_CHARACTERS), pictures: pictures.map(({ jpeg }) => jpeg), isError: Boolean(problem) };
+  return {
+    text: clip(text, REPLY_CHARACTERS),
+    pictures: pictures.map(({ jpeg }) => jpeg),
+    isError: Boolean(problem),
+    passed,
+  };
 }
 
 async function performCall(
   session: Session,
   { setup, steps = [] }: Call,
   lines: string[],
+  passed: Step[],
 ): Promise<Problem | undefined> {
   const setupProblem = await perform(session, setup);
   if (setupProblem) {
@@ -78,6 +85,8 @@ async function performCall(
       if (!proves) lines.push(`Step ${move.number} proves nothing. ${whyVacuous(move)}`);
     },
     onStep(step, number) {
+      // As it was written, before its values were filled in.
+      passed.push(...steps.slice(number - 1, number));
       if (!isAction(step)) return;
       if (step.do === "capture") lines.push(`${step.as} = ${quote(session.values.fill(`\${${step.as}}`))}`);
       if (step.do !== "api" || !session.answer) return;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { App } from "../domain/app.ts";
 import type { Setups } from "../domain/check.ts";
 import { AppFailure } from "../domain/errors.ts";
-import { Steps } from "../domain/steps.ts";
+import { type Step, Steps } from "../domain/steps.ts";
 import { defineTool, Refusal, type Tool, type ToolReply } from "../domain/tool.ts";
 import { answerCall, VIEWS } from "./call.ts";
 import type { Browser } from "./chromium.ts";
@@ -18,8 +18,10 @@ const fields = {
   show: z.enum(VIEWS).optional(),
   target: z.string().optional().describe("Limit the page or screenshot to this element"),
 };
-const Input = z.strictObject({ steps: z.preprocess(fromJsonText, Steps).optional(), ...fields });
-type Input = z.output<typeof Input>;
+export const BrowserCall = z.strictObject({ steps: Steps.optional(), ...fields });
+export type BrowserCall = z.output<typeof BrowserCall>;
+/** The guide teaches the steps, so the schema that a model sees need not. */
+export const ShownBrowserCall = z.object({ steps: z.array(z.looseObject({})).optional(), ...fields });
 
 const DESCRIPTION = `Use the running app in a real browser. Performs the steps in order, stops at the first that fails, \
 and replies with what changed on the page, API answers and new errors. The page stays open between calls. \
@@ -30,6 +32,8 @@ export interface BrowserToolOptions {
   app(): Promise<App>;
   setups(): Setups;
   onPicture?: ((bytes: Buffer, extension: string) => void) | undefined;
+  /** Gets the steps of each call that passed, without those of its set-up. */
+  onPassed?: ((steps: Step[]) => void) | undefined;
   patienceMs?: number | undefined;
 }
 
@@ -44,7 +48,7 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
     await ending?.session.close();
   }
 
-  async function run(input: Input): Promise<ToolReply> {
+  async function run(input: BrowserCall): Promise<ToolReply> {
     const setups = options.setups();
     if (input.use !== undefined && !Object.hasOwn(setups, input.use)) {
       throw new Refusal(`No set-up is named "${input.use}". There are: ${Object.keys(setups).join(", ") || "none"}.`);
@@ -59,7 +63,8 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
       observer: new Observer(app.url),
     };
     const setup = input.use === undefined ? [] : (setups[input.use] ?? []);
-    const { text, pictures, isError } = await answerCall(visit.session, visit.observer, { ...input, setup });
+    const { text, pictures, isError, passed } = await answerCall(visit.session, visit.observer, { ...input, setup });
+    options.onPassed?.(passed);
     for (const jpeg of pictures) options.onPicture?.(jpeg, "jpg");
     const images = pictures.map((jpeg) => ({ mimeType: "image/jpeg" as const, base64: jpeg.toString("base64") }));
     return { text, ...(images.length > 0 && { images }), ...(isError && { isError }) };
@@ -68,8 +73,8 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
   const tool = defineTool({
     name: "browser",
     description: DESCRIPTION,
-    input: Input,
-    shown: z.object({ steps: z.array(z.looseObject({})).optional(), ...fields }),
+    input: BrowserCall,
+    shown: ShownBrowserCall,
     run(input) {
       // A model may send several calls at once, and they share one page.
       const reply = queue.then(() => run(input));
@@ -82,12 +87,4 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
 
 function refuseAppFailure(error: unknown): never {
   throw error instanceof AppFailure ? new Refusal(`The app did not start: ${clip(error.message, 4000)}`) : error;
-}
-
-function fromJsonText(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
 }

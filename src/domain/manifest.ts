@@ -8,21 +8,24 @@ const innerPath = z
   .refine((path) => !path.startsWith("/") && !path.split("/").includes(".."), "must be a relative path with no ..");
 
 const Service = z.strictObject({
-  dir: innerPath.default("."),
-  install: command.optional(),
-  seed: command.optional(),
-  start: command,
-  ready: z.string().startsWith("/").optional(),
+  dir: innerPath.default(".").describe("Where this service's commands run"),
+  install: command.optional().describe("Run once, before the first start"),
+  seed: command.optional().describe("Fills an empty $DATA_DIR"),
+  start: command.describe("Stays in the foreground, and listens on $PORT"),
+  ready: z.string().startsWith("/").optional().describe("A path that answers below 400 once it is up"),
 });
 export type Service = z.infer<typeof Service>;
 
 export const Manifest = z
   .strictObject({
     services: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/i, "use letters, digits, - and _"), Service),
-    open: z.string().optional(),
-    database: innerPath.optional(),
-    postgres: z.boolean().optional(),
-    tests: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(command)).default([]),
+    open: z.string().optional().describe("The service that people open. By default the last"),
+    database: innerPath.optional().describe("An SQLite file in $DATA_DIR, for SQL expectations"),
+    postgres: z.boolean().optional().describe("Gives the app a PostgreSQL database at $DATABASE_URL"),
+    tests: z
+      .union([command.transform((only) => [only]), z.array(command)], "must be a command or a list of them")
+      .default([])
+      .describe("Runs the project's own tests"),
   })
   .transform((manifest) => ({ ...manifest, open: manifest.open ?? Object.keys(manifest.services).at(-1) ?? "" }))
   .refine(({ services, open }) => Object.hasOwn(services, open), {

@@ -24,32 +24,62 @@ const Parts = z.strictObject({ planner: on, evaluator: on, contracts: on, resets
 
 export const ITERATIONS = { least: 5, most: 15 };
 
-/** docs/settings.md explains each of these. */
+/** Editors show these descriptions. docs/settings.md says more. */
 export const Settings = z.strictObject({
-  mode: z.string().default("continuous"),
-  budget: z.number().positive().default(50),
-  rounds: z.int().positive().default(5),
-  iterations: z.int().min(ITERATIONS.least).max(ITERATIONS.most).default(8),
-  parts: Parts.prefault({}),
+  mode: z
+    .string()
+    .default("continuous")
+    .meta({ examples: ["continuous", "sprints", "features", "solo"] }),
+  budget: z.number().positive().default(50).describe("The cap on spend, in dollars"),
+  rounds: z.int().positive().default(5).describe("The most rounds in a run, a sprint or a feature"),
+  iterations: z
+    .int()
+    .min(ITERATIONS.least)
+    .max(ITERATIONS.most)
+    .default(8)
+    .describe("The number of iterations in a design run"),
+  parts: Parts.prefault({}).describe("Switches parts of the harness off"),
   // Past this a timer overflows and fires at once.
-  stallTimeout: z.number().positive().max(2_000_000).optional(),
-  model: model.default("claude-opus-5-6"),
+  stallTimeout: z
+    .number()
+    .positive()
+    .max(2_000_000)
+    .optional()
+    .describe("Seconds of silence before a reply is cut and retried"),
+  outputLimit: z
+    .int()
+    .min(64)
+    .optional()
+    .describe("The most tokens in one reply, for a server that allows fewer than the SDK asks for"),
+  model: model.default("claude-opus-5-6").describe("The model for every role"),
   effort: effort.optional(),
-  fallbackModel: model.optional(),
-  roles: z.partialRecord(Role, RoleSettings).default({}),
-  thresholds: Thresholds.prefault({}),
-  prices: z.record(z.string(), Price).default({}),
-  prompts: z.string().optional(),
-  stack: z.string().trim().min(1).default("react-fastapi"),
-  appEnv: z.string().optional(),
-  login: z.string().optional(),
-  assets: z.string().optional(),
-  browser: z.string().optional(),
-  instances: z.int().positive().max(32).optional(),
-  allowOrigins: z.array(z.url({ protocol: /^https?$/ })).default([]),
-  sweepSeconds: z.number().nonnegative().default(120),
-  sandbox: z.boolean().default(true),
-  reviewPlan: z.boolean().default(false),
-  onEnd: z.string().trim().min(1).optional(),
+  fallbackModel: model.optional().describe("Used while the model is overloaded"),
+  roles: z.partialRecord(Role, RoleSettings).default({}).describe("Settings for one role alone"),
+  thresholds: Thresholds.prefault({}).describe("The least score, from 1 to 10, on each dimension"),
+  prices: z.record(z.string(), Price).default({}).describe("By model, in dollars for a million tokens"),
+  prompts: z.string().optional().describe("A folder of prompt overrides"),
+  stack: z
+    .string()
+    .trim()
+    .min(1)
+    .default("react-fastapi")
+    .describe("A built-in stack, or the folder or name of your own"),
+  appEnv: z.string().optional().describe("A file of the app's settings and secrets, as NAME=value lines"),
+  login: z.string().optional().describe("Playwright's storage state, or a check that signs in"),
+  assets: z.string().optional().describe("A folder of brand files for the roles"),
+  browser: z.string().optional().describe("The Chromium or Chrome to use"),
+  instances: z.int().positive().max(32).optional().describe("Copies of the app on which checks replay at once"),
+  allowOrigins: z
+    .array(z.url({ protocol: /^https?$/ }))
+    .default([])
+    .describe("Origins besides the app's that the browser may visit"),
+  sweepSeconds: z
+    .number()
+    .nonnegative()
+    .default(120)
+    .describe("The longest that a sweep may take. 0 leaves it out of runs"),
+  sandbox: z.boolean().default(true).describe("Turn this off only on a machine that is already disposable"),
+  reviewPlan: z.boolean().default(false).describe("Pause after the spec, so that you can edit it"),
+  onEnd: z.string().trim().min(1).optional().describe("A shell command, run when a run ends or pauses"),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -20,12 +20,31 @@ export interface Probing extends Invocation {
   signal: AbortSignal;
 }
 
+export interface OpenTarget {
+  browser: Browser;
+  source: AppSource;
+  /** The caller first stops each instance that it launched. */
+  close(): Promise<void>;
+}
+
 /** Lends `work` a browser and someone's app. It needs no model, and leaves nothing behind. */
 export async function withTarget<Result>(
   target: Target,
   probing: Probing,
   work: (browser: Browser, source: AppSource) => Promise<Result>,
 ): Promise<Result> {
+  const { browser, source, close } = await openTarget(target, probing);
+  try {
+    return await work(browser, source);
+  } catch (error) {
+    throw explained(error, probing);
+  } finally {
+    await close();
+  }
+}
+
+/** Starts a browser, and installs a copy of the app as it now is. `cache` keeps downloads for the next copy. */
+export async function openTarget(target: Target, probing: Probing, cache?: string): Promise<OpenTarget> {
   const { settings, app, signal } = probing;
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "whetstone-")));
   let postgres: Postgres | undefined;
@@ -34,7 +53,7 @@ export async function withTarget<Result>(
     postgres ??= new Postgres(sandbox, scratch, probing.env.PATH);
     return {
       git: await requireGit(probing),
-      host: { sandbox, cache: join(scratch, "cache"), environment: app.environment, postgres, signal },
+      host: { sandbox, cache: cache ?? join(scratch, "cache"), environment: app.environment, postgres, signal },
     };
   };
   const capacity = instanceCount(settings.instances);
@@ -46,16 +65,22 @@ export async function withTarget<Result>(
     tools,
   });
   const [browser, source] = [requireBrowser(settings, app.login), copies.sourceOf("")];
-  try {
-    await Promise.allSettled([browser, source]);
-    return await work(await browser, await source);
-  } catch (error) {
-    throw error instanceof AppFailure
-      ? new UsageError(`The app does not start. ${app.mask.text(error.message)}`)
-      : error;
-  } finally {
+  const close = async (): Promise<void> => {
     await (await browser.catch(() => undefined))?.close();
     await postgres?.stop();
     await remove(scratch);
+  };
+  try {
+    await Promise.allSettled([browser, source]);
+    return { browser: await browser, source: await source, close };
+  } catch (error) {
+    await close();
+    throw explained(error, probing);
   }
+}
+
+export function explained(error: unknown, { app }: Pick<Probing, "app">): unknown {
+  return error instanceof AppFailure
+    ? new UsageError(`The app does not start. ${app.mask.text(error.message)}`)
+    : error;
 }
