@@ -64,7 +64,7 @@ describe.concurrent("the browser tool", () => {
       const targets = text.match(/role=\w+\[name=".*?[^\\]"\]/g);
       expect(targets).toHaveLength(4);
       const present = targets.map((target) => ({ expect: "count", target, equals: 1 }));
-      expect((await call({ steps: JSON.stringify(present) })).text).toBe("All 4 steps passed.\nPage /: no change.");
+      expect((await call({ steps: present })).text).toBe("All 4 steps passed.\nPage /: no change.");
 
       const added = await call({
         steps: [
