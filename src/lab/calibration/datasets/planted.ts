@@ -18,7 +18,7 @@ const prose = z.string().trim().min(1);
 const Bug = z.strictObject({
   is: prose.describe("What goes wrong"),
   groups: z.array(prose).default([]),
-  file: prose.default("index.html"),
+  file: prose.default("app.js"),
   replace: z.string().min(1).describe("Text that the working app has exactly once"),
   with: z.string().default(""),
 });

@@ -1,0 +1,3 @@
+services:
+  web:
+    start: node server.mjs
