@@ -1,22 +1,16 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import { Document, isMap, isScalar, isSeq, visit } from "yaml";
 import { z } from "zod";
 import { Check, type Setups } from "../domain/check.ts";
+import { placeOf, type Source, sourcesIn } from "../domain/documents.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import { type Step, Steps } from "../domain/steps.ts";
-import { quote } from "./failure.ts";
 
 const SETUP_FILES = ["setups.yaml", "setups.yml", "setups.json"];
 const SetupFile = z.record(z.string(), Steps, "must map each set-up's name to its steps");
 const MAX_BYTES = 5_000_000;
-
-/** A part of a file, which knows the line of each thing in it. */
-interface Source {
-  value: unknown;
-  place(path: readonly PropertyKey[]): string;
-}
 
 /** Reads checks from files and folders. Set-ups come from the `setups.yaml` in a check's folder or one above it. */
 export async function readChecks(
@@ -29,7 +23,7 @@ export async function readChecks(
   const checks: { file: string; check: Check }[] = [];
   const setups = new Map<string, Step[]>();
   for (const file of files.values()) {
-    for (const source of await sourcesIn(file)) {
+    for (const source of await partsOf(file)) {
       const check = parse(Check, source);
       checks.push({ file, check });
       if (check.use === undefined) continue;
@@ -59,10 +53,10 @@ async function filesAt(path: string): Promise<string[]> {
   return (await Promise.all(entries.map(({ name }) => filesAt(join(path, name))))).flat();
 }
 
-async function findSetup(name: string, folder: string): Promise<Step[] | undefined> {
+export async function findSetup(name: string, folder: string): Promise<Step[] | undefined> {
   const present = await readdir(folder).catch((): string[] => []);
   for (const file of SETUP_FILES.filter((candidate) => present.includes(candidate))) {
-    for (const source of await sourcesIn(join(folder, file))) {
+    for (const source of await partsOf(join(folder, file))) {
       const setups = parse(SetupFile, source);
       if (Object.hasOwn(setups, name)) return setups[name];
     }
@@ -72,33 +66,12 @@ async function findSetup(name: string, folder: string): Promise<Step[] | undefin
 }
 
 /** A file holds one check, a list of them, or several YAML documents. */
-async function sourcesIn(file: string): Promise<Source[]> {
-  const lineCounter = new LineCounter();
-  const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
-  const text = await textOf(file);
-  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false });
-  return documents.flatMap((document) => {
-    const [error] = document.errors;
-    if (error) {
-      const line = text.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
-      const advice = "Quote text that holds any of # : , [ ] { }";
-      throw new UsageError(
-        `${at(error.pos[0])}: not valid YAML or JSON at ${quote(line, 80)}. ${error.message}. ${advice}`,
-      );
-    }
-    keepSpelling(document);
-    const value = dataOf(document, file);
-    const sourceAt = (root: PropertyKey[], part: unknown): Source => ({
-      value: part,
-      place(path) {
-        const full = [...root, ...path];
-        const nodes = full.map((_, dropped) => document.getIn(full.slice(0, full.length - dropped), true));
-        return at([...nodes, document.contents].find(isNode)?.range?.[0]);
-      },
-    });
-    if (Array.isArray(value)) return value.map((part, index) => sourceAt([index], part));
-    return value === null ? [] : [sourceAt([], value)];
-  });
+async function partsOf(file: string): Promise<Source[]> {
+  return sourcesIn(await textOf(file), file, keepSpelling).flatMap((source) =>
+    Array.isArray(source.value)
+      ? source.value.map((value, index): Source => ({ value, place: (path) => source.place([index, ...path]) }))
+      : source,
+  );
 }
 
 async function textOf(file: string): Promise<string> {
@@ -109,14 +82,6 @@ async function textOf(file: string): Promise<string> {
     throw new UsageError(
       `${file}: ${error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : messageOf(error)}`,
     );
-  }
-}
-
-function dataOf(document: Document, file: string): unknown {
-  try {
-    return document.toJS();
-  } catch (error) {
-    throw new UsageError(`${file}: ${messageOf(error)}`);
   }
 }
 
@@ -143,10 +108,10 @@ function parse<Schema extends z.ZodType>(schema: Schema, source: Source): z.outp
   if (parsed.success) return parsed.data;
   const lines = parsed.error.issues.slice(0, 5).map((issue) => {
     if (issue.code === "unrecognized_keys") {
-      return `${source.place(issue.keys.slice(0, 1))}: \`${issue.keys[0]}\` is not a field; a check has title, use and steps`;
+      return `${placeOf(issue, source)}: \`${issue.keys[0]}\` is not a field; a check has title, use and steps`;
     }
     const field = issue.path.length === 1 ? `\`${String(issue.path[0])}\`: ` : "";
-    return `${source.place(issue.path)}: ${field}${issue.message}`;
+    return `${placeOf(issue, source)}: ${field}${issue.message}`;
   });
   throw new UsageError(lines.join("\n"));
 }

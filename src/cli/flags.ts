@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import { Paused } from "../domain/errors.ts";
 import type { Outcome } from "../domain/events.ts";
+import { withPathsFrom } from "../run/setting-paths.ts";
 import type { SettingsInput } from "../run/settings.ts";
 import type { Invocation } from "../run/store.ts";
 
@@ -39,19 +39,13 @@ export function invocation(): Invocation {
 
 /** The settings that the user gave as flags. */
 export function settingsIn(flags: Flags): SettingsInput {
-  const { mode, budget, rounds, model, stallTimeout, onEnd, reviewPlan } = flags;
+  const { mode, budget, rounds, iterations, model, stallTimeout, onEnd, reviewPlan, stack, appEnv, login, assets } =
+    flags;
   // The parser reports `sandbox: true` when the flag is absent, which must not outrank a file.
   const sandbox = flags.sandbox === false ? false : undefined;
-  const renamed = {
-    allowOrigins: flags.allowOrigin,
-    sweepSeconds: flags.seconds,
-    iterations: flags.iterations,
-    stack: flags.stack?.includes("/") ? resolve(flags.stack) : flags.stack,
-    appEnv: flags.appEnv && resolve(flags.appEnv),
-    login: flags.login && resolve(flags.login),
-    assets: flags.assets && resolve(flags.assets),
-  };
-  return { mode, budget, rounds, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed };
+  const renamed = { allowOrigins: flags.allowOrigin, sweepSeconds: flags.seconds };
+  const paths = withPathsFrom(process.cwd(), { stack, appEnv, login, assets });
+  return { mode, budget, rounds, iterations, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed, ...paths };
 }
 
 /** npm passes on a Ctrl-C that the terminal has already delivered, so a quick second one is no impatience. */

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { defu } from "defu";
-import { parse } from "yaml";
+import { z } from "zod";
 import { describeIssue, parseYaml } from "../domain/documents.ts";
 import { UsageError } from "../domain/errors.ts";
 import { Settings } from "../domain/settings.ts";
+import { withPathsFrom } from "./setting-paths.ts";
 import { type Invocation, platformFolder } from "./store.ts";
 import { readUserFile } from "./user-files.ts";
 
@@ -41,16 +42,7 @@ function layered(flags: SettingsInput, config: SettingsInput, base: SettingsInpu
 
 function readSettingsFile(file: string): SettingsInput {
   const text = readUserFile(file, "settings");
-  const { prompts, assets, browser, stack, appEnv, login } = parseYaml(text, Settings, file);
+  parseYaml(text, Settings, file);
   // The validated value is full of defaults, which would hide the files beneath this one.
-  const given: SettingsInput = parse(text, (_key, each) => each ?? undefined) ?? {};
-  return {
-    ...given,
-    prompts: prompts && resolve(dirname(file), prompts),
-    assets: assets && resolve(dirname(file), assets),
-    appEnv: appEnv && resolve(dirname(file), appEnv),
-    login: login && resolve(dirname(file), login),
-    stack: stack.includes("/") ? resolve(dirname(file), stack) : given.stack,
-    browser: browser?.includes("/") ? resolve(dirname(file), browser) : browser,
-  };
+  return withPathsFrom(dirname(file), parseYaml(text, z.custom<SettingsInput>(), file));
 }
