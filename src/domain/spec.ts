@@ -11,6 +11,8 @@ export const Criterion = z.object({
   story: z.boolean(),
   /** It claims that data is kept, so its check must restart the app. */
   keepsData: z.boolean(),
+  /** The passages of a long brief that it stands for. */
+  quotes: z.array(z.string()).optional(),
 });
 export type Criterion = z.infer<typeof Criterion>;
 

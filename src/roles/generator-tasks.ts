@@ -4,6 +4,8 @@ import { bullets, criterionLine, paragraphs, reviewMarkdown, section, specMarkdo
 import { currentRound, currentSpec, verdictOn, type Workshop } from "./workshop.ts";
 
 const MOST_FILES_NAMED = 50;
+/** A task is said again after each compaction or reset, so a longer one would leave no room to work. */
+const MOST_BYTES_OF_BRIEF_AND_SPEC = 300_000;
 
 export function handEditsText(shop: Workshop): string {
   const { handEdits } = shop.journal.history.ledger;
@@ -16,6 +18,7 @@ export function handEditsText(shop: Workshop): string {
 export function taskValues(shop: Workshop): Record<string, string> {
   const { settings, spend, start, ledger } = shop.journal.history;
   const spec = specMarkdown(currentSpec(shop));
+  shop.publish("brief.md", start.brief);
   return {
     round: String(ledger.rounds.length),
     left: dollars(Math.max(0, settings.budget - spend.usd)),
@@ -23,6 +26,13 @@ export function taskValues(shop: Workshop): Record<string, string> {
     spec,
     specFile: shop.publish("spec.md", spec),
   };
+}
+
+/** The same for a role that can read files. It always gets the whole brief, and a long spec by its file. */
+export function builderValues(shop: Workshop): Record<string, string> {
+  const values = taskValues(shop);
+  const isLong = Buffer.byteLength(`${values.brief}${values.spec}`) > MOST_BYTES_OF_BRIEF_AND_SPEC;
+  return isLong ? { ...values, spec: shop.say("long-spec", values) } : values;
 }
 
 /** What the generator is asked in the open round. It is made from the ledger, so a resume makes it anew. */
@@ -48,7 +58,7 @@ export function taskForRound(shop: Workshop): string {
     const values = { ...taskValues(shop), title: stage.title, due: bullets(due.map(criterionLine)) };
     return paragraphs(shop.say("generator-stage", values), ...news, carried);
   }
-  if (!review) return paragraphs(shop.say("generator-build", taskValues(shop)), ...news);
+  if (!review) return paragraphs(shop.say("generator-build", builderValues(shop)), ...news);
   const wasCutShort = !ledger.handovers.some(({ round }) => ledger.rounds[round - 1]?.checkpoint === last.checkpoint);
   return paragraphs(
     shop.say("generator-repair", taskValues(shop)),

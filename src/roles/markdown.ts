@@ -13,7 +13,12 @@ export const bullets = (items: string[]): string =>
 /** A heading and its text, or nothing when there is no text. */
 export const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : "");
 
-export function criterionLine({ id, text, kind, keepsData, source }: Criterion): string {
+/** With the brief's own words, so that whoever builds or tests it loses nothing to the planner's. */
+export function criterionLine(criterion: Criterion): string {
+  return [headline(criterion), ...(criterion.quotes ?? []).map((quote) => `The brief says: ${quote}`)].join("\n");
+}
+
+function headline({ id, text, kind, keepsData, source }: Criterion): string {
   const marks = [
     kind !== "checked" && source !== "earlier" && kind,
     keepsData && "keeps data",
@@ -26,7 +31,7 @@ export function criterionLine({ id, text, kind, keepsData, source }: Criterion):
 export function specMarkdown(spec: Spec): string {
   const features = spec.features.map(
     ({ title, description, criteria }, index) =>
-      `### F${index + 1} ${title}\n${description}\n\n${bullets(criteria.map(criterionLine))}`,
+      `### F${index + 1} ${title}\n${description}\n\n${bullets(criteria.map(headline))}`,
   );
   return paragraphs(
     `# ${spec.name}\n${spec.overview}`.trim(),

@@ -32,10 +32,13 @@ export function letUserReview(shop: Workshop): void {
     throw new Paused(`The spec is ready for you to read and edit: ${shop.planFile}`);
   }
   const { features, ...sections } = parseYaml(readFileSync(shop.planFile, "utf8"), EditedSpec, shop.planFile);
-  const sourceOf = (text: string) => criteriaOf(spec).find((each) => each.text === text)?.source ?? "user";
+  const planned = new Map(criteriaOf(spec).map(({ text, source, quotes }) => [text, { source, quotes }]));
   const sourced = features.map((feature) => ({
     ...feature,
-    stories: feature.stories.map((story) => ({ ...story, source: sourceOf(story.text) })),
+    stories: feature.stories.map((story) => ({
+      ...story,
+      ...(planned.get(story.text) ?? { source: "user" as const }),
+    })),
   }));
   shop.journal.append({
     type: "spec-written",

@@ -6,6 +6,7 @@ import { newCriteriaOf, numberSpec, Spec, SpecDraft } from "../domain/spec.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import { STACK_NAMES } from "../workspace/stacks.ts";
 import { takeBaseline } from "./baseline.ts";
+import { coverBrief } from "./coverage.ts";
 import { atDesk } from "./desk.ts";
 import { specMarkdown } from "./markdown.ts";
 import { applyNotes } from "./notes.ts";
@@ -20,6 +21,7 @@ export function planner(shop: Workshop): Planner {
       journal.step(key, Spec, async () => {
         const baseline = await takeBaseline(shop);
         await writeSpec(shop, key, brief, baseline && (await shop.copies.codeOf(baseline)));
+        await coverBrief(shop, key, brief);
         if (journal.history.settings.reviewPlan) letUserReview(shop);
         shop.publish("spec.md", specMarkdown(currentSpec(shop)));
         return currentSpec(shop);

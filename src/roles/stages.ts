@@ -5,7 +5,7 @@ import { Stage, StageDraft, stagesOf, whyNoPartition } from "../domain/stage.ts"
 import { verdictInWorkspace } from "../domain/status.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import { atDesk } from "./desk.ts";
-import { taskValues } from "./generator-tasks.ts";
+import { builderValues, taskValues } from "./generator-tasks.ts";
 import { criterionLine, paragraphs, section } from "./markdown.ts";
 import { workShift } from "./shift.ts";
 import { currentSpec, type Workshop } from "./workshop.ts";
@@ -58,7 +58,7 @@ export function initialize(shop: Workshop, key: string): Promise<Stage[]> {
       key,
       conversation: settings.parts.resets ? key : undefined,
       system: "generator",
-      task: shop.say("generator-initialize", taskValues(shop)),
+      task: shop.say("generator-initialize", builderValues(shop)),
       moreTools: [stagesTool(shop, "feature")],
       missing: () => (ledger.stages.length > 0 ? [] : ["the feature list, through list_features"]),
     });
