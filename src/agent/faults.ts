@@ -29,6 +29,8 @@ const MOST_RETRIES = 80;
 const MOST_IN_ALL = { faults: 1000, resets: 10 };
 const FALL_BACK_AFTER = { faults: 3, waitMs: 60_000 };
 
+const MORE_ROOM = "Resume with a model, or a server, that has a larger context.";
+
 const pause = (reason: string): Remedy => ({ do: "pause", reason });
 
 /** Sorts every fault into retry, wait, reset or pause. None of them costs a round or counts against the app. */
@@ -47,8 +49,8 @@ export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
       ? { do: "reset", reason }
       : pause(`A fresh conversation fails the same way: ${reason}. The work so far is kept. ${advice}`);
   // A reply that gets through between two faults buys more tries, but not endless ones.
-  const resetAfter = (tries: number, reason: string): Remedy =>
-    streak < tries && repeats < 2 * tries ? retry(reason) : reset(reason);
+  const resetAfter = (tries: number, reason: string, advice?: string): Remedy =>
+    streak < tries && repeats < 2 * tries ? retry(reason) : reset(reason, MOST_RESETS, advice);
 
   switch (fault.kind) {
     case "cap":
@@ -60,8 +62,9 @@ export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
       return everAnswered || streak < 3
         ? retry(`the model service cannot be reached (${fault.message})`)
         : pause(`The model service cannot be reached (${fault.message}). ${adviceOnConnection(fault.message)}`);
-    case "cut":
     case "stall":
+      return resetAfter(3, fault.message, "If the server is only slow, resume with a longer --stall-timeout.");
+    case "cut":
     case "malformed":
     case "empty":
       return resetAfter(3, fault.message);
@@ -83,6 +86,7 @@ export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
       const advice = adviceOnRejection(fault.status, fault.message);
       if (advice) return pause(`The model service answered ${said}. ${advice}`);
       if (fault.status < 500 && ![408, 409, 429].includes(fault.status)) {
+        if (/prompt is too long/.test(fault.message)) return resetAfter(1, said, MORE_ROOM);
         return resetAfter(fault.status === 413 || /too long|image/i.test(fault.message) ? 1 : 2, said);
       }
       const at = Math.max(fault.retryAt ?? 0, backoff);
@@ -121,7 +125,16 @@ export function adviceOnRejection(status: number, message: string): string | und
     return "Add credit to the account, or raise its spending limit.";
   }
   if (status === 404 || (status === 400 && /(unknown|invalid) model|model.*not (found|exist)/i.test(message))) {
-    return "Check ANTHROPIC_BASE_URL and the model's name; `resume --model ID` changes it.";
+    return "Check ANTHROPIC_BASE_URL, which ends before /v1, and the model's name; `resume --model ID` changes it.";
+  }
+  // llama.cpp calls these server errors, which would be retried for hours.
+  if (status === 500 && /image input is not supported/i.test(message)) {
+    return "The roles look at screenshots, so resume with a model that can see pictures.";
+  }
+  if (status === 500 && /jinja/i.test(message))
+    return "Give the server a chat template that supports tools, and resume.";
+  if (status === 400 && /max_(completion_)?tokens.*(too large|exceed|at most|less than)/i.test(message)) {
+    return "Set outputLimit to what the server allows, and resume with that --config.";
   }
   if (status === 400 && /content filter/i.test(message)) return "The work so far is kept. Resume to try again.";
   if (status < 400) return "Set ANTHROPIC_BASE_URL to the service's final address: redirects are not followed.";

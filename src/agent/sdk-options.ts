@@ -75,6 +75,7 @@ export function sdkOptions(work: Assignment, settings: Settings, gateway: Record
       ...work.environment,
       ...SDK_ENVIRONMENT,
       ...compaction.environment,
+      ...(settings.outputLimit && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(settings.outputLimit) }),
       // Bare mode leaves out the SDK's notes on shells and downloads. It also takes away Grep and Glob.
       ...(work.sdkTools.length === 0 && { CLAUDE_CODE_SIMPLE: "1" }),
       ...gateway,

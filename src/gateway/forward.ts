@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { messageOf } from "../domain/errors.ts";
 import type { Failure } from "../domain/failure.ts";
 import type { Meter } from "./meter.ts";
-import { errorMessageIn, errorTypeOf, readWholeReply, StreamReader } from "./reply.ts";
+import { errorMessageIn, errorTypeOf, inKnownWords, readWholeReply, StreamReader } from "./reply.ts";
 import type { Answer, Upstream } from "./upstream.ts";
 
 export interface Forwarding {
@@ -95,7 +95,7 @@ async function passWhole({ upstream, response, meter, now, onOutcome }: Forwardi
   const status = answer.statusCode;
   if (status !== 200) {
     const retryAfter = answer.headers["retry-after"]?.toString();
-    const message = errorMessageIn(body, upstream.redact);
+    const message = inKnownWords(errorMessageIn(body, upstream.redact));
     onOutcome({ kind: "http", status, message, retryAt: retryTime(retryAfter, now()) });
     return sendError(response, status < 400 ? 502 : status, message, retryAfter);
   }

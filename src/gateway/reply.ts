@@ -53,6 +53,12 @@ export function errorMessageIn(body: string, redact: Redact): string {
   return oneLine(redact(parseJson(body, ApiError)?.error.message ?? body), 500);
 }
 
+/** The SDK compacts only when it hears the Anthropic API's own words for a full context. */
+export function inKnownWords(message: string): string {
+  const isTooLong = /exceeds? the (available|maximum|model's) context|maximum context length|context.length.exceeded/i;
+  return isTooLong.test(message) ? `prompt is too long: ${message}` : message;
+}
+
 function saysSomething({ type, text }: z.infer<typeof Block>): boolean {
   return type === "text" ? Boolean(text?.trim()) : !type.endsWith("thinking");
 }

@@ -30,7 +30,8 @@ export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
   const base = baseUrl(env.ANTHROPIC_BASE_URL?.trim() || "https://api.anthropic.com");
   const custom = customHeaders(env.ANTHROPIC_CUSTOM_HEADERS ?? "");
   const own = { ...(key && { "x-api-key": key }), ...(token && { authorization: `Bearer ${token}` }), ...custom };
-  const secrets = [key ?? "", token ?? "", ...Object.values(custom).map((value) => value.replace(/^Bearer /, ""))]
+  const given = [...Object.values(custom), ...base.searchParams.values()];
+  const secrets = [key ?? "", token ?? "", ...given.map((value) => value.replace(/^(Bearer|Basic) /, ""))]
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((first, second) => second.length - first.length);
   const tls = { ca: authorities(env) };
@@ -105,6 +106,11 @@ function credential(env: NodeJS.ProcessEnv, name: string): string | undefined {
 
 function baseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.username || url?.password) {
+    throw new UsageError(
+      'ANTHROPIC_BASE_URL holds a user name or a password. Put "Authorization: Basic ..." in ANTHROPIC_CUSTOM_HEADERS instead.',
+    );
+  }
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new UsageError("ANTHROPIC_BASE_URL must be a URL that starts with https:// or http://.");
 }
