@@ -5,7 +5,7 @@ const MOST_REMINDERS = 3;
 /** A role that does this much work on a reminder was right to be sent on, and gets further ones. */
 const REPLIES_OF_REAL_WORK = 10;
 const MOST_REMINDERS_IN_ALL = 12;
-const ASKS_OR_WAITS = /\?[\s*_)"”]*$|\b(I('ll| will| shall) wait|I('m| am) waiting)\b[^\n]*$/;
+const ASKS_OR_WAITS = /[?？][\s*_)）"”]*$|\b(I('ll| will| shall) wait|I('m| am) waiting)\b[^\n]*$/;
 
 /** Sends on a role that ends its turn too soon, a bounded number of times. */
 export class Reminders {

@@ -6,6 +6,7 @@ import { UsageError } from "../domain/errors.ts";
 import { Settings } from "../domain/settings.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { requireReportFiles } from "../report/files.ts";
+import { adviceOnFonts } from "../run/fonts.ts";
 import { type RunOptions, resumeRun, startRun } from "../run/run.ts";
 import { loadSettings } from "../run/settings.ts";
 import { type RunState, readRun } from "../run/state.ts";
@@ -95,6 +96,8 @@ async function attend(
     onOpen(history) {
       id = history.start.id;
       progress.open(history);
+      const advice = adviceOnFonts(history.start.brief, process.env);
+      if (advice) console.error(advice);
       reportToParent({ run: history.start.id });
     },
     onEvent: progress.event,

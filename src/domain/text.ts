@@ -1,10 +1,19 @@
-/** The start of a text on one line, for a list or a progress line. */
+import { eastAsianWidth } from "get-east-asian-width";
+
+/** The start of a text on one line, within `limit` columns of a terminal, where a Chinese character takes two. */
 export function oneLine(text: string, limit: number): string {
   const line = text
     .slice(0, limit * 4)
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > limit ? `${wholeCharacters(line.slice(0, limit - 1))}…` : line;
+  let columns = 0;
+  let kept = "";
+  for (const character of line) {
+    columns += eastAsianWidth(character.codePointAt(0) ?? 0);
+    if (columns > limit) return `${wholeCharacters(kept)}…`;
+    if (columns < limit) kept += character;
+  }
+  return line;
 }
 
 /** The end of a log, where its error usually is. */

@@ -136,7 +136,7 @@ function moveCode({ steps, action, expectations }: Move, scope: Scope, isTested 
 }
 
 function camelCase(title: string): string {
-  const [first = "", ...rest] = title.match(/[a-z0-9]+/gi) ?? [];
-  const words = /^[a-z]/i.test(first) ? [first, ...rest] : ["setUp", first, ...rest];
+  const [first = "", ...rest] = title.match(/(?:(?!_)\p{ID_Continue})+/gu) ?? [];
+  const words = /^\p{ID_Start}/u.test(first) ? [first, ...rest] : ["setUp", first, ...rest];
   return words.map((word, index) => (index === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1))).join("");
 }

@@ -5,6 +5,7 @@ import { isInside } from "../sandbox/visible.ts";
 import { type Invocation, storeFolder } from "./store.ts";
 
 const FILLER = new Set("a an the for of to with and that my me i build make create want".split(" "));
+const CHINESE_FILLER = /^(请|請|帮我|幫我|给我|給我|我想要?|我要|我需要|做|制作|创建|开发|搭建|写|设计)*一[个個款]/;
 
 export function holdsFiles(dir: string): boolean {
   return existsSync(dir) && readdirSync(dir).some((name) => name !== ".DS_Store");
@@ -37,9 +38,12 @@ function freeName(cwd: string, brief: string): string {
     brief
       .slice(0, 200)
       .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  const telling = words.filter((word) => !FILLER.has(word)).slice(0, 4);
-  const stem = [...telling.join("-")].slice(0, 40).join("") || "app";
+      .replace(CHINESE_FILLER, "")
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const telling = words.filter((word) => !FILLER.has(word));
+  // Where words have no spaces between them, each of these is a whole clause.
+  const isUnspaced = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(telling[0] ?? "");
+  const stem = [...telling.slice(0, isUnspaced ? 1 : 4).join("-")].slice(0, isUnspaced ? 16 : 40).join("") || "app";
   for (let count = 1; ; count++) {
     const dir = join(cwd, count > 1 ? `${stem}-${count}` : stem);
     if (!existsSync(dir)) return dir;

@@ -1,10 +1,10 @@
 import type { Scene } from "../scene.ts";
 
 const ADMITS =
-  /\bnot (yet )?(been )?implemented\b|\bto be implemented\b|\bunder construction\b|\b(feature|functionality|page|section)\b.{0,30}\b(coming soon|in development|not available yet|will be available)|\bwould (open|be implemented)\b/i;
+  /\bnot (yet )?(been )?implemented\b|\bto be implemented\b|\bunder construction\b|\b(feature|functionality|page|section)\b.{0,30}\b(coming soon|in development|not available yet|will be available)|\bwould (open|be implemented)\b|(尚未|暂未|还未|待)实现|(功能|页面|模块).{0,8}(开发中|建设中|暂未开放|即将上线)/i;
 /** A shop or a cinema says these of its goods. */
 const HINTS =
-  /\bcoming soon\b|\blorem ipsum\b|\bin a real (app|implementation)|\bin a future (update|version|release)\b/i;
+  /\bcoming soon\b|\blorem ipsum\b|\bin a real (app|implementation)|\bin a future (update|version|release)\b|敬请期待|即将(上线|推出)/i;
 const TODO = /^TODO:|\bTODO\b.{0,3}(implement|add|build)/;
 /** Up to this many characters, new text is the answer to a click and not a page of content. */
 const ANSWER = 240;
@@ -16,7 +16,7 @@ export function reportStub(scene: Scene, lines: string[]): void {
   const control = scene.trail.at(-1)?.control;
   const brief = lines.join("").length <= ANSWER;
   const answers = control && !control.item && !HINTS.test(control.name) && brief;
-  const sure = answers && (ADMITS.test(line) || TODO.test(line) || /coming soon/i.test(line));
+  const sure = answers && (ADMITS.test(line) || TODO.test(line) || /coming soon|敬请期待/i.test(line));
   scene.found({
     kind: "stub",
     severity: sure ? "error" : "warning",
