@@ -28,6 +28,11 @@ module.exports = {
       from: { path: inside(["domain", "modes"]) },
       to: { dependencyTypes: ["core"] },
     },
+    {
+      name: "web-imports-only-domain",
+      from: { path: "^web/" },
+      to: { pathNot: ["^web/", inside(["domain"]), "node_modules/"] },
+    },
     { name: "only-agent-imports-the-sdk", from: { pathNot: inside(["agent"]) }, to: { path: "claude-agent-sdk" } },
     { name: "no-cycles", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
   ].map((rule) => ({ severity: "error", ...rule })),

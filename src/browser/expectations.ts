@@ -5,7 +5,7 @@ import { latestMail } from "../domain/mail.ts";
 import type { Expectation } from "../domain/steps.ts";
 import { query } from "./backend.ts";
 import { type Comparison, describeComparison, jsonFits, numberFits, textFits } from "./compare.ts";
-import { fold, LATE, quote, StepFailure, within } from "./failure.ts";
+import { fold, LATE, Mismatch, quote, StepFailure, within } from "./failure.ts";
 import { silence, sound } from "./hearing.ts";
 import { describeMails, mailsOf } from "./mail.ts";
 import { elementOf, lastAnswer, read } from "./readings.ts";
@@ -186,7 +186,7 @@ export async function verify(session: Session, step: Expectation, before?: Basel
   async function attempt(): Promise<void> {
     const { holds, wanted, seen } = await judge(session, step, before);
     const missing = step.expect === "present" && !step.not ? step.target : undefined;
-    if (!holds) throw new StepFailure("expectation", `Expected ${wanted}, but saw ${seen}.`, missing);
+    if (!holds) throw new Mismatch(wanted, seen, missing);
     if (needsLivePage) await assertShowsSomething(session);
   }
   // Waiting changes neither an answer nor an error that was logged.

@@ -1,6 +1,6 @@
 import type { CheckResult } from "../domain/check.ts";
 import { messageOf } from "../domain/errors.ts";
-import { clip, LATE, StepFailure, within } from "./failure.ts";
+import { clip, LATE, Mismatch, StepFailure, within } from "./failure.ts";
 import { nearestTargets, outlineOf } from "./outline.ts";
 import type { Session } from "./session.ts";
 
@@ -29,7 +29,14 @@ export async function explain(session: Session, error: unknown, step: number): P
     [cause, message] = ["blocked", `${write} was not sent: the app is read-only here. Then: ${message}`];
   }
   const log = session.happenings.log();
-  return { cause, step, message: clip(message, 2500), ...(log.length > 0 && { log }) };
+  return {
+    cause,
+    step,
+    message: clip(message, 2500),
+    ...(log.length > 0 && { log }),
+    ...(failure instanceof Mismatch && { expected: clip(failure.expected, 1000), actual: clip(failure.actual, 1000) }),
+    ...session.happenings.latest,
+  };
 }
 
 function fromPlaywright(error: unknown): StepFailure {

@@ -16,6 +16,18 @@ export class StepFailure extends Error {
   }
 }
 
+/** An expectation that did not hold. */
+export class Mismatch extends StepFailure {
+  readonly expected: string;
+  readonly actual: string;
+
+  constructor(expected: string, actual: string, missing?: string) {
+    super("expectation", `Expected ${expected}, but saw ${actual}.`, missing);
+    this.expected = expected;
+    this.actual = actual;
+  }
+}
+
 /** Text from a page, cut to a length and safe to put in a request, a journal line or a terminal. */
 export function clip(text: string, length: number): string {
   const cut = text.length > length ? `${text.slice(0, length)}… (${text.length - length} more characters)` : text;

@@ -3,6 +3,7 @@ import { originFor } from "./addresses.ts";
 import { clip, fold } from "./failure.ts";
 
 const MAX_NOTES = 200;
+const MAX_LATEST = 20;
 /** A failed request is noted by itself, and a sandboxed frame complains of our own probes. */
 const BROWSER_NOTICE = /^(Failed to load resource|Blocked script execution)/;
 
@@ -16,6 +17,8 @@ export class Happenings {
   /** Uncaught exceptions, console errors and the app's 5xx answers. */
   readonly errors = new Set<string>();
   readonly blockedWrites: string[] = [];
+  /** For a person who looks into a failure. Pictures, fonts and code that loaded would crowd out the rest. */
+  readonly latest: Record<"console" | "network", string[]> = { console: [], network: [] };
   /** Since the last action began. */
   dialogs: string[] = [];
   downloads: Download[] = [];
@@ -31,20 +34,27 @@ export class Happenings {
   watch(page: Page): void {
     page.on("pageerror", (error) => {
       const place = error.stack?.match(/\/([^/\s]+:\d+):\d+\)?$/m)?.[1];
-      this.#error(`uncaught ${error.name || "Error"}: ${error.message}${place ? ` (${place})` : ""}`);
+      const line = `uncaught ${error.name || "Error"}: ${error.message}${place ? ` (${place})` : ""}`;
+      this.#keep("console", line);
+      this.#error(line);
     });
     page.on("console", (message) => {
-      if (message.type() !== "error" || BROWSER_NOTICE.test(message.text())) return;
-      this.#error(`console error: ${message.text()}`);
+      if (BROWSER_NOTICE.test(message.text())) return;
+      this.#keep("console", `${message.type()}: ${message.text()}`);
+      if (message.type() === "error") this.#error(`console error: ${message.text()}`);
     });
     page.on("response", (response) => {
-      if (response.status() < 400 || response.url().endsWith("/favicon.ico")) return;
+      const isCall = ["document", "fetch", "xhr"].includes(response.request().resourceType());
+      if ((response.status() < 400 && !isCall) || response.url().endsWith("/favicon.ico")) return;
       const line = `${this.#describe(response.request())} answered ${response.status()}`;
+      this.#keep("network", line);
+      if (response.status() < 400) return;
       if (response.status() >= 500 && this.#isOwn(response.request())) this.#error(line);
       else this.note(line);
     });
     page.on("requestfailed", (request) => {
       const reason = request.failure()?.errorText;
+      if (reason !== "net::ERR_ABORTED") this.#keep("network", `${this.#describe(request)} failed: ${reason}`);
       if (request.isNavigationRequest() && !this.#isOwn(request))
         this.note(`did not leave the app for ${request.url()}`);
       else if (reason !== "net::ERR_ABORTED") this.note(`${this.#describe(request)} failed: ${reason}`);
@@ -84,6 +94,10 @@ export class Happenings {
     const lines = notes.slice(0, 8).map(([line, count]) => (count > 1 ? `${line} (${count} times)` : line));
     const rest = notes.slice(8).reduce((sum, [, count]) => sum + count, 0);
     return rest > 0 ? [...lines, `and ${rest} more`] : lines;
+  }
+
+  #keep(kind: keyof Happenings["latest"], text: string): void {
+    this.latest[kind] = [...this.latest[kind].slice(1 - MAX_LATEST), clip(fold(text.slice(0, 2000)), 300)];
   }
 
   #error(line: string): void {

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { counted } from "../domain/text.ts";
 import { followJournal } from "../journal/follow.ts";
+import { leaveReport } from "../report/leave.ts";
 import * as control from "../run/control.ts";
 import { type RunState, readRun } from "../run/state.ts";
 import { findRun } from "../run/store.ts";
@@ -28,12 +29,15 @@ export async function steer(note: string, id: string | undefined, flags: Flags):
 }
 
 export async function waive(criterion: string, reason: string, id: string | undefined, flags: Flags): Promise<void> {
-  confirm(await control.waive(await findRun(invocation(), id), criterion, reason), `${criterion} is waived.`, flags);
+  const state = await control.waive(await findRun(invocation(), id), criterion, reason);
+  confirm(state, `${criterion} is waived.`, flags);
+  if (state.summary.outcome !== "running") await leaveReport(state);
 }
 
 export async function restore(round: string, id: string | undefined, flags: Flags): Promise<void> {
   const { restore } = await import("../run/restore.ts");
   const state = await restore(invocation(), await findRun(invocation(), id), round);
+  await leaveReport(state);
   printRun(state, flags);
   console.error(
     `\nWhat the workspace held is kept. To bring it back: whetstone restore ${state.replaced.slice(0, 10)} ${state.summary.run}`,

@@ -33,6 +33,7 @@ export function showProgress(stream: NodeJS.WriteStream, hint: string): Progress
       print(start.demo ? SCRIPTED_NOTICE : `Model ${plain(settings.model)}, ${settings.mode} mode.`);
       const until = history.deadline ? `, and the deadline ${new Date(history.deadline).toLocaleString()}` : "";
       print(`The cap is ${dollars(settings.budget)}${until}. ${hint}`);
+      print(`To watch it in a browser: whetstone ui ${start.id}`);
       if (live) ticker = setInterval(() => draw(history), 250).unref();
     },
     event(event, history) {

@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { quote } from "shell-quote";
+import { REPORT_FILE } from "../domain/addresses.ts";
 import type { Item, Overview } from "../domain/overview.ts";
+import { resumeInProgram } from "../domain/own-mode.ts";
 import { counted, oneLine } from "../domain/text.ts";
 import type { Flags } from "./flags.ts";
 import { type Colors, colorsFor, duration, plain, printJson } from "./terminal.ts";
@@ -52,18 +55,22 @@ function screen(run: Shown, { bold, dim, green, red, yellow }: Colors, width: nu
 }
 
 function facts({ runDir, overview }: Shown): [string, string | false | 0 | undefined][] {
-  const { summary, startCommand, change, exchange, fallbackModels, moreRounds } = overview;
+  const { summary, startCommand, change, exchange, fallbackModels, moreRounds, ownMode } = overview;
   const nearby = relative(process.cwd(), summary.dir);
   const folder = /^(\.\.|-)/.test(nearby) ? summary.dir : nearby;
   const there = (command: string): string => (folder ? `cd ${quote([folder])} && ${command}` : command);
   const merge = change?.isOnUncommitted
     ? `git cherry-pick ${change.branch}  # once your own changes are committed`
     : `git merge ${change?.branch}`;
+  const report = join(runDir, REPORT_FILE);
   const resume = `whetstone resume ${summary.run}`;
+  const goOn = summary.outcome === "paused" ? resume : moreRounds && `${resume} --rounds ${moreRounds}`;
   return [
     ["Spent", `${overview.spent} in ${duration(overview.activeMs)}, ${counted(summary.rounds, "round")}`],
     ["Model", fallbackModels.length > 0 && `fell back to ${fallbackModels.join(", ")} for part of the run`],
     ["Record", runDir],
+    ["Report", summary.outcome !== "running" && existsSync(report) && report],
+    ["Look", `whetstone ui ${summary.run}`],
     ["Checks", exchange === "checks" && join(runDir, "exchange/checks")],
     ["Gallery", exchange === "gallery" && join(runDir, "exchange")],
     ["Copy", change?.copy],
@@ -72,6 +79,6 @@ function facts({ runDir, overview }: Shown): [string, string | false | 0 | undef
     ["Merge", change?.branch && there(merge)],
     ["Start", startCommand && there(startCommand)],
     ["Watch", summary.outcome === "running" && `whetstone status --follow ${summary.run}`],
-    ["Go on", summary.outcome === "paused" ? resume : moreRounds && `${resume} --rounds ${moreRounds}`],
+    ["Go on", goOn && (ownMode ? resumeInProgram(summary.run, ownMode) : goOn)],
   ];
 }

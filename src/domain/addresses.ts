@@ -1,3 +1,5 @@
+import { wholeCharacters } from "./text.ts";
+
 // Every view of a run has an address. It is the fragment of a report's URL: `report.html#/criteria/F1.2/3`.
 
 /** The report that every run leaves in its folder. */
@@ -19,6 +21,7 @@ export const addressOf = {
   /** A conversation is named like its step, such as `round-1/qa/batch-1`. Its entries count from 1. */
   transcript: (conversation?: string, entry?: number): string =>
     at("transcripts", conversation?.replaceAll("/", "."), entry),
+  search: (text: string): string => at("search", wholeCharacters(text)),
 };
 
 /** A link into the report of the run in `runDir`, which may be relative or a `file:` URL. */

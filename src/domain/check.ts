@@ -29,6 +29,12 @@ export const CheckResult = z.object({
       message: z.string(),
       /** Console errors and failed requests up to that point. */
       log: z.array(z.string()).optional(),
+      /** The two halves of the message, where an expectation did not hold. */
+      expected: z.string().optional(),
+      actual: z.string().optional(),
+      /** The last of all that the page logged and asked for, whether or not it went wrong. */
+      console: z.array(z.string()).optional(),
+      network: z.array(z.string()).optional(),
     })
     .optional(),
   /** File names in the folder that replay was given. */

@@ -112,6 +112,11 @@ export function roundInWorkspace(ledger: Ledger): Round | undefined {
   return ledger.restored ? ledger.rounds[ledger.restored - 1] : ledger.rounds.findLast((round) => round.checkpoint);
 }
 
+/** What the planner and the generator decided where the brief was silent. */
+export function assumptionsOf({ spec, handovers }: Ledger): string[] {
+  return [...new Set([...(spec?.assumptions ?? []), ...handovers.flatMap((each) => each.assumptions)])];
+}
+
 /** The rounds that count against the limit: the finished ones of the current sprint or feature, or else of the run. */
 export function roundsInStage({ rounds }: Ledger): number {
   return rounds.filter(({ reviewed, stage }) => reviewed && stage?.key === rounds.at(-1)?.stage?.key).length;

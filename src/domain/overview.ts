@@ -1,8 +1,10 @@
+import { addressOf } from "./addresses.ts";
 import { dollars, type Spend } from "./cost.ts";
 import { scoresLine } from "./design.ts";
 import type { Finding } from "./finding.ts";
 import type { History } from "./history.ts";
-import { type Ledger, roundInWorkspace, roundsInStage } from "./ledger.ts";
+import { assumptionsOf, type Ledger, roundInWorkspace, roundsInStage } from "./ledger.ts";
+import { ownModeName } from "./own-mode.ts";
 import { DIMENSIONS } from "./rubric.ts";
 import { type RunSummary, verdictInWorkspace } from "./status.ts";
 import type { CriterionVerdict, Standing, Verdict } from "./verdict.ts";
@@ -11,11 +13,15 @@ export interface Item {
   tone: "good" | "bad" | "open" | "opinion" | "warning" | "chosen" | "plain";
   text: string;
   detail?: string;
+  /** Where the dashboard and the report show more of it. */
+  address?: string;
 }
 
 /** All that a user is told about a run, as plain data. Empty sections are left out. */
 export interface Overview {
   summary: RunSummary;
+  brief: string;
+  startedAt: number;
   isDemo: boolean;
   sections: { title: string; items: Item[] }[];
   spent: string;
@@ -27,6 +33,8 @@ export interface Overview {
   change?: { copy: string; branch?: string; isOnUncommitted: boolean };
   /** A total of rounds with which a failed run could go on. */
   moreRounds?: number;
+  /** Set where the mode is the user's own, so that only their program can resume the run. */
+  ownMode?: string;
 }
 
 export function overviewOf(history: History, summary: RunSummary): Overview {
@@ -41,6 +49,8 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
   const { repository } = start;
   return {
     summary,
+    brief: start.brief,
+    startedAt: start.at,
     isDemo: start.demo !== undefined,
     sections: sections.flatMap(([title, items]) => (items.length > 0 ? { title, items } : [])),
     spent: `${dollars(spend.usd)}${spend.estimated ? " (an estimate)" : ""} of ${dollars(settings.budget)}`,
@@ -53,6 +63,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
       branch: history.branch,
       isOnUncommitted: repository.uncommitted.length > 0,
     },
+    ownMode: ownModeName(settings),
     moreRounds:
       summary.outcome === "failed" && !start.target && (ledger.spec || hasCritiques)
         ? roundsInStage(ledger) + 2
@@ -68,9 +79,16 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
       tone,
       text: `${criterion.id} ${criterion.text}`,
       detail: explain ? why : undefined,
+      address: addressOf.criterion(criterion.id),
     }));
   const findings = (tone: Item["tone"], open: Finding[]): Item[] =>
-    open.map(({ id, title, observed }) => ({ tone, text: `${id} ${title}`, detail: observed }));
+    open.map(({ id, title, observed }) => ({
+      tone,
+      text: `${id} ${title}`,
+      detail: observed,
+      address: addressOf.finding(id),
+    }));
+  const round = addressOf.round(roundInWorkspace(ledger)?.number);
   const isJudged = ({ criterion }: CriterionVerdict): boolean => criterion.kind === "judged";
   const scores = DIMENSIONS.flatMap((name) => {
     const [score, needed] = [verdict.scores?.[name]?.score, settings.thresholds[name]];
@@ -95,7 +113,7 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
     "A model's opinion": [
       ...listed("opinion", standing("passed").filter(isJudged)),
       ...(scores.length > 0
-        ? [{ tone: verdict.shortfall > 0 ? "bad" : "opinion", text: scores.join(", ") } as const]
+        ? [{ tone: verdict.shortfall > 0 ? "bad" : "opinion", text: scores.join(", "), address: round } as const]
         : []),
     ],
     "Known issues": findings("warning", verdict.knownIssues),
@@ -103,20 +121,19 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
 }
 
 function recordSections(ledger: Ledger): Record<string, Item[]> {
-  const { rounds, baseline, rulings, amendments, spec, handovers } = ledger;
+  const { rounds, baseline, rulings, amendments } = ledger;
   const plain = (text: string, detail?: string): Item => ({ tone: "plain", text, detail });
   const failedBefore = [
     ...(baseline?.tests.failed ?? []),
     ...(baseline?.failingChecks ?? []).map(({ title }) => title),
   ];
-  const assumptions = new Set([...(spec?.assumptions ?? []), ...handovers.flatMap((each) => each.assumptions)]);
   return {
     "Iterations, in a model's opinion": rounds.flatMap((round): Item[] => {
       const { number, critique, direction } = round;
       const tone = round === roundInWorkspace(ledger) ? "chosen" : "plain";
-      return critique
-        ? [{ tone, text: `${number}: ${scoresLine(critique)}${direction ? `, a ${direction.choice}` : ""}` }]
-        : [];
+      if (!critique) return [];
+      const text = `${number}: ${scoresLine(critique)}${direction ? `, a ${direction.choice}` : ""}`;
+      return [{ tone, text, address: addressOf.round(number) }];
     }),
     "Already failing before the change": failedBefore.map((text) => ({ tone: "warning", text })),
     "Changes to checks": [
@@ -125,7 +142,7 @@ function recordSections(ledger: Ledger): Record<string, Item[]> {
         plain(`${each.type === "check-saved" ? each.stored.id : each.name} was amended`, each.amendment),
       ),
     ],
-    "Decided for you": [...assumptions].map((text) => plain(text)),
+    "Decided for you": assumptionsOf(ledger).map((text) => plain(text)),
   };
 }
 

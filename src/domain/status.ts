@@ -48,8 +48,13 @@ export function summaryOf(history: History, alive: boolean): RunSummary {
   };
 }
 
-export function doingNow({ activity, waiting }: History): string {
-  if (waiting && waiting.at >= (activity?.at ?? 0)) {
+export function isWaiting({ activity, waiting }: History): boolean {
+  return waiting !== undefined && waiting.at >= (activity?.at ?? 0);
+}
+
+export function doingNow(history: History): string {
+  const { activity, waiting } = history;
+  if (waiting && isWaiting(history)) {
     return `waiting until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`;
   }
   return activity ? `${activity.role ?? "harness"}: ${activity.text}` : "starting";

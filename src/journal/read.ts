@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { z } from "zod";
 import { messageOf, UsageError } from "../domain/errors.ts";
-import { Event, JOURNAL_FORMAT } from "../domain/events.ts";
+import { Event, type EventOf, JOURNAL_FORMAT } from "../domain/events.ts";
 import { applyEvent, beginHistory, type History } from "../domain/history.ts";
 import { journalFile } from "./file.ts";
 
@@ -15,16 +15,51 @@ export interface JournalContents {
 const Stamp = z.object({ format: z.int() });
 
 export function readJournal(runDir: string): JournalContents {
-  const file = journalFile(runDir);
-  const bytes = readFileSync(file);
-  const wholeBytes = bytes.lastIndexOf("\n") + 1;
-  const lines = bytes.toString("utf8", 0, wholeBytes).split("\n").slice(0, -1);
-  const events = lines.flatMap((line, index) => parseLine(line, `${file}:${index + 1}`));
-  const [start] = events;
-  if (start?.type !== "run-started") throw new UsageError(`${file}:1 is damaged: it does not start a run.`);
+  const reader = new JournalReader(runDir);
+  const { start, events } = reader.begin();
   const history = beginHistory(start);
   for (const event of events) applyEvent(history, event);
-  return { events, history, wholeBytes };
+  return { events, history, wholeBytes: reader.wholeBytes };
+}
+
+/** Reads a journal that may still grow, each line once. */
+export class JournalReader {
+  wholeBytes = 0;
+  readonly #file: string;
+  #lines = 0;
+
+  constructor(runDir: string) {
+    this.#file = journalFile(runDir);
+  }
+
+  /** The first read. */
+  begin(): { start: EventOf<"run-started">; events: Event[] } {
+    const events = this.more();
+    const [start] = events;
+    if (start?.type !== "run-started") throw new UsageError(`${this.#file}:1 is damaged: it does not start a run.`);
+    return { start, events };
+  }
+
+  /** The events of the whole lines that were added since the last read. */
+  more(): Event[] {
+    const added = readFrom(this.#file, this.wholeBytes);
+    const whole = added.lastIndexOf("\n") + 1;
+    const lines = added.toString("utf8", 0, whole).split("\n").slice(0, -1);
+    const events = lines.flatMap((line, index) => parseLine(line, `${this.#file}:${this.#lines + index + 1}`));
+    this.wholeBytes += whole;
+    this.#lines += lines.length;
+    return events;
+  }
+}
+
+function readFrom(file: string, position: number): Buffer {
+  const descriptor = openSync(file, "r");
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(descriptor).size - position));
+    return bytes.subarray(0, readSync(descriptor, bytes, { position }));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** A line holds one event, or a list of events that count only together. */

@@ -23,3 +23,7 @@ export async function redactorFor(settings: Settings, env: NodeJS.ProcessEnv): P
   const app = (await readAppSettings(settings).catch(() => undefined))?.mask.forCode() ?? new Mask();
   return (text) => app.text(keys.text(text)).replace(MODEL_KEY, "[ANTHROPIC_API_KEY]");
 }
+
+export function redactedJson(value: unknown, redact: Redact): string {
+  return JSON.stringify(value, (_key, each: unknown) => (typeof each === "string" ? redact(each) : each));
+}

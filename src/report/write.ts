@@ -14,7 +14,7 @@ const OWN_WORDS = new Set(["outcome", "tone", "result", "path"]);
 
 /** Writes a run's report in the format that the file's extension names, and makes its folder if need be. */
 export async function writeReport(state: RunState, file: string, env = process.env): Promise<void> {
-  if (formatOf(file) === "html") await saveReport(file, await htmlReport(state));
+  if (formatOf(file) === "html") await saveReport(file, await htmlReport(state, env));
   else await writeDigest(runDigest(state), file, { settings: state.history.settings, env });
 }
 

@@ -1,7 +1,10 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DesignScores } from "../domain/design.ts";
 import { UsageError } from "../domain/errors.ts";
+import { evidenceOn, type Ledger } from "../domain/ledger.ts";
+import type { Mark } from "../domain/mark.ts";
 import { criteriaOf } from "../domain/spec.ts";
 import { isLocked, takeLock } from "../journal/lock.ts";
 import { remove } from "../workspace/files.ts";
@@ -36,6 +39,26 @@ export async function waive(runDir: string, id: string, reason: string): Promise
   if (!criterion) throw new UsageError(`There is no criterion "${id}". This run has: ${ids.join(", ") || "none yet"}.`);
   await send(runDir, { type: "waive", criterion, reason: required(reason, "reason") });
   return readRun(runDir);
+}
+
+/** Records that the evaluator was wrong. It changes no verdict, so it can be said of a finished run too. */
+export async function mark(runDir: string, given: Mark): Promise<RunState> {
+  requireSubject(readRun(runDir).history.ledger, given);
+  await send(runDir, { type: "mark", mark: { ...given, reason: required(given.reason, "reason") } });
+  return readRun(runDir);
+}
+
+function requireSubject(ledger: Ledger, mark: Mark): void {
+  const round = ledger.rounds[mark.round - 1];
+  if (!round?.reviewed) throw new UsageError(`Round ${mark.round} has not been tested, so there is nothing to mark.`);
+  if (mark.about === "verdict") {
+    if (!ledger.spec || !criteriaOf(ledger.spec).some(({ id }) => id === mark.criterion))
+      throw new UsageError(`There is no criterion "${mark.criterion}".`);
+    return;
+  }
+  const scores = round.critique?.opinion ? DesignScores.shape : evidenceOn(ledger, round.checkpoint).scoring?.scores;
+  if (!Object.hasOwn(scores ?? {}, mark.dimension))
+    throw new UsageError(`Round ${mark.round} has no score for "${mark.dimension}".`);
 }
 
 /** Returns once the run has paused. One that is not running is left as it is. */

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { Mark } from "../domain/mark.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { isLocked } from "../journal/lock.ts";
@@ -12,6 +13,7 @@ import { isLocked } from "../journal/lock.ts";
 const Message = z.discriminatedUnion("type", [
   z.object({ type: z.literal("note"), text: z.string() }),
   z.object({ type: z.literal("waive"), criterion: z.string(), reason: z.string() }),
+  z.object({ type: z.literal("mark"), mark: Mark }),
   z.object({ type: z.literal("stop") }),
 ]);
 type Message = z.infer<typeof Message>;
@@ -51,6 +53,7 @@ export function takeMessages(runDir: string, journal: Journal): { stop: boolean 
     const message = Message.parse(JSON.parse(readFileSync(file, "utf8")));
     if (message.type === "stop") stop = true;
     if (message.type === "waive") journal.append({ ...message, type: "waived" });
+    if (message.type === "mark") journal.append({ ...message, type: "marked" });
     // A crash between recording a note and deleting its file must not record it twice.
     if (message.type === "note" && !journal.history.notes.some((note) => note.id === id)) {
       journal.append({ type: "noted", id, text: message.text });

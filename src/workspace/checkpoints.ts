@@ -3,6 +3,7 @@ import { lstat, mkdir, readdir, readFile, realpath, writeFile } from "node:fs/pr
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import type { Mask } from "../domain/secrets.ts";
+import type { FileChange, FileContents } from "../domain/view.ts";
 import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
 
 // Outranks the workspace's .gitattributes, so that files come back byte for byte and no filter is looked up.
@@ -11,6 +12,9 @@ const LARGEST_MASKED_BYTES = 200_000_000;
 // Finder writes the second of these into any folder that is looked at.
 const NEVER_KEPT = [".git", ".DS_Store"];
 const GIT_TIMEOUT_MS = 10 * 60_000;
+const LARGEST_SHOWN_BYTES = 300_000;
+/** Git knows this tree without storing it. */
+export const NO_FILES = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 export interface Keeping {
   /** Files that are kept even where they are ignored, because the user's repository tracks them. */
@@ -24,6 +28,7 @@ interface GitCall {
   input?: string[] | Buffer;
   workTree?: string;
   index?: string;
+  encoding?: "latin1";
 }
 
 /**
@@ -53,6 +58,11 @@ export class Checkpoints {
     return checkpoints;
   }
 
+  /** For looking at checkpoints and extracting them. It lays nothing out, so a run may be using the store. */
+  static existing(git: string, store: string): Checkpoints {
+    return new Checkpoints(git, store, store, {});
+  }
+
   /** Saves every file that the folder's .gitignore files leave in, apart from dependencies. Returns the id. */
   async save(): Promise<string> {
     return this.#withIndex(async (index) => this.#writeTree(await this.#walk(true), index));
@@ -65,6 +75,44 @@ export class Checkpoints {
   /** The files that differ between two checkpoints. */
   async changes(from: string, to: string): Promise<string[]> {
     return this.#list(["diff-tree", "-r", "-z", "--name-only", from, to]);
+  }
+
+  /** The files that differ between two checkpoints, with the ids of their contents. */
+  async versions(from: string, to: string): Promise<FileChange[]> {
+    const listing = await this.#run(["diff-tree", "-r", "-z", "--no-abbrev", from, to]);
+    const idOf = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
+    return [...listing.matchAll(/:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(([, before, after, path = ""]) => ({
+      path,
+      before: idOf(before),
+      after: idOf(after),
+    }));
+  }
+
+  /** The contents with these ids, as far as they are text of a size to read. */
+  async contents(ids: string[]): Promise<Map<string, FileContents>> {
+    const ask = (option: string, wanted: string[]): Promise<string> =>
+      this.#run(["cat-file", option], {
+        input: Buffer.from(wanted.map((id) => `${id}\n`).join("")),
+        encoding: "latin1",
+      });
+    const contents = new Map<string, FileContents>();
+    const small: { id: string; size: number }[] = [];
+    for (const [, id = "", size] of (await ask("--batch-check", ids)).matchAll(/^(\w+) blob (\d+)$/gm)) {
+      if (Number(size) <= LARGEST_SHOWN_BYTES) small.push({ id, size: Number(size) });
+      else contents.set(id, { unshown: `It is over ${LARGEST_SHOWN_BYTES / 1000} kB.` });
+    }
+    const all = await ask(
+      "--batch",
+      small.map(({ id }) => id),
+    );
+    let offset = 0;
+    for (const { id, size } of small) {
+      const start = all.indexOf("\n", offset) + 1;
+      const bytes = Buffer.from(all.slice(start, start + size), "latin1");
+      contents.set(id, bytes.includes(0) ? { unshown: "It is not text." } : { text: bytes.toString() });
+      offset = start + size + 1;
+    }
+    return contents;
   }
 
   async extract(checkpoint: string, to: string): Promise<void> {
@@ -179,10 +227,11 @@ export class Checkpoints {
     return (await this.#run(args, call)).split("\0").filter(Boolean);
   }
 
-  async #run(args: string[], { input = [], workTree = this.#folder, index }: GitCall = {}): Promise<string> {
+  async #run(args: string[], { input = [], workTree = this.#folder, index, encoding }: GitCall = {}): Promise<string> {
     const result = await execa(this.#git, args, {
       cwd: workTree,
       input: Array.isArray(input) ? input.map((line) => `${line}\0`).join("") : input,
+      encoding,
       reject: false,
       timeout: GIT_TIMEOUT_MS,
       extendEnv: false,

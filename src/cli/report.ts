@@ -1,0 +1,22 @@
+import { resolve } from "node:path";
+import { requireReportFiles } from "../report/files.ts";
+import { writeReport } from "../report/write.ts";
+import { readRun } from "../run/state.ts";
+import { findRun } from "../run/store.ts";
+import { type Flags, invocation } from "./flags.ts";
+import { writeReports } from "./reports.ts";
+import { plain, printJson } from "./terminal.ts";
+
+/** The exit code says whether the files were written, whatever the run's outcome. */
+export async function report(id: string | undefined, flags: Flags): Promise<void> {
+  requireReportFiles(flags.out);
+  const state = readRun(await findRun(invocation(), id));
+  const files: string[] = [];
+  const areAllWritten = await writeReports(flags, async (file) => {
+    await writeReport(state, file);
+    files.push(resolve(file));
+  });
+  if (flags.json) printJson({ ...state.summary, files });
+  else for (const file of files) console.log(plain(file));
+  if (!areAllWritten) process.exitCode = 2;
+}

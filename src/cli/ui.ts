@@ -1,0 +1,37 @@
+import { once } from "node:events";
+import { basename } from "node:path";
+import { z } from "zod";
+import { UsageError } from "../domain/errors.ts";
+import { findRun } from "../run/store.ts";
+import type { Resume } from "../server/actions.ts";
+import { serveDashboard } from "../server/dashboard.ts";
+import { type Flags, invocation, stopSignal } from "./flags.ts";
+import { printJson } from "./terminal.ts";
+
+/** Opens at the run that is named, or at this folder's latest, or else at the list of all. */
+export async function ui(id: string | undefined, flags: Flags & { port?: number; open: boolean }): Promise<void> {
+  const finding = findRun(invocation(), id);
+  const runDir = await (id === undefined ? finding.catch(() => undefined) : finding);
+  const stopped = once(stopSignal(), "abort");
+  const dashboard = await serveDashboard(invocation(), { port: flags.port, resume });
+  const url = runDir ? `${dashboard.url}#/runs/${basename(runDir)}` : dashboard.url;
+  if (flags.json) printJson({ url });
+  else console.log(url);
+  console.error("Whoever has this address can steer your runs. Ctrl-C closes the dashboard, and runs go on.");
+  // With no browser to open, the address is there to copy.
+  if (flags.open && !flags.json && process.stdout.isTTY) await (await import("open")).default(url).catch(() => {});
+  await stopped;
+  await dashboard.close();
+}
+
+const Refusal = z.object({ error: z.string() });
+
+const resume: Resume = async (run, { budget, rounds, until }) => {
+  const { execaNode } = await import("execa");
+  const limits = Object.entries({ budget, rounds, until }).flatMap(([name, value]) =>
+    value ? `--${name}=${value}` : [],
+  );
+  const args = ["resume", run, "--detach", "--json", ...limits];
+  const { failed, stdout, stderr } = await execaNode(process.argv[1] ?? "", args, { reject: false, stdin: "ignore" });
+  if (failed) throw new UsageError(stdout ? Refusal.parse(JSON.parse(stdout)).error : stderr);
+};

@@ -1,0 +1,56 @@
+import type { ReactNode } from "react";
+import { addressOf } from "../../src/domain/addresses.ts";
+import type { Cell } from "../../src/domain/view.ts";
+import { useRun } from "../data/source.ts";
+import { CELL_WORDS } from "../words.ts";
+import { Link } from "./link.tsx";
+import { Sign } from "./signs.tsx";
+
+const STANDINGS: Cell[] = ["proved", "judged", "failed", "unverified", "waived"];
+
+/** The app as a blade, with a length of its edge for each criterion: honed where proved, and nicked where failing. */
+export function Blade(): ReactNode {
+  const { features } = useRun();
+  const rows = features.flatMap((feature) => feature.rows);
+  if (rows.length === 0) return null;
+  return (
+    <div className="blade-rest">
+      {/* The counts below and the Criteria view say the same in words. */}
+      <div className="blade" aria-hidden="true">
+        <span className="tang" />
+        {features.map(({ title, rows }) => (
+          <div key={rows[0]?.criterion.id} className="length" style={{ flexGrow: rows.length }}>
+            <span className="flat" title={title}>
+              <span>{title}</span>
+            </span>
+            <span className="edge">
+              {rows.map(({ criterion: { id, text }, inWorkspace }) => (
+                <Link
+                  key={id}
+                  to={addressOf.criterion(id)}
+                  tabIndex={-1}
+                  className={`is-${inWorkspace}`}
+                  title={`${id} is ${CELL_WORDS[inWorkspace]}: ${text}`}
+                />
+              ))}
+            </span>
+          </div>
+        ))}
+        <span className="tip" />
+      </div>
+      <ul className="tally" aria-label="Criteria">
+        {STANDINGS.map((cell) => {
+          const count = rows.filter(({ inWorkspace }) => inWorkspace === cell).length;
+          return (
+            <li key={cell} className={count === 0 ? "none" : undefined}>
+              <Sign cell={cell} />
+              <span>
+                <b>{count}</b> {CELL_WORDS[cell]}
+              </span>
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+import type { Listed } from "../../src/domain/view.ts";
+import { spelledOut } from "../words.ts";
+import { Link } from "./link.tsx";
+
+export function Menu({
+  of: files,
+  chosen,
+  to,
+}: {
+  of: Listed[];
+  chosen?: string;
+  to(name: string): string;
+}): ReactNode {
+  return (
+    <ul className="menu">
+      {files.map(({ name }) => (
+        <li key={name}>
+          <Link to={to(name)} aria-current={name === chosen || undefined}>
+            {spelledOut(name)}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}

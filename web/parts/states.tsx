@@ -1,0 +1,38 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+
+export function Empty({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <h2>{title}</h2>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Waiting({ children }: { children: string }): ReactNode {
+  return (
+    <p className="waiting" role="status">
+      {children}…
+    </p>
+  );
+}
+
+export function Problem({ error }: { error: Error }): ReactNode {
+  return (
+    <p className="problem" role="alert">
+      {error.message}
+    </p>
+  );
+}
+
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>;
+  children(data: Data): ReactNode;
+}): ReactNode {
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <Problem error={query.error} /> : <Waiting>Loading</Waiting>;
+}

@@ -1,0 +1,158 @@
+import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
+import { addressOf } from "../../src/domain/addresses.ts";
+import type { Cell, CriterionRow } from "../../src/domain/view.ts";
+import { useRun } from "../data/source.ts";
+import { Link } from "../parts/link.tsx";
+import { Standing } from "../parts/signs.tsx";
+import { Split } from "../parts/split.tsx";
+import { Empty } from "../parts/states.tsx";
+import { CELL_WORDS } from "../words.ts";
+import { CriterionPanel } from "./criterion.tsx";
+
+const FILTERS: Record<string, (row: CriterionRow) => boolean> = {
+  All: () => true,
+  Unmet: ({ inWorkspace }) => inWorkspace === "failed" || inWorkspace === "unverified",
+  Regressed: ({ cells }) => cells.includes("regressed"),
+  Judged: ({ criterion }) => criterion.kind === "judged",
+};
+/** The column for the workspace, among the rounds' numbers. */
+const NOW = 0;
+
+export function Criteria({ id, round }: { id?: string; round?: number }): ReactNode {
+  const run = useRun();
+  const [filter, setFilter] = useState("All");
+  const all = run.features.flatMap(({ rows }) => rows);
+  if (all.length === 0) {
+    return (
+      <div className="sheet">
+        <Empty title="There are no criteria">
+          {run.mode === "solo" ? "A solo run works from the brief alone." : "They show here once the spec is written."}
+        </Empty>
+      </div>
+    );
+  }
+  const features = run.features
+    .map(({ title, rows }) => ({ title, rows: rows.filter(FILTERS[filter] ?? Boolean) }))
+    .filter(({ rows }) => rows.length > 0);
+  const shown = features.flatMap(({ rows }) => rows.map(({ criterion }) => criterion.id));
+  const tabStop = id !== undefined && shown.includes(id) ? id : shown[0];
+
+  return (
+    <Split
+      back={{ label: "All criteria", to: addressOf.criterion() }}
+      subject={`${id} ${round}`}
+      panel={id && <CriterionPanel key={id} id={id} round={round} />}
+    >
+      <div className="toolbar">
+        <h2>Criteria by round</h2>
+        <fieldset className="choices" aria-label="Show">
+          {Object.entries(FILTERS).map(([name, keeps]) => (
+            <button key={name} type="button" aria-pressed={name === filter} onClick={() => setFilter(name)}>
+              {name} {all.filter(keeps).length}
+            </button>
+          ))}
+        </fieldset>
+      </div>
+      <p className="legend">
+        {(Object.keys(CELL_WORDS) as Cell[]).map((cell) => (
+          <Standing key={cell} cell={cell} />
+        ))}
+      </p>
+      <div className="grid-scroller">
+        <table className="grid" onKeyDown={moveFocus}>
+          <thead>
+            <tr>
+              <th scope="col">Criterion</th>
+              <th scope="col">Now</th>
+              {run.rounds.map(({ number, stage, startFailure }) => (
+                <th
+                  key={number}
+                  scope="col"
+                  className={startFailure ? "short" : undefined}
+                  title={startFailure ? "It did not start" : stage}
+                >
+                  <Link to={addressOf.round(number)} aria-label={`Round ${number}`} tabIndex={-1}>
+                    {number}
+                  </Link>
+                </th>
+              ))}
+            </tr>
+          </thead>
+          {features.map(({ title, rows }) => (
+            <tbody key={rows[0]?.criterion.id}>
+              <tr className="feature">
+                <th scope="rowgroup" colSpan={run.rounds.length + 2}>
+                  <span>{title}</span>
+                </th>
+              </tr>
+              {rows.map((row) => (
+                <Row
+                  key={row.criterion.id}
+                  row={row}
+                  chosen={row.criterion.id === id ? (round ?? NOW) : undefined}
+                  isTabStop={row.criterion.id === tabStop}
+                />
+              ))}
+            </tbody>
+          ))}
+        </table>
+      </div>
+      <p className="quiet">
+        {shown.length === 0
+          ? `No criterion is ${filter.toLowerCase()}.`
+          : "A cell opens its evidence, and the arrow keys move between cells. Each round is shown as it stood when it was tested; Now is what the workspace holds."}
+      </p>
+    </Split>
+  );
+}
+
+const Row = memo(function Row({
+  row,
+  chosen,
+  isTabStop,
+}: {
+  row: CriterionRow;
+  chosen?: number;
+  isTabStop: boolean;
+}): ReactNode {
+  const { id, text } = row.criterion;
+  const cells = [row.inWorkspace, ...row.cells];
+  const stop = chosen !== undefined && cells[chosen] ? chosen : NOW;
+  return (
+    <tr className={chosen === undefined ? undefined : "chosen"}>
+      <th scope="row">
+        <Link to={addressOf.criterion(id)} tabIndex={-1}>
+          <span className="id">{id}</span> <span>{text}</span>
+        </Link>
+      </th>
+      {cells.map((cell, column) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the index is the round
+        <td key={column}>
+          {cell && (
+            <Link
+              to={addressOf.criterion(id, column || undefined)}
+              className={`sign is-${cell}`}
+              aria-label={`${id} ${column === NOW ? "now" : `in round ${column}`}: ${CELL_WORDS[cell]}`}
+              aria-current={column === chosen || undefined}
+              tabIndex={isTabStop && column === stop ? 0 : -1}
+            />
+          )}
+        </td>
+      ))}
+    </tr>
+  );
+});
+
+/** The grid is one stop for Tab, or a keyboard would need thousands of presses to get past it. */
+function moveFocus(event: KeyboardEvent<HTMLTableElement>): void {
+  const cell = (event.target as HTMLElement).closest("td");
+  const way = /^Arrow(Left|Up|Right|Down)$/.exec(event.key)?.[1];
+  if (!cell || !way || event.altKey || event.metaKey) return;
+  const line =
+    way === "Left" || way === "Right"
+      ? cell.parentElement?.querySelectorAll("td a")
+      : event.currentTarget.querySelectorAll(`td:nth-child(${cell.cellIndex + 1}) a`);
+  const links = [...(line ?? [])] as HTMLElement[];
+  links[links.indexOf(event.target as HTMLElement) + (way === "Left" || way === "Up" ? -1 : 1)]?.focus();
+  event.preventDefault();
+}

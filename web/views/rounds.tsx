@@ -1,0 +1,109 @@
+import type { ReactNode } from "react";
+import { addressOf } from "../../src/domain/addresses.ts";
+import { oneLine } from "../../src/domain/text.ts";
+import type { RoundView } from "../../src/domain/view.ts";
+import { useRun } from "../data/source.ts";
+import { Link } from "../parts/link.tsx";
+import { Image } from "../parts/picture.tsx";
+import { ScoreLine } from "../parts/scores.tsx";
+import { Empty } from "../parts/states.tsx";
+import { isDesign, roundName, roundWord } from "../words.ts";
+
+export function Rounds(): ReactNode {
+  const run = useRun();
+  const [previous, last] = run.rounds.filter(({ isBuilt }) => isBuilt).slice(-2);
+  if (run.rounds.length === 0) {
+    return (
+      <div className="sheet">
+        <Empty title={`No ${roundWord(run)} has begun`}>Each shows here with its picture and scores.</Empty>
+      </div>
+    );
+  }
+  return (
+    <div className="sheet">
+      <div className="toolbar">
+        <h2>{isDesign(run) ? "Gallery" : "Rounds"}</h2>
+        {previous && last && (
+          <Link className="button" to={addressOf.comparison(previous.number, last.number)}>
+            Compare two
+          </Link>
+        )}
+      </div>
+      <ul className="gallery">
+        {run.rounds.map((round) => (
+          <li key={round.number} className={round.number === run.roundInWorkspace ? "kept" : undefined}>
+            <Link to={addressOf.round(round.number)}>
+              {round.pictures[0] ? (
+                <Image file={round.pictures[0].file} alt="" />
+              ) : (
+                <span className="no-picture">No picture</span>
+              )}
+              <h3>
+                {roundName(run, round.number)} <RoundTags round={round} />
+              </h3>
+            </Link>
+            <RoundResult round={round} />
+            <p className="quiet">{oneLine(round.direction?.reason ?? round.handover ?? "", 160)}</p>
+          </li>
+        ))}
+      </ul>
+      {run.comparisons.length > 0 && (
+        <section>
+          <h2>
+            How the best was chosen <small>each pair in both orders, with no scores shown</small>
+          </h2>
+          <ul className="remarks">
+            {run.comparisons.map(({ first, second, winner, reason }, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
+              <li key={index}>
+                <Link to={addressOf.comparison(first, second)}>
+                  {first} against {second}
+                </Link>
+                : {winner} was preferred.
+                <small>{reason}</small>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+    </div>
+  );
+}
+
+export function RoundTags({
+  round: { number, direction, startFailure, isBuilt, isReviewed },
+}: {
+  round: RoundView;
+}): ReactNode {
+  const { roundInWorkspace, isTestOnly } = useRun();
+  return (
+    <>
+      {direction && <span className={`tag is-${direction.choice}`}>{direction.choice}</span>}{" "}
+      {startFailure !== undefined && <span className="tag is-failed">does not start</span>}{" "}
+      {!isReviewed && <span className="tag is-unverified">{isBuilt ? "not tested" : "not built"}</span>}{" "}
+      {number === roundInWorkspace && !isTestOnly && <span className="tag is-passed">in the workspace</span>}
+    </>
+  );
+}
+
+export function RoundResult({ round: { stage, counts, weightedScore, scores } }: { round: RoundView }): ReactNode {
+  const total = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
+  return (
+    <>
+      {counts && (
+        <p>
+          <b>
+            {counts.passed} of {total} criteria pass
+          </b>
+          {stage && ` in ${stage}`}
+        </p>
+      )}
+      {weightedScore !== undefined && (
+        <p>
+          <b>{weightedScore.toFixed(1)}</b> weighted
+        </p>
+      )}
+      {scores.length > 0 && <ScoreLine scores={scores} />}
+    </>
+  );
+}

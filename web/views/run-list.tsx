@@ -1,0 +1,62 @@
+import type { ReactNode } from "react";
+import { dollars } from "../../src/domain/cost.ts";
+import { oneLine } from "../../src/domain/text.ts";
+import type { ListedRun } from "../../src/domain/view.ts";
+import { useRunList } from "../data/server.ts";
+import { Stamp } from "../parts/signs.tsx";
+import { Empty, Loaded, Problem } from "../parts/states.tsx";
+import { dateAndTime } from "../words.ts";
+
+export function RunList(): ReactNode {
+  const query = useRunList();
+  return (
+    <>
+      <div className="masthead on-stone">
+        <h1>All runs</h1>
+      </div>
+      {query.error && query.data && <Problem error={query.error} />}
+      <div className="sheet">
+        <Loaded query={query}>
+          {(runs) =>
+            runs.length > 0 ? (
+              <ul className="runs">{runs.map(line)}</ul>
+            ) : (
+              <Empty title="There are no runs yet">
+                Start one with <code>whetstone build "a shift planner for a bakery"</code>, or with no key,{" "}
+                <code>whetstone demo</code>. It will show up here.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </div>
+    </>
+  );
+}
+
+function line(listed: ListedRun): ReactNode {
+  if ("damage" in listed) {
+    return (
+      <li key={listed.run}>
+        <span className="stamp is-failed">damaged</span>
+        <p className="quiet">{listed.damage}</p>
+      </li>
+    );
+  }
+  const { summary, brief, startedAt, isDemo } = listed;
+  const { passed, failed, unverified } = summary.criteria;
+  const due = passed + failed + unverified;
+  return (
+    <li key={summary.run}>
+      <Stamp outcome={summary.outcome} />
+      <div>
+        <a href={`#/runs/${summary.run}`}>{oneLine(brief, 140)}</a>
+        <small>
+          {dateAndTime(startedAt)} · {summary.run}
+          {isDemo && " · demo"}
+        </small>
+      </div>
+      <span>{due > 0 && `${passed} of ${due} pass`}</span>
+      <b>{dollars(summary.spendUsd)}</b>
+    </li>
+  );
+}

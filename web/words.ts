@@ -1,0 +1,33 @@
+import { oneLine } from "../src/domain/text.ts";
+import type { Cell, RunView } from "../src/domain/view.ts";
+
+export const isDesign = ({ mode }: RunView): boolean => mode === "design";
+
+/** A design run's rounds are iterations. */
+export const roundWord = (run: RunView): string => (isDesign(run) ? "iteration" : "round");
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const roundName = (run: RunView, number: number): string => `${capitalised(roundWord(run))} ${number}`;
+
+export const titleOf = ({ name, overview }: RunView): string => oneLine(name || overview.brief, 70);
+
+export const dateAndTime = (at: number): string =>
+  new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** `round-1.qa.batch-2` as "Round 1, QA, batch 2". */
+export function spelledOut(name: string): string {
+  const parts = name
+    .split(".")
+    .map((part) => (part === "qa" ? "QA" : part.replace(/(\d)-(\d)/, "$1 with $2").replaceAll("-", " ")));
+  return capitalised(parts.join(", "));
+}
+
+export const CELL_WORDS: Record<Cell, string> = {
+  proved: "proved",
+  judged: "judged",
+  failed: "failing",
+  regressed: "regressed",
+  unverified: "unverified",
+  waived: "waived",
+};
