@@ -32,12 +32,18 @@ const Entry = z.object({
 });
 type Entry = z.infer<typeof Entry>;
 
-// Each app is a Vite project. Built once, it starts for a check in a fraction of the dev server's time.
+// Each app is a Vite project with no server. Once built it needs none of its 400 packages, and starts far sooner.
+const INSTALL = [
+  "npm install --no-audit --no-fund",
+  "npm run build",
+  "rm -rf node_modules",
+  "npm install --no-audit --no-fund --prefix .server sirv-cli@3",
+];
 const MANIFEST = {
   services: {
     web: {
-      install: "npm install --no-audit --no-fund && npm run build && echo 'export default {}' > preview.config.mjs",
-      start: "node_modules/.bin/vite preview --config preview.config.mjs --host 127.0.0.1 --port $PORT --strictPort",
+      install: INSTALL.join(" && "),
+      start: ".server/node_modules/.bin/sirv dist --single --quiet --host 127.0.0.1 --port $PORT",
     },
   },
 };
