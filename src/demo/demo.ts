@@ -5,6 +5,7 @@ import { serveModel } from "./model-server.ts";
 import { BRIEF } from "./reading-list.ts";
 import { featureScenes, readingListScenes, soloScenes, sprintScenes } from "./reading-list-scenes.ts";
 import { nextTurn, type Scene } from "./scenes.ts";
+import { studyScenes } from "./study.ts";
 
 export interface Demo {
   brief: string;
@@ -18,6 +19,7 @@ const DEMOS = new Map<string, Demo>([
   ["features", { brief: BRIEF, settings: { mode: "features", sweepSeconds: 0 }, scenes: featureScenes }],
   ["solo", { brief: BRIEF, settings: { mode: "solo" }, scenes: soloScenes }],
   ["design", { brief: FERRY_BRIEF, settings: { mode: "design", stack: "static", rounds: 5 }, scenes: ferryScenes }],
+  ["study", { brief: BRIEF, settings: {}, scenes: studyScenes }],
 ]);
 
 export function demoNamed(name: string): Demo {

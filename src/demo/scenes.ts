@@ -6,7 +6,7 @@ export interface Scene {
   role: string;
   cue: RegExp;
   /** A function is given the conversation so far, as JSON. */
-  turns: (Turn | ((conversation: string) => Turn))[];
+  turns: (Turn | ((conversation: string, request: ModelRequest) => Turn))[];
 }
 
 /** A call to one of the harness's tools. */
@@ -21,7 +21,8 @@ export const sdkCall = (name: string, input: unknown): Turn => ({ calls: [{ name
  * The next turn of the scene that the conversation was last cued into. It depends on the request alone, so a script
  * carries on in a new process, and plays a scene from its start when a resume gives the task again.
  */
-export function nextTurn(scenes: Scene[], { body, headers }: ModelRequest): Turn {
+export function nextTurn(scenes: Scene[], request: ModelRequest): Turn {
+  const { body, headers } = request;
   let played = 0;
   for (const { role, content } of body.messages.toReversed()) {
     if (role === "assistant") played += 1;
@@ -31,7 +32,7 @@ export function nextTurn(scenes: Scene[], { body, headers }: ModelRequest): Turn
       const found = scenes.find((each) => each.role === headers["x-whetstone-role"] && each.cue.test(said));
       if (!found) continue;
       const turn = found.turns[played] ?? { text: "Done." };
-      return typeof turn === "function" ? turn(JSON.stringify(body.messages)) : turn;
+      return typeof turn === "function" ? turn(JSON.stringify(body.messages), request) : turn;
     }
   }
   return { text: "The script has nothing for this task." };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { checkFiles } from "../browser/check-files.ts";
 import { AppFailure } from "../domain/errors.ts";
 import { HERITAGE_FILE, heritageOf } from "../domain/heritage.ts";
+import type { History } from "../domain/history.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Manifest } from "../domain/manifest.ts";
 import { criteriaOf } from "../domain/spec.ts";
@@ -81,13 +82,15 @@ async function addOwnFiles({ workspace, journal }: Delivery, manifest: Manifest)
   }
   const launcher = await writeLauncher(workspace, manifest);
   const command = `node ${launcher}`;
-  const heading = ledger.spec?.overview
-    ? `# ${ledger.spec.name}\n\n${ledger.spec.overview}`
-    : `# App\n\n${start.brief}`;
-  await completeReadme(workspace, heading, command);
+  await completeReadme(workspace, readmeHeading(journal.history), command);
   if (checks.length > 0)
     await writeTests(workspace, async (folder) => withSpec(await exportedTests({ checks, setups, launcher, folder })));
   journal.append({ type: "delivered", command });
+}
+
+/** How the README begins where the generator wrote none. */
+export function readmeHeading({ ledger: { spec }, start }: History): string {
+  return spec?.overview ? `# ${spec.name}\n\n${spec.overview}` : `# App\n\n${start.brief}`;
 }
 
 export function namedChecks({ checks, spec }: Ledger): Parameters<typeof exportedTests>[0]["checks"] {

@@ -34,6 +34,11 @@ export function declareBuilding(command: Declare): void {
       "watch a whole run with a scripted model; needs no key",
       "demo",
       "demo --dir tryout --json",
+      "demo study",
     ).option("--dir <dir>", "a new or empty folder for the app"),
-  ).action(async (mode, flags) => (await import("../runs.ts")).demo(mode, flags));
+  ).action(async (mode, flags) =>
+    mode === "study"
+      ? (await import("../studies.ts")).demoStudy(flags)
+      : (await import("../runs.ts")).demo(mode, flags),
+  );
 }

@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { quote } from "shell-quote";
+import { REPORT_FILE } from "../domain/addresses.ts";
+import { dollars } from "../domain/cost.ts";
+import { criteriaOf } from "../domain/spec.ts";
+import { counted, oneLine } from "../domain/text.ts";
+import { type JobRecord, readRecord, type Study, spentBy } from "../lab/study/folder.ts";
+import { cellName, cellsOf, costAtCaps, criteriaId, type Plan } from "../lab/study/plan.ts";
+import type { Measures, Results } from "../lab/study/results.ts";
+import { DIFFERENCES, intervalText, LEVELS, shapeOf, subjectOf, whyNoCall } from "../lab/study/wording.ts";
+import type { Flags } from "./flags.ts";
+import { SCRIPTED_NOTICE } from "./screen.ts";
+import { colorsFor, plain, printJson } from "./terminal.ts";
+
+const LOOK_EVERY_MS = 1000;
+
+export const say = (line: string): void => void process.stderr.write(`${plain(line)}\n`);
+
+export function planLines(plan: Plan, dir: string): string[] {
+  const { budget, grader, variants } = plan;
+  const most = costAtCaps(plan);
+  const width = Math.max(...variants.map(({ name }) => name.length));
+  return [
+    `${oneLine(plan.title, 100)}: ${shapeOf(plan)}, in ${dir}`,
+    plan.demo && SCRIPTED_NOTICE,
+    ...variants.map(
+      ({ name, settings }) =>
+        `  ${name.padEnd(width)}  ${settings.mode}, ${settings.model}, up to ${dollars(settings.budget)} a build`,
+    ),
+    `The grader is ${grader.model}, with up to ${dollars(grader.budget)} an app.`,
+    `The cap is ${dollars(budget)} for criteria, builds and grading together. With every run at its own cap they would take ${dollars(most)}${most > budget ? ", so the study may pause before its end" : ""}.`,
+    whyNoCall(plan),
+  ].flatMap((line) => line || []);
+}
+
+export function printDryRun(plan: Plan, dir: string, { json }: Flags): void {
+  if (json) printJson({ dir, cells: cellsOf(plan).length, costAtCapsUsd: costAtCaps(plan), ...plan });
+  else console.log(plain(planLines(plan, dir).join("\n")));
+}
+
+function standingOf({ criteria, build, launch, grade, problem, reservedUsd, runs }: JobRecord): string | undefined {
+  if (criteria) return `${counted(criteriaOf(criteria).length, "criterion", "criteria")} settled`;
+  if (launch && "failure" in launch) return `does not start: ${oneLine(launch.failure, 100)}`;
+  if (grade)
+    return `${grade.standings.filter((each) => each === "passed").length} of ${grade.standings.length} criteria pass`;
+  if (problem) return `interrupted: ${oneLine(problem, 200)}`;
+  if (reservedUsd === 0 || runs.length === 0 || runs[0]?.purpose === "criteria") return undefined;
+  return build ? `built for ${dollars(build.costUsd)}, being graded` : `being built in run ${runs.at(-1)?.id}`;
+}
+
+/** Reads the jobs' records, so it shows this machine's work and a fleet's alike. Returns how to stop. */
+export function followProgress({ dir, plan }: Study): () => void {
+  const jobs = [
+    ...plan.briefs.map((brief) => ({ id: criteriaId(brief), name: brief.name })),
+    ...cellsOf(plan).map((cell) => ({ id: cell.id, name: cellName(cell) })),
+  ];
+  const shown = new Map(jobs.map(({ id }) => [id, standingOf(readRecord(dir, id))]));
+  const look = (): void => {
+    const records = jobs.map((job) => ({ ...job, record: readRecord(dir, job.id) }));
+    const graded = records.filter(({ record }) => record.grade).length;
+    const spent = records.reduce((sum, { record }) => sum + spentBy(record), 0);
+    const gauges = `${graded} of ${jobs.length - plan.briefs.length} graded · ${dollars(spent)} of ${dollars(plan.budget)}`;
+    for (const { id, name, record } of records) {
+      const standing = standingOf(record);
+      if (standing && standing !== shown.get(id)) say(`[${gauges}] ${name}: ${standing}`);
+      shown.set(id, standing);
+    }
+  };
+  const timer = setInterval(look, LOOK_EVERY_MS);
+  return () => {
+    clearInterval(timer);
+    look();
+  };
+}
+
+function columns(rows: string[][]): string[] {
+  const widthOf = (index: number): number => Math.max(...rows.map((row) => row[index]?.length ?? 0));
+  return rows.map((row) => `  ${row.map((cell, index) => plain(cell).padEnd(widthOf(index))).join("  ")}`.trimEnd());
+}
+
+function figure(measures: Measures, measure: keyof Measures, formats: typeof LEVELS): string {
+  const [estimate, format] = [measures[measure], formats[measure]];
+  return estimate ? `${format(estimate.mean)} (${intervalText(estimate, format)})` : "–";
+}
+
+export function printResults(results: Results, { json }: Flags): void {
+  const report = join(results.dir, REPORT_FILE);
+  if (json) printJson({ ...results, report });
+  else console.log(resultsText(results, report));
+}
+
+function resultsText(results: Results, report: string): string {
+  const { bold, dim } = colorsFor(process.stdout);
+  const { outcome, reason, variants, comparisons, baseline } = results;
+  const titled = (rows: string[][]): string =>
+    columns(rows)
+      .map((line, index) => (index === 0 ? dim(line) : line))
+      .join("\n");
+  const calls = comparisons.map((each) => [
+    each.part ? subjectOf(each) : `${each.variant}, against ${baseline}`,
+    each.call,
+    figure(each, "quality", DIFFERENCES),
+  ]);
+  const means = variants.map((each) => [
+    each.name,
+    String(each.graded),
+    ...(["quality", "costUsd", "activeMs"] as const).map((measure) => figure(each, measure, LEVELS)),
+  ]);
+  const blocks = [
+    `${bold(outcome === "finished" ? "Finished." : "Paused.")} ${plain(reason)}`,
+    titled([["Variant", "Apps", "Criteria passed", "Cost of a build", "Time"], ...means]),
+    calls.length > 0 && titled([["Difference", "Call", "Criteria passed, in points"], ...calls]),
+    [
+      `Spent ${dollars(results.spendUsd)} of ${dollars(results.budgetUsd)}.`,
+      `Report: ${plain(report)}`,
+      ...(outcome === "paused" ? [`To go on: whetstone study ${plain(quote([results.dir]))}`] : []),
+    ].join("\n"),
+    results.scripted && dim(SCRIPTED_NOTICE),
+  ];
+  return `\n${blocks.filter(Boolean).join("\n\n")}`;
+}

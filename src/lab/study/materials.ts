@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import type { Settings } from "../../domain/settings.ts";
+import { keepPrompts, loadPrompts } from "../../roles/prompts.ts";
+import { assetsFolder } from "../../run/assets.ts";
+import { promptsFolder, stackFolder } from "../../run/folders.ts";
+import { gatherMaterials } from "../../run/materials.ts";
+import type { Invocation } from "../../run/store.ts";
+import { builtInStack } from "../../workspace/stacks.ts";
+import { opaqueId, type Plan, type Variant } from "./plan.ts";
+
+// A study keeps its own copy of every prompt, asset and stack, so that neither an edit nor an upgrade changes it
+// halfway, and so that a worker needs no file from outside the study's folder.
+
+const ownerOf = (variant: Variant): string => opaqueId("variant", variant.name);
+const folderOf = (dir: string, owner: string): string => join(dir, "materials", owner);
+
+/** Checks the materials now, and returns how to copy them into a new study. */
+export function gatherStudyMaterials(invocation: Invocation, { variants, grader }: Plan): (dir: string) => void {
+  const keepers = new Map(variants.map((variant) => [ownerOf(variant), gatherMaterials(invocation, variant.settings)]));
+  keepers.set("grader", gatherMaterials(invocation, grader));
+  // The planner is asked for criteria in place of a spec.
+  const prompts = new Map(loadPrompts(grader.prompts));
+  prompts.set("planner", prompts.get("study-criteria") ?? "");
+  prompts.set("planner-task", prompts.get("study-criteria-task") ?? "");
+  return (dir) => {
+    for (const [owner, keep] of keepers) keep(folderOf(dir, owner));
+    keepPrompts(prompts, promptsFolder(folderOf(dir, "criteria")));
+  };
+}
+
+function withKept(settings: Settings, folder: string): Settings {
+  return {
+    ...settings,
+    prompts: promptsFolder(folder),
+    assets: settings.assets && assetsFolder(folder),
+    stack: builtInStack(settings.stack) ? settings.stack : stackFolder(folder),
+  };
+}
+
+export const builderSettings = (dir: string, variant: Variant): Settings =>
+  withKept(variant.settings, folderOf(dir, ownerOf(variant)));
+
+export const graderSettings = (dir: string, { grader }: Plan, work: "grader" | "criteria" = "grader"): Settings =>
+  withKept(grader, folderOf(dir, work));

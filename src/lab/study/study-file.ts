@@ -1,0 +1,129 @@
+import { dirname, parse as parsePath, resolve } from "node:path";
+import { defu } from "defu";
+import { parse } from "yaml";
+import { parseCriteria } from "../../domain/criteria-list.ts";
+import { parseYaml } from "../../domain/documents.ts";
+import { messageOf, UsageError } from "../../domain/errors.ts";
+import { Settings } from "../../domain/settings.ts";
+import { MOST_CELLS, Part, StudyFile } from "../../domain/study.ts";
+import { modeNamed } from "../../modes/registry.ts";
+import { readUserFile } from "../../run/user-files.ts";
+import type { Brief, Plan, Variant } from "./plan.ts";
+
+/** A second round retests only what the first left unverified. */
+const GRADER = { budget: 15, rounds: 2 };
+
+/** What comes from outside the file. */
+export interface Given {
+  budget?: number;
+  repeats?: number;
+  /** For every variant that names no model of its own. Never for the grader. */
+  model?: string;
+  prices?: Settings["prices"];
+}
+
+export function readStudyFile(file: string, given: Given = {}): Plan {
+  const text = readUserFile(file, "study");
+  const study = parseYaml(text, StudyFile, file);
+  // A name with nothing under it is a variant that changes nothing, and `parseYaml` leaves such a key out.
+  const names = Object.keys(parse(text).variants ?? {});
+  try {
+    return planOf(
+      { ...study, variants: Object.fromEntries(names.map((name) => [name, study.variants[name] ?? {}])) },
+      file,
+      given,
+    );
+  } catch (error) {
+    throw error instanceof UsageError ? new UsageError(`${file}: ${error.message}`) : error;
+  }
+}
+
+export function planOf(study: StudyFile, file: string, given: Given): Plan {
+  const beside = (path: string): string => resolve(dirname(file), path);
+  const prices = { ...given.prices, ...study.settings.prices };
+  const shared = { ...study.settings, model: given.model ?? study.settings.model, prices };
+  const { appEnv, login, allowOrigins } = shared;
+  const plan: Plan = {
+    title: study.title ?? parsePath(file).name,
+    budget: study.budget,
+    repeats: study.repeats,
+    briefs: Object.entries(study.briefs).map(([name, brief]) => briefOf(name, brief, beside)),
+    variants: variantsOf(study, (own) => settled(defu(own, shared), beside)),
+    grader: settled(
+      { ...GRADER, ...study.grader, mode: "qa", stack: "none", appEnv, login, allowOrigins, prices },
+      beside,
+    ),
+  };
+  requireSense(plan);
+  return resized(plan, given);
+}
+
+export function resized(plan: Plan, { budget = plan.budget, repeats = plan.repeats }: Given): Plan {
+  const cells = plan.briefs.length * plan.variants.length * repeats;
+  if (cells > MOST_CELLS)
+    throw new UsageError(`The study has ${cells} cells, over the limit of ${MOST_CELLS}. Split it.`);
+  return { ...plan, budget, repeats };
+}
+
+function settled(given: object, beside: (path: string) => string): Settings {
+  const settings = Settings.parse(given);
+  for (const name of ["prompts", "assets", "appEnv", "login"] as const) settings[name] &&= beside(settings[name]);
+  if (settings.stack.includes("/")) settings.stack = beside(settings.stack);
+  if (!settings.parts.resets) for (const role of Object.values(settings.roles)) delete role.context;
+  return settings;
+}
+
+function briefOf(name: string, given: StudyFile["briefs"][string], beside: (path: string) => string): Brief {
+  const { text, file, criteria } =
+    typeof given === "string" ? { text: given, file: undefined, criteria: undefined } : given;
+  if (text && file) throw new UsageError(`the brief "${name}" has both \`text\` and \`file\`. Keep one.`);
+  const words = file ? readUserFile(beside(file), "brief").trim() : text;
+  if (!words) throw new UsageError(`the brief "${name}" is empty. Give it \`text\`, or a \`file\` that holds some.`);
+  const listed =
+    typeof criteria === "string"
+      ? parseCriteria(readUserFile(beside(criteria), "criteria"), beside(criteria))
+      : criteria?.map((criterion) => criterion.replace(/\s+/g, " "));
+  return { name, text: words, criteria: listed };
+}
+
+function variantsOf({ variants, ablate }: StudyFile, settle: (own: object) => Settings): Plan["variants"] {
+  const [[name, own] = ["baseline", {}], ...others] = Object.entries(variants);
+  const baseline = { name, settings: settle(own) };
+  const live = Part.options.filter((part) => isAtWork(part, baseline.settings));
+  const parts = ablate === true ? live : [...new Set(ablate || [])];
+  const idle = ablate === true && live.length === 0 ? "any part" : parts.find((part) => !live.includes(part));
+  if (idle) {
+    throw new UsageError(
+      `ablate: the baseline "${name}", in ${baseline.settings.mode} mode, makes no use of ${idle}, so there is nothing to switch off. The baseline is the first variant.`,
+    );
+  }
+  const ablated = parts.map(
+    (part): Variant => ({
+      name: `no-${part}`,
+      without: part,
+      settings: settle(defu({ parts: { [part]: false } }, own)),
+    }),
+  );
+  return [baseline, ...others.map(([name, own]) => ({ name, settings: settle(own) })), ...ablated];
+}
+
+/** Whether switching a part off would change a run. */
+function isAtWork(part: Part, { mode, parts, roles }: Settings): boolean {
+  if (mode === "solo" || !parts[part]) return false;
+  if (part === "contracts") return mode === "sprints" && parts.evaluator;
+  if (part === "resets") return mode === "features" || Object.values(roles).some(({ context }) => context === "reset");
+  return true;
+}
+
+function requireSense({ briefs, variants }: Plan): void {
+  if (briefs.length === 0) throw new UsageError("there are no briefs. Add one under `briefs`, as NAME: TEXT.");
+  for (const variant of variants) {
+    if (variants.find(({ name }) => name === variant.name) !== variant)
+      throw new UsageError(`ablate makes a variant named "${variant.name}". Rename your own.`);
+    try {
+      modeNamed(variant.settings.mode, "build");
+    } catch (error) {
+      throw new UsageError(`variant "${variant.name}": ${messageOf(error)}`);
+    }
+  }
+}
