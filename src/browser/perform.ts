@@ -64,6 +64,7 @@ export async function perform(
       armDialog(session, move);
       for (const [index, written] of move.steps.entries()) {
         number = move.number + index;
+        session.assertOpen();
         const step = session.values.fill(written);
         const work = isAction(step) ? performAction(session, step) : verify(session, step, baselines.get(written));
         await (isAction(step) && step.do === "restart" ? work : bounded(session, work));
@@ -85,6 +86,7 @@ async function bounded<T>(session: Session, work: Promise<T>): Promise<T> {
   for (const deadline = Date.now() + STEP_MS; Date.now() < deadline; ) {
     const result = await within(1000, work);
     if (result !== LATE) return result;
+    session.assertOpen();
     const early = await Promise.race([work.then((value) => ({ value })), session.assertAlive()]);
     if (early) return early.value;
   }

@@ -67,6 +67,11 @@ export class Session {
     return [...this.#users.values()].flatMap(({ tabs }) => [...tabs.values()]);
   }
 
+  /** Throws once the session is closed, so that steps which need no page stop too. */
+  assertOpen(): void {
+    if (this.#isClosed) throw new StepFailure("app", "The browser crashed or closed.");
+  }
+
   async context(): Promise<BrowserContext> {
     return (await this.#user()).context;
   }

@@ -1,0 +1,19 @@
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { serve } from "../mcp/server.ts";
+import { readAppSettings } from "../run/app-settings.ts";
+import { loadSettings } from "../run/settings.ts";
+import { type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+
+export async function mcp(location: string | undefined, flags: Flags, version: string): Promise<void> {
+  const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
+  const signal = stopSignal();
+  const probing = { ...invocation(), settings, app: await readAppSettings(settings), signal };
+  const transport = new StdioServerTransport();
+  // The SDK's transport does not notice that its client has gone.
+  const hangUp = (): void => void transport.close();
+  process.stdin.once("end", hangUp).once("close", hangUp);
+  process.stdout.once("error", hangUp);
+  if (process.stdin.isTTY) console.error("Waiting for an MCP client on standard input. Ctrl-C stops.");
+  await serve(transport, probing, { location, reset: flags.reset, allowWrites: flags.allowWrites }, version);
+  process.stdin.destroy();
+}
