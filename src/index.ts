@@ -77,7 +77,11 @@ export async function resume(id: string, options: Options = {}): Promise<Result>
 const settingsIn = ({ settings = {} }: Options, { cwd }: RunOptions): SettingsInput =>
   withPathsFrom(cwd, settings) as SettingsInput;
 
-function runOptions({ env = process.env, cwd = ".", mode, signal, until, onEvent }: Options): RunOptions {
+function runOptions(options: BuildOptions): RunOptions {
+  const { env = process.env, cwd = ".", mode, signal, until, onEvent, dir, settings, config, ...rest } = options;
+  // A `budget` that was silently passed over would cost its author money.
+  const [unknown] = Object.keys(rest);
+  if (unknown) throw new UsageError(`"${unknown}" is not an option. A setting goes in \`settings\`.`);
   signal?.throwIfAborted();
   if (mode !== undefined && !(/^[\w-]+$/.test(mode.name ?? "") && typeof mode.run === "function")) {
     throw new UsageError(
@@ -102,7 +106,7 @@ function runOptions({ env = process.env, cwd = ".", mode, signal, until, onEvent
       void listen(event).catch((error) => pause.abort(new Paused(`onEvent failed: ${messageOf(error)}`))),
     async onClose(state) {
       signal?.removeEventListener("abort", stop);
-      await (await import("./report/leave.ts")).leaveReport(state);
+      await (await import("./report/leave.ts")).leaveReport(state, env);
     },
   };
 }
