@@ -25,6 +25,8 @@ function jsonSchemaOf(schema) {
     io: "input",
     target: "draft-7",
     override({ zodSchema, jsonSchema }) {
+      // A JSON Schema pattern has no flags, so this one would refuse `method: PUT`.
+      if (zodSchema.def.checks?.some((check) => check._zod.def.pattern?.ignoreCase)) delete jsonSchema.pattern;
       if (zodSchema !== Steps.in) return;
       hasSteps = true;
       jsonSchema.items = { $ref: "#/definitions/step" };
