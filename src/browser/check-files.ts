@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Document, isMap, isScalar, isSeq, visit } from "yaml";
 import { z } from "zod";
 import { Check, type Setups } from "../domain/check.ts";
+import { decode } from "../domain/decode.ts";
 import { placeOf, type Source, sourcesIn } from "../domain/documents.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import { type Step, Steps } from "../domain/steps.ts";
@@ -75,14 +76,11 @@ async function partsOf(file: string): Promise<Source[]> {
 }
 
 async function textOf(file: string): Promise<string> {
-  try {
-    if ((await stat(file)).size > MAX_BYTES) throw new Error("a check file may hold 5 MB at most");
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
-  } catch (error) {
-    throw new UsageError(
-      `${file}: ${error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : messageOf(error)}`,
-    );
-  }
+  const refuse = (cause: unknown): never => {
+    throw new UsageError(`${file}: ${messageOf(cause)}`);
+  };
+  if ((await stat(file).catch(refuse)).size > MAX_BYTES) refuse("a check file may hold 5 MB at most");
+  return decode(await readFile(file).catch(refuse), `${file}:`);
 }
 
 /** YAML reads `value: 007` as 7 and `equals: 4.50` as 4.5. Where a field is text, it means what was typed. */

@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
+import { decode } from "../domain/decode.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 
 export const LARGEST_INPUT_BYTES = 1_000_000;
@@ -24,9 +24,4 @@ export async function readUserInput(input: AsyncIterable<Buffer>, what: string):
     if (bytes.length > LARGEST_INPUT_BYTES) throw new UsageError(`The ${what} is over the limit of 1 MB.`);
   }
   return decode(bytes, `The ${what}`);
-}
-
-function decode(bytes: Buffer, subject: string): string {
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new UsageError(`${subject} is not UTF-8 text. Save it as UTF-8.`);
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }

@@ -1,20 +1,21 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { createServer as createTlsServer } from "node:https";
-import { connect } from "node:net";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { UsageError } from "../../src/domain/errors.ts";
 import { openUpstream } from "../../src/gateway/upstream.ts";
-import { temporaryFolder } from "../support/world.ts";
-import { gatewayTo, KEY, listen, post, whole } from "./open.ts";
+import { privateAuthority, tunnellingProxy } from "./network.ts";
+import { gatewayTo, KEY, post, whole } from "./open.ts";
 
 test.each(["/team/anthropic", "/team/anthropic/"])("a base URL keeps its path, %s", async (path) => {
   const env = (port) => ({ ANTHROPIC_BASE_URL: ` http://127.0.0.1:${port}${path}?tenant=a ` });
   const { pass, received } = await gatewayTo(whole(), { env });
   await post(pass, { path: "/v1/messages?beta=true" });
   expect(received[0].url).toBe("/team/anthropic/v1/messages?beta=true&tenant=a");
+});
+
+test("a key in the base URL's query is removed from errors", async () => {
+  const env = (port) => ({ ANTHROPIC_BASE_URL: `http://127.0.0.1:${port}?code=dummy-query-secret` });
+  const { pass } = await gatewayTo(({ url }, response) => response.writeHead(404).end(`No ${url}`), { env });
+  await post(pass);
+  expect(pass.failure.message).toBe("No /v1/messages?code=[key]");
 });
 
 test("a token and custom headers go upstream, and are removed from errors", async () => {
@@ -41,6 +42,7 @@ test.each([
   ["ANTHROPIC_API_KEY", ""],
   ["ANTHROPIC_API_KEY", "pasted…secret"],
   ["ANTHROPIC_BASE_URL", "127.0.0.1:1"],
+  ["ANTHROPIC_BASE_URL", "https://me:secret@127.0.0.1:1"],
   ["ANTHROPIC_CUSTOM_HEADERS", "a secret with no name"],
   ["NODE_EXTRA_CA_CERTS", "/no/such/file.pem"],
   ["HTTPS_PROXY", "http://secret:["],
@@ -50,14 +52,6 @@ test.each([
   expect(open).toThrow(name);
   expect(open).not.toThrow("secret");
 });
-
-/** A TLS server whose certificate is its own authority. */
-function privateAuthority() {
-  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(temporaryFolder(), name));
-  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1,IP:0.0.0.0";
-  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
-  return { cert, serve: (handler) => createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, handler) };
-}
 
 test("a private authority is trusted only when it is named", async () => {
   const { cert, serve } = privateAuthority();
@@ -75,15 +69,7 @@ test("a private authority is trusted only when it is named", async () => {
 
 test("32: HTTPS_PROXY carries requests in a tunnel, except to loopback and NO_PROXY", async () => {
   const { cert, serve } = privateAuthority();
-  const tunnels = [];
-  const proxy = await listen(
-    createServer().on("connect", ({ url, headers }, client) => {
-      tunnels.push(headers);
-      const server = connect(Number(url.split(":")[1]), "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
-      for (const socket of [client, server]) socket.on("error", () => {});
-      client.pipe(server).pipe(client);
-    }),
-  );
+  const { port: proxy, tunnels } = await tunnellingProxy();
   // 0.0.0.0 reaches the test's own server, and is not taken for loopback.
   const tunnelsAfter = async (host, more = {}) => {
     const env = (port) => ({
