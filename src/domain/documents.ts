@@ -10,16 +10,32 @@ export interface Source {
   place(path: readonly PropertyKey[]): string;
 }
 
+/** What pasting and typing leave in a line, which the parser's own message does not name. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/, "Remove the ``` lines around it."],
+  [/^\s*\/\//, "Start a comment with #, not //."],
+  [/^ *\t/, "Indent with spaces."],
+  [/^[^:]*：/, "Use a plain colon and a space after a name, not ：."],
+  [/(^ *|:)[\u00a0\u3000]/, "The line has a no-break or full-width space. Type a plain one in its place."],
+];
+
 /** The documents of a YAML or JSON file that are not empty. `adjust` may change each before it becomes data. */
 export function sourcesIn(text: string, file: string, adjust?: (document: Document) => void): Source[] {
   const lineCounter = new LineCounter();
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
+  const invalid = (offset: number, cause: string): UsageError => {
+    // The line may hold a secret, so the error does not quote it.
+    const line = text.split("\n")[lineCounter.linePos(offset).line - 1] ?? "";
+    const advice = SLIPS.find(([sign]) => sign.test(line))?.[1] ?? "Quote text that holds any of # : , [ ] { }";
+    return new UsageError(`${at(offset)}: not valid YAML or JSON. ${cause}. ${advice}`);
+  };
   return parseAllDocuments(text, { lineCounter, prettyErrors: false }).flatMap((document) => {
     const [error] = document.errors;
     if (error) {
-      // The line may hold a secret, so the error does not quote it.
-      const advice = error.code === "TAB_AS_INDENT" ? "Use spaces" : "Quote text that holds any of # : , [ ] { }";
-      throw new UsageError(`${at(error.pos[0])}: not valid YAML or JSON. ${error.message}. ${advice}`);
+      throw invalid(error.pos[0], error.message);
+    }
+    if (isScalar(document.contents) && document.contents.value !== null) {
+      throw invalid(document.contents.range[0], "It holds no `name: value` lines");
     }
     adjust?.(document);
     const place: Source["place"] = (path) => {

@@ -22,7 +22,22 @@ test("criteria read the same whatever the list's marks, blank lines and line end
     ),
     { minLength: 1 },
   );
-  const mark = fc.constantFrom("", "- ", "  * ", "12. ", "3) ", "- [ ] ", "- [x] ", "• ", "1、", "☐ ");
+  const mark = fc.constantFrom(
+    "",
+    "- ",
+    "  * ",
+    "12. ",
+    "3) ",
+    "- [ ] ",
+    "- [x] ",
+    "• ",
+    "1、",
+    "☐ ",
+    "a) ",
+    "十二、",
+    "③",
+    "\uF0B7\t",
+  );
   fc.assert(
     fc.property(texts, mark, fc.constantFrom("\n", "\r\n", "\n\n", "\n---\n"), (criteria, prefix, end) => {
       expect(parseCriteria(`\uFEFF## Must${end}${criteria.map((text) => prefix + text).join(end)}${end}`, "f")).toEqual(
@@ -32,6 +47,26 @@ test("criteria read the same whatever the list's marks, blank lines and line end
     seeded,
   );
 });
+
+test("a list item that an editor wrapped is one criterion, and an item under it is another", () => {
+  const text =
+    "- A todo is\u00a0added\n  and counted\n  at once\n  - It is kept\nIt prints\n  It exports\n<!-- later -->";
+  expect(parseCriteria(text, "f")).toEqual([
+    "A todo is added and counted at once",
+    "It is kept",
+    "It prints",
+    "It exports",
+  ]);
+});
+
+test.each([
+  ["```yaml\nbudget: 5\n```", /f:1: .*Remove the ```/],
+  ["// cap\nbudget: 5", /f:1: .*comment with #/],
+  ["roles:\n\tplanner: {}", /f:2: .*Indent with spaces/],
+  ["budget：5", /f:1: .*plain colon/],
+  ["rounds: 2\nbudget:\u00a05\nmodel: a", /f:2: .*no-break/],
+  ["budget: 5\n---\nbudget: 6", /f:3: a second document/],
+])("a slip in a file is named: %j", (text, message) => expect(() => parseYaml(text, Settings, "f")).toThrow(message));
 
 test.each([
   ["07:00", new Date(2027, 0, 16, 7)],

@@ -87,9 +87,9 @@ test("the evaluator gets the brief's own words with each story, also after the u
   expect(asked).not.toContain("REQ-7:");
 });
 
-test("a brief of the full 1 MB reaches the generator whole", async () => {
+test("a brief of the full 1 MB reaches the generator whole, though it begins like a command", async () => {
   const world = await createWorld([{ role: "generator", cue: /REQ-1:/, turns: [write({ "index.html": "Hello" })] }]);
-  const brief = documentOf(30_000).slice(0, 1_000_000).trim();
+  const brief = `/compact ${documentOf(30_000)}`.slice(0, 1_000_000).trim();
   const { exitCode } = await world.cli(["build", "--brief", "-", "--mode", "solo"], { input: brief });
   expect([exitCode, world.requests[0].text.includes(asJson(brief))]).toEqual([0, true]);
 });
