@@ -46,7 +46,10 @@ async function writeSpec(shop: Workshop, key: string, brief: string, code: strin
     tool: submitSpec(shop),
     isDone: () => Boolean(ledger.spec),
   });
-  if (!ledger.spec) throw new Paused("The planner handed in no valid spec, so nothing was built. Resume to ask again.");
+  if (!ledger.spec)
+    throw new Paused(
+      "The planner handed in no valid spec, so nothing was built. Resume to ask again, perhaps with a stronger --model.",
+    );
 }
 
 function submitSpec({ journal }: Workshop): Tool {

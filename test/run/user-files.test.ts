@@ -10,6 +10,7 @@ import { adviceOnFonts } from "../../src/run/fonts.ts";
 import { loadSettings } from "../../src/run/settings.ts";
 import { readUserFile, readUserInput } from "../../src/run/user-files.ts";
 import { chooseWorkspace } from "../../src/run/workspace-folder.ts";
+import { reportStub } from "../../src/sweep/probes/stub.ts";
 import { temporaryFolder, writeFiles } from "../support/world.ts";
 
 const KINDS = {
@@ -103,6 +104,16 @@ test("Chinese takes two columns a character, and can name an exported set-up", (
     "abcdefg…",
   ]);
   expect(setupsFile({ "已登录 admin": [{ do: "reload" }] }).text).toContain("function 已登录Admin(");
+});
+
+test.each([
+  ["该功能开发中", ["error"]],
+  ["新品即将上线", ["warning"]],
+  ["任务状态：开发中", []],
+])("the sweep reads a click answered with %s as %j", (line, severities) => {
+  const found = [];
+  reportStub({ trail: [{ control: { name: "导出" } }], found: ({ severity }) => found.push(severity) }, [line]);
+  expect(found).toEqual(severities);
 });
 
 test("the user is told when no font can draw the brief's script", () => {

@@ -95,7 +95,7 @@ test("a brief of the full 1 MB reaches the generator whole, though it begins lik
 });
 
 test("a brief in Chinese, from a path with spaces, gives a folder, tests and reports in Chinese", async () => {
-  const steps = countingSteps("加一");
+  const [files, steps] = [counterFiles({ label: "加一" }), countingSteps("加一")];
   const world = await createWorld([
     planning(
       call("submit_spec", {
@@ -103,7 +103,11 @@ test("a brief in Chinese, from a path with spaces, gives a folder, tests and rep
         name: "计数器",
       }),
     ),
-    building(1, write(counterFiles({ label: "加一" })), handOver({ summary: "完成了。" })),
+    building(
+      1,
+      write({ ...files, "index.html": `${files["index.html"]}<meta charset=utf-8>` }),
+      handOver({ summary: "完成了。" }),
+    ),
     testing(1, call("save_checks", { checks: [{ criterion: "F1.1", title: "点击后加一", steps }] })),
     ...happyScenes,
   ]);
