@@ -34,26 +34,37 @@ export async function install(host: AppHost, folder: string, capacity: number): 
     await setup.dispose();
   }
   await template.database?.seal();
+  // Linking a large node_modules takes longer than most checks, so a stopped instance leaves its folder to the next.
+  const spare: string[] = [];
   return {
     capacity,
     runTests: (commands) => runOwnTests(host, manifest, template, commands),
     async launch() {
-      const own = await mkdtemp(join(folder, "instance-"));
+      const own = spare.pop() ?? (await mkdtemp(join(folder, "instance-")));
+      let isWhole = false;
+      let discarding: Promise<void> | undefined;
       const place = { ...placeIn(own), origin: template.code, database: await newDatabase() };
       const copy = async (): Promise<void> => {
+        isWhole = false;
         await Promise.all([
           mirror(template.code, place.code),
           mirror(template.data, place.data),
           remove(place.home),
           place.database?.renew(template.database),
         ]);
+        isWhole = true;
+      };
+      const discard = async (): Promise<void> => {
+        await place.database?.drop();
+        if (isWhole) spare.push(own);
+        else await remove(own);
       };
       return launchInstance(host, {
         manifest,
         place,
         prepare: copy,
         freshen: copy,
-        discard: async () => void (await Promise.all([remove(own), place.database?.drop()])),
+        discard: () => (discarding ??= discard()),
       });
     },
   };

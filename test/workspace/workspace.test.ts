@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import which from "which";
@@ -114,4 +114,13 @@ http.server.HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_fo
   expect(await count(one)).toBe(1);
   await one.reset();
   expect(await count(one)).toBe(0);
+
+  // The next instances take over a stopped one's folder, once, and nothing that it wrote.
+  await fetch(`${one.url}/add`);
+  await Promise.all([one.stop(), one.stop()]);
+  const later = await Promise.all([source.launch(), source.launch()]);
+  onTestFinished(async () => void (await Promise.all(later.map((app) => app.stop()))));
+  await fetch(`${later[1].url}/add`);
+  expect(await Promise.all(later.map(count))).toEqual([0, 1]);
+  expect(readdirSync(folder).filter((name) => name.startsWith("instance-"))).toHaveLength(3);
 });
