@@ -1,7 +1,7 @@
 # Which parts does a model still need? Name the model with --model, and put in briefs like your own.
 title: The harness, one part at a time
-budget: 1500
-repeats: 2
+budget: 2200
+repeats: 3
 briefs:
   shifts: A shift planner for a bakery, where staff swap shifts and the owner sees who is over their hours.
   sprites: A pixel-art editor with layers, animation frames and export to a sprite sheet.

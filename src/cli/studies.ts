@@ -26,7 +26,7 @@ interface StudyFlags extends Flags, Omit<FleetAddress, "address"> {
   heartbeatTimeout: number;
 }
 
-const PARALLEL = { machine: 2, fleet: 16 };
+const PARALLEL = { machine: 2, demo: 3, fleet: 16 };
 /** Workers beat once a second. */
 const SHORTEST_HEARTBEAT_TIMEOUT = 3;
 
@@ -60,7 +60,7 @@ export async function demoStudy(flags: Flags): Promise<void> {
   const plan = { ...planOf(DEMO_STUDY, "demo", {}), demo: "study" };
   const dir = chooseWorkspace(invocation(), "demo study", flags.dir);
   checkStudy(invocation(), dir, plan);
-  await here(plan, dir, flags);
+  await here(plan, dir, { ...flags, parallel: PARALLEL.demo });
 }
 
 async function here(plan: Plan, dir: string, flags: Flags & { parallel?: number }): Promise<void> {

@@ -43,15 +43,22 @@ function firstDraft(_: string, { body }: ModelRequest): Turn {
   return sdkCall("Bash", { command: hasGuide ? "true" : unstyle, description: "settle the look" });
 }
 
-/** Files a finding for each check that the harness saw fail. */
-function fileFailures(conversation: string): Turn {
-  const failed = STORIES.filter(({ id, check }) => conversation.includes(`${id} \\"${check.title}\\": NOT kept`));
-  const calls = failed.flatMap(({ id, text, check }) => {
-    const failsAt = check === CHECKS.keeping ? check.steps.length : check.steps.length - 1;
-    const finding = { criterion: id, title: `Not so: ${text}`, observed: "Its check fails.", cause: "See server.mjs." };
-    return call("file_finding", { ...finding, check: { ...check, failsAt } }).calls ?? [];
-  });
-  return calls.length > 0 ? { calls } : { text: "All of them hold." };
+const together = (...turns: Turn[]): Turn => ({ calls: turns.flatMap(({ calls = [] }) => calls) });
+
+/** It suspects what the source suggests. The harness takes neither a pass nor a finding without replaying its check. */
+function testAfterReading(conversation: string): Turn {
+  const suspects = conversation.includes(SAME_CASE) ? STORIES.slice(1) : [];
+  const sound = STORIES.filter((story) => !suspects.includes(story));
+  const findings = suspects.map(({ id, text, check }) =>
+    call("file_finding", {
+      criterion: id,
+      title: `Not so: ${text}`,
+      observed: "Its check fails.",
+      cause: "See server.mjs.",
+      check: { ...check, failsAt: check === CHECKS.keeping ? check.steps.length : check.steps.length - 1 },
+    }),
+  );
+  return together(saveChecks(Object.fromEntries(sound.map(({ id, check }) => [id, check]))), ...findings);
 }
 
 function scoreWhatWasSeen(conversation: string): Turn {
@@ -70,12 +77,7 @@ function scoreWhatWasSeen(conversation: string): Turn {
 }
 
 export function studyScenes(): Scene[] {
-  const checks = saveChecks(Object.fromEntries(STORIES.map(({ id, check }) => [id, check])));
-  const look = {
-    calls: [sdkCall("Read", { file_path: "index.html" }), call("browser", { show: "screenshot" })].flatMap(
-      (turn) => turn.calls ?? [],
-    ),
-  };
+  const look = together(sdkCall("Read", { file_path: "index.html" }), call("browser", { show: "screenshot" }));
   return [
     scene("planner", /^# Write the criteria/m, writeCriteria),
     scene("planner", /^# Plan/m, submitSpec),
@@ -96,7 +98,11 @@ export function studyScenes(): Scene[] {
       editServer(SAME_CASE, ANY_CASE),
       commitAndHandOver("Stamps are saved, and titles match in any case"),
     ),
-    { role: "evaluator", cue: /^# Round \d: test/m, turns: [checks, fileFailures] },
+    {
+      role: "evaluator",
+      cue: /^# Round \d: test/m,
+      turns: [sdkCall("Read", { file_path: "server.mjs" }), testAfterReading],
+    },
     { role: "evaluator", cue: /^# Round \d: journeys/m, turns: [look, scoreWhatWasSeen] },
   ];
 }

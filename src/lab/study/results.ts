@@ -131,7 +131,10 @@ export function analyse(plan: Plan, cells: CellResult[]): Pick<Results, "variant
         among.map((brief) => [sampleOf(first, brief, measure), sampleOf(second, brief, measure)]),
         others.length,
       );
-    const measures = eachMeasure((measure) => difference(briefs, measure));
+    const measures = eachMeasure((measure) => {
+      const [least, most] = RANGES[measure];
+      return possible(difference(briefs, measure), [least - most, most - least]);
+    });
     const direction = directionOf(measures.quality);
     return {
       variant: variant.name,
