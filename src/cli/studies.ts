@@ -5,9 +5,9 @@ import { DEMO_STUDY } from "../demo/study.ts";
 import { UsageError } from "../domain/errors.ts";
 import type { FleetAddress } from "../fleet/protocol.ts";
 import { withTemporal } from "../fleet/temporal.ts";
-import { conductStudy, type Dispatch, locally } from "../lab/study/conduct.ts";
+import type { Dispatch } from "../lab/study/conduct.ts";
 import { holdsStudy, isFinished, readStudy } from "../lab/study/folder.ts";
-import { type Host, machineSettings, requireHost } from "../lab/study/host.ts";
+import type { Host } from "../lab/study/host.ts";
 import { checkStudy, openStudy } from "../lab/study/open.ts";
 import type { Plan } from "../lab/study/plan.ts";
 import { type Given, planOf, readStudyFile, resized } from "../lab/study/study-file.ts";
@@ -33,7 +33,13 @@ const SHORTEST_HEARTBEAT_TIMEOUT = 3;
 const ownSettings = ({ sandbox, config }: Flags) => loadSettings(invocation(), settingsIn({ sandbox }), config);
 
 function thisHost(flags: Flags): Host {
-  return { ...invocation(), settings: machineSettings(ownSettings(flags)), signal: stopSignal(), onClose: leaveReport };
+  const { browser, sandbox, instances, stallTimeout } = ownSettings(flags);
+  return {
+    ...invocation(),
+    settings: { browser, sandbox, instances, stallTimeout },
+    signal: stopSignal(),
+    onClose: leaveReport,
+  };
 }
 
 export async function study(location: string, flags: StudyFlags): Promise<void> {
@@ -65,6 +71,9 @@ export async function demoStudy(flags: Flags): Promise<void> {
 
 async function here(plan: Plan, dir: string, flags: Flags & { parallel?: number }): Promise<void> {
   const machine = thisHost(flags);
+  // The browser and the rest take a second to load, and bad input is refused before this.
+  const { requireHost } = await import("../lab/study/host.ts");
+  const { locally } = await import("../lab/study/conduct.ts");
   const run = async (env: NodeJS.ProcessEnv): Promise<void> => {
     const host = { ...machine, env };
     if (!isFinished({ dir, plan })) await requireHost(host, plan);
@@ -90,6 +99,7 @@ async function onFleet(plan: Plan, dir: string, flags: StudyFlags & FleetAddress
 }
 
 async function attend(plan: Plan, dir: string, flags: Flags, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
+  const { conductStudy } = await import("../lab/study/conduct.ts");
   const { study, close } = await openStudy(invocation(), dir, plan);
   try {
     for (const line of [...planLines(plan, study.dir), "Ctrl-C pauses the study."]) say(line);

@@ -54,6 +54,7 @@ const share = (studies, holds) => studies.filter(holds).length / STUDIES;
 
 test.each([
   { briefs: 3, repeats: 2, parts: 4 },
+  { briefs: 3, repeats: 3, parts: 4 },
   { briefs: 3, repeats: 4, parts: 4 },
   { briefs: 1, repeats: 3, parts: 1 },
   { briefs: 6, repeats: 1, parts: 4 },

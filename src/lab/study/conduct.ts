@@ -1,10 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { REPORT_FILE } from "../../domain/addresses.ts";
 import { dollars } from "../../domain/cost.ts";
 import { messageOf, UsageError } from "../../domain/errors.ts";
 import { oneLine } from "../../domain/text.ts";
+import { systemClock } from "../../journal/clock.ts";
 import { keepAwake } from "../../run/watch.ts";
 import { attemptJob } from "./attempt.ts";
 import { isFinished, readRecord, type Study } from "./folder.ts";
@@ -14,17 +14,20 @@ import { studyReport } from "./report.ts";
 import { type Results, resultsOf, spendOf } from "./results.ts";
 import { follow, type Stop } from "./schedule.ts";
 
+const REFRESH_EVERY_MS = 60_000;
+
 /** Sees a study's jobs done, here or on a fleet. */
 export type Dispatch = (study: Study) => Promise<Stop>;
 
 export function locally(host: Host, parallel: number): Dispatch {
   return async ({ dir, plan }) => {
+    const { clock = systemClock, signal } = host;
     const letSleep = keepAwake(host.env);
     return follow(
       { stages: stagesOf(plan), parallel },
       {
         attempt: (job) => attemptJob(dir, job, host),
-        sleep: (ms) => host.clock?.waitUntil(host.clock.now() + ms, host.signal) ?? sleep(ms, undefined, host),
+        sleep: (ms) => clock.waitUntil(clock.now() + ms, signal),
       },
     ).finally(letSleep);
   };
@@ -33,17 +36,38 @@ export function locally(host: Host, parallel: number): Dispatch {
 /** Takes a study to its end or its next pause, and leaves its report. A `UsageError` means that nothing was spent. */
 export async function conductStudy(study: Study, dispatch: Dispatch, signal: AbortSignal): Promise<Results> {
   const spentBefore = spendOf(study);
+  const stopRefreshing = refreshReport(study);
   let whyPaused: string;
   try {
     whyPaused = explain(isFinished(study) ? "finished" : await dispatch(study), study);
   } catch (error) {
     if (error instanceof UsageError && !signal.aborted && spendOf(study) === spentBefore) throw error;
     whyPaused = messageOf(signal.aborted ? signal.reason : error);
+  } finally {
+    await stopRefreshing();
   }
   const results = resultsOf(study, whyPaused);
   await writeFile(join(study.dir, "results.json"), `${JSON.stringify(results, null, 2)}\n`);
-  await writeFile(join(study.dir, REPORT_FILE), await studyReport(study, results));
+  await writeReport(study, results);
   return results;
+}
+
+async function writeReport(study: Study, results: Results): Promise<void> {
+  await writeFile(join(study.dir, REPORT_FILE), await studyReport(study, results));
+}
+
+/** A study can take days. A refresh that fails is no reason to stop it, and the last report is not one of these. */
+function refreshReport(study: Study): () => Promise<void> {
+  let writing = Promise.resolve();
+  const timer = setInterval(() => {
+    writing = writing
+      .then(() => writeReport(study, resultsOf(study, "It was under way when this was written.")))
+      .catch(() => {});
+  }, REFRESH_EVERY_MS);
+  return () => {
+    clearInterval(timer);
+    return writing;
+  };
 }
 
 function explain(stop: Stop, study: Study): string {

@@ -9,7 +9,7 @@ import { type Html, table } from "../page.ts";
 import { pictureFile, runFolder, type Study } from "./folder.ts";
 import { keyOf } from "./plot.ts";
 import type { CellResult, Results } from "./results.ts";
-import { percent } from "./wording.ts";
+import { percent, unbroken } from "./wording.ts";
 
 export const GALLERY_STYLE = `
 .apps { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(13rem, 24rem); gap: 0.75rem 1rem; margin: 1rem 0; padding-bottom: 0.5rem; overflow-x: auto; }
@@ -20,8 +20,8 @@ export const GALLERY_STYLE = `
 .apps figcaption { padding: 0.5rem 0.75rem; font-size: 0.875rem; }
 .apps figcaption > :is(small, nav) { display: block; }
 .apps nav a { display: inline-block; margin-right: 0.75rem; padding-block: 0.15rem; }
-.grid tbody th { min-width: 14rem; font-weight: 400; }
-.grid :is(td, thead th) { white-space: nowrap; }`;
+.criteria tbody th { min-width: 14rem; font-weight: 400; }
+.criteria td > div { white-space: nowrap; }`;
 
 const LAUNCHES = {
   manifest: "",
@@ -48,7 +48,7 @@ export async function gallery(study: Study, { briefs, variants, cells }: Results
     ]);
     return html`<h3>${name}</h3><p class="muted">${oneLine(text, 600)}</p>
 <div class="apps" tabindex="0" style="grid-template-rows: repeat(${study.plan.repeats + 1}, auto)">${apps}</div>
-${rows.length > 0 && table(["Apps that passed each criterion", ...variants.map((variant) => variant.name)], rows, { grid: true })}`;
+${rows.length > 0 && html`<div class="criteria"><p>The apps that passed each criterion:</p>${table(["Criterion", ...variants.map((variant) => variant.name)], rows)}</div>`}`;
   });
 }
 
@@ -87,7 +87,7 @@ function card(study: Study, cell: CellResult, picture: string | undefined): Html
   const blank = failure ? "Does not start" : build ? "No picture" : "Not built yet";
   return html`<figure>
 ${picture && !failure ? html`<img src="${picture}" alt="The first screen of ${variant}, repeat ${repeat}">` : html`<div class="blank">${blank}</div>`}
-<figcaption><b>${quality === undefined ? "Not graded" : percent(quality)}</b>${build && ` · ${dollars(build.costUsd)} · ${duration(build.activeMs)}`}
+<figcaption><b>${quality === undefined ? "Not graded" : percent(quality)}</b>${build && ` · ${dollars(build.costUsd)} · ${unbroken(duration(build.activeMs))}`}
 ${notes.length > 0 && html`<small>${notes.join(" ")}</small>`}
 ${build && html`<nav aria-label="${cell.brief}, ${variant}, repeat ${repeat}">${runLink("Build", runs.build, addressOf.overview())}${runLink("Grade", runs.grade, addressOf.criterion())}<a href="${hrefOf(cell.dir)}/">Files</a></nav>`}
 </figcaption></figure>`;

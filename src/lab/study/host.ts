@@ -12,10 +12,6 @@ export interface Host extends Invocation, Pick<RunOptions, "clock" | "onClose"> 
   signal: AbortSignal;
 }
 
-export function machineSettings({ browser, sandbox, instances, stallTimeout }: Settings): Host["settings"] {
-  return { browser, sandbox, instances, stallTimeout };
-}
-
 /** Proves that this machine can build and grade, so that a study does not find out after it has paid for a build. */
 export async function requireHost(host: Host, plan?: Plan): Promise<void> {
   await openUpstream(host.env).close();

@@ -67,9 +67,16 @@ async function putManifest(folder: string, text: string): Promise<true> {
   return true;
 }
 
+/** Node's own recursive listing follows links, which an agent may have pointed anywhere. */
+function filesIn(folder: string, inside = ""): string[] {
+  return readdirSync(join(folder, inside), { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesIn(folder, join(inside, entry.name)) : join(inside, entry.name),
+  );
+}
+
 /** Only where there is one way to read the app: a front end started without its server would seem broken. */
 async function followConvention(folder: string): Promise<boolean> {
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  const files = filesIn(folder);
   const projects = files.filter((file) => /(^|\/)(package\.json|go\.mod|Cargo\.toml)$|\.(py|rb|php)$/.test(file));
   if (projects.join() === "package.json") {
     const hasScript = /"start"\s*:/.test((await readInside(folder, "package.json")) ?? "");

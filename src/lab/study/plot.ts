@@ -31,7 +31,8 @@ function ticksTo(most: number): number[] {
 
 export function qualityAgainstCost({ variants, cells }: Results): Html {
   const ticks = ticksTo(Math.max(0.04, ...cells.map(({ build }) => (build?.costUsd ?? 0) * 1.05)));
-  const x = (usd: number): string => at(usd / (ticks.at(-1) ?? 1));
+  const widest = ticks.at(-1) ?? 1;
+  const x = (usd: number): string => at(usd / widest);
   const y = (share: number): string => at(1 - share);
   const rules = [0, 0.25, 0.5, 0.75, 1].map(
     (share) => html`<line x2="100%" y1="${y(share)}" y2="${y(share)}" stroke="var(--rule)"/>
@@ -52,10 +53,20 @@ export function qualityAgainstCost({ variants, cells }: Results): Html {
     const [cx, cy] = [x(costUsd.mean), y(quality.mean)];
     const [left, right] = costUsd.interval?.map(x) ?? [cx, cx];
     const [bottom, top] = quality.interval?.map(y) ?? [cy, cy];
+    // A number steps aside, towards the middle, for each earlier one that it would hide at phone width.
+    const hidden = variants
+      .slice(0, index)
+      .filter(
+        (other) =>
+          Math.abs((other.costUsd?.mean ?? Number.NaN) - costUsd.mean) < 0.07 * widest &&
+          Math.abs((other.quality?.mean ?? Number.NaN) - quality.mean) < 0.08,
+      );
+    const aside = hidden.length * (quality.mean > 0.5 ? 22 : -22);
     return html`<g stroke="${colourOf(index)}" stroke-width="2"><title>${name}</title>
 <line x1="${left}" x2="${right}" y1="${cy}" y2="${cy}"/><line x1="${cx}" x2="${cx}" y1="${bottom}" y2="${top}"/>
-<circle cx="${cx}" cy="${cy}" r="10" fill="${colourOf(index)}" stroke="var(--panel)" stroke-width="1"/>
-<text x="${cx}" y="${cy}" dy="4" text-anchor="middle" stroke="none" fill="#fff" font-weight="600">${index + 1}</text></g>`;
+<circle cx="${cx}" cy="${cy}" r="3" fill="var(--panel)"/>
+<g transform="translate(${aside === 0 ? 0 : -12} ${aside})"><circle cx="${cx}" cy="${cy}" r="10" fill="${colourOf(index)}" stroke="var(--panel)" stroke-width="1"/>
+<text x="${cx}" y="${cy}" dy="4" text-anchor="middle" stroke="none" fill="#fff" font-weight="600">${index + 1}</text></g></g>`;
   });
   return html`<div class="plot"><svg role="img" aria-label="Quality against cost. The table of variants has the same figures.">
 ${rules}${prices}<text dx="-42" dy="-20">Criteria passed</text><text x="50%" y="100%" dy="42" text-anchor="middle">Cost of a build</text>

@@ -1,12 +1,11 @@
 import { html } from "hono/html";
 import { dollars } from "../../domain/cost.ts";
-import { counted } from "../../domain/text.ts";
 import { figures, type Html, renderPage, table } from "../page.ts";
 import type { Study } from "./folder.ts";
 import { GALLERY_STYLE, gallery } from "./gallery.ts";
 import { differenceBar, keyOf, PLOT_STYLE, qualityAgainstCost } from "./plot.ts";
 import type { Comparison, Measures, Results } from "./results.ts";
-import { DIFFERENCES, intervalText, LEVELS, shapeOf, subjectOf, whyNoCall } from "./wording.ts";
+import { DIFFERENCES, intervalText, LEVELS, shapeOf, subjectOf, unbroken, whyNoCall } from "./wording.ts";
 
 const TONES = { helps: "good", hurts: "bad", "too few runs to tell": "muted" };
 
@@ -31,7 +30,7 @@ export async function studyReport(study: Study, results: Results): Promise<strin
       value: `${dollars(results.spendUsd)} of ${dollars(results.budgetUsd)}`,
       note: `${dollars(onBuilds)} on finished builds`,
     },
-    { label: "Grader", value: plan.grader.model, note: "blind to the variant" },
+    { label: "Grader", value: results.scripted ? "a script" : plan.grader.model, note: "blind to the variant" },
   ])}
 ${parts.length > 0 && html`<h2>What each part is worth</h2><p>The difference that a part makes: ${baseline} with it, less ${baseline} without it.</p>${comparisonTable("Part", parts)}`}
 ${others.length > 0 && html`<h2>Against ${baseline}</h2><p>The difference that each variant makes: its results, less those of ${baseline}.</p>${comparisonTable("Variant", others)}`}
@@ -51,8 +50,9 @@ ${await gallery(study, results)}
 <ul>
 <li>Quality is the share of a brief's criteria that an app passed. The criteria were settled before any build, and no builder saw them. A run's own verdict counts for nothing.</li>
 <li>An app that does not start scores 0, and has no opinion. A criterion that the grader could not verify is no pass.</li>
-<li>Each brief weighs the same. Ranges are 95% intervals. Those of differences are widened so that all ${counted(comparisons.length, "comparison")} hold together, and a difference is called only if its interval leaves out 0.</li>
+<li>Each brief weighs the same. Ranges are 95% intervals. Those of differences are widened so that they all hold together, and a difference is called only if its interval leaves out 0.</li>
 <li>"Too few runs to tell" does not mean that there is no difference. The interval shows how large it could still be.</li>
+<li>A call rests on the criteria alone. What a part does for looks shows in the pictures and the grader's opinion, which is the mean of its four scores.</li>
 <li>The calls hold for these briefs and this grader. Another kind of app may need other parts.</li>
 </ul>`;
   return renderPage({
@@ -73,7 +73,8 @@ function troubles({ cells }: Results): string {
 }
 
 function figure(measures: Measures, measure: keyof Measures, formats: typeof LEVELS): Html | string {
-  const [estimate, format] = [measures[measure], formats[measure]];
+  const estimate = measures[measure];
+  const format = (value: number): string => unbroken(formats[measure](value));
   return estimate ? html`${format(estimate.mean)}<small>${intervalText(estimate, format)}</small>` : "–";
 }
 

@@ -112,8 +112,13 @@ export function analyse(plan: Plan, cells: CellResult[]): Pick<Results, "variant
     graded.filter((cell) => cell.variant === variant.name && (brief === undefined || cell.brief === brief));
   const sampleOf = (variant: Variant, brief: string, measure: keyof Measures): Sample => {
     const runs = runsOf(variant, brief);
-    const step = measure === "quality" ? 1 / (runs[0]?.grade?.standings.length ?? 1) : undefined;
-    return { values: runs.flatMap((cell) => MEASURES[measure](cell) ?? []), step };
+    const steps = {
+      quality: 1 / (runs[0]?.grade?.standings.length ?? 1),
+      score: 1 / DIMENSIONS.length,
+      costUsd: 0,
+      activeMs: 0,
+    };
+    return { values: runs.flatMap((cell) => MEASURES[measure](cell) ?? []), step: steps[measure] };
   };
   const eachMeasure = (estimate: (measure: keyof Measures) => Estimate | undefined): Measures =>
     Object.fromEntries((Object.keys(MEASURES) as (keyof Measures)[]).map((measure) => [measure, estimate(measure)]));

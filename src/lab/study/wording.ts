@@ -37,6 +37,9 @@ export function intervalText({ interval }: Estimate, format: Format): string {
   return interval ? `${format(interval[0])} to ${format(interval[1])}` : "no interval";
 }
 
+/** Keeps "1 min 5 s" on one line of a page. */
+export const unbroken = (text: string): string => text.replaceAll(" ", "\u00a0");
+
 export const subjectOf = ({ part, variant }: Comparison): string => part ?? variant;
 
 export function shapeOf({ briefs, variants, repeats }: Plan): string {
