@@ -6,6 +6,7 @@ import { Check } from "../dist/domain/check.js";
 import { Manifest } from "../dist/domain/manifest.js";
 import { Settings } from "../dist/domain/settings.js";
 import { Action, Expectation, Steps } from "../dist/domain/steps.js";
+import { StudyFile } from "../dist/domain/study.js";
 import { Answers } from "../dist/lab/calibration/datasets/planted.js";
 
 const FILES = {
@@ -13,6 +14,7 @@ const FILES = {
   manifest: ["A Whetstone app's manifest", Manifest],
   check: ["A Whetstone check, or a list of them", z.union([Check, z.array(Check)])],
   setups: ["The set-ups that Whetstone checks share", z.record(z.string(), Steps)],
+  study: ["A Whetstone study", StudyFile],
   answers: ["The answers of a Whetstone calibration app", Answers],
 };
 

@@ -19,6 +19,7 @@ test.each([
   ["settings", "setups/*.yaml"],
   ["manifest", "*/whetstone-app.yaml"],
   ["check", "test/apps/*/check.yaml"],
+  ["study", "studies/*.yaml"],
   ["answers", "calibration/*/answers.yaml"],
 ])("the %s schema accepts %s", (schema, glob) => {
   expect(tracked(glob)).not.toEqual([]);
@@ -46,6 +47,11 @@ test.each([
     "{ title: T, steps: [{ do: fill, target: a }] }",
   ],
   ["check", "{ title: T, steps: [{ expect: json, equals: { a: [1] } }] }", "{ title: T, steps: [{ do: clik }] }"],
+  [
+    "study",
+    "{ budget: 9, briefs: { 计数: a counter }, ablate: [planner] }",
+    "{ budget: 9, briefs: {}, ablate: [plan] }",
+  ],
   ["setups", "in: [{ expect: text, equals: Hi }]", "in: [{ expect: text, equal: Hi }]"],
 ])("the %s schema accepts %s and refuses %s", (schema, good, bad) => {
   expect(problemsOf(schema, parse(good))).toBe("");
