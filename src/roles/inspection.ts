@@ -21,8 +21,9 @@ export interface Inspection {
 /** One fresh evaluator conversation on a checkpoint, as a durable step. It can read the code and run nothing. */
 export async function inspect(shop: Workshop, key: string, checkpoint: string, inspection: Inspection): Promise<void> {
   await shop.journal.step(key, z.null(), async () => {
-    if (inspection.missing().length === 0) return null;
-    const { ledger } = shop.journal.history;
+    const { ledger, sessions } = shop.journal.history;
+    // One that was interrupted goes on even with nothing missing, as it may have had findings still to file.
+    if (inspection.missing().length === 0 && !sessions.has(key)) return null;
     const bench: Bench = { shop, ledger, round: currentRound(shop), checkpoint, tried: new Set() };
     const code = await shop.copies.codeOf(checkpoint);
     const app = await (await shop.copies.sourceOf(checkpoint)).launch();

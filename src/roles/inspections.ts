@@ -63,7 +63,7 @@ export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
       const leads = (evidence().sweep ?? [])
         .toSorted((first, second) => first.severity.localeCompare(second.severity))
         .slice(0, MOST_LEADS)
-        .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 240));
+        .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
       const unmet = criteria.filter(({ standing }) => standing !== "passed");
       return shop.say("evaluator-journeys", {
         ...background(shop, spec),
@@ -123,7 +123,7 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
   return {
     round: String(round.number),
     app: paragraphs(
-      `The app is "${spec.name}". ${oneLine(spec.overview, 500)}`,
+      `The app is "${spec.name}". ${oneLine(spec.overview, 1200)}`,
       target && shop.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
       repository && shop.say("evaluator-change", { changedFile: join(shop.exchangeDir, "changed-files.md") }),
       target && isReadOnly(target) && shop.say("evaluator-read-only"),

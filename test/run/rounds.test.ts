@@ -142,3 +142,17 @@ test("many criteria are tested in fresh conversations of at most 15, each under 
   expect(firsts.map(criteriaIn)).toEqual([15, 15, 0]);
   for (const { bytes } of firsts) expect(bytes).toBeLessThanOrEqual(25_000);
 });
+
+test("an evaluator that is stopped after its last check still gets to file what it found", async () => {
+  const dataLoss = fileBug(countingSteps("Add", "7"), { criterion: undefined, harm: "loses-data" });
+  const world = await createWorld(happyScenes);
+  const stop = new AbortController();
+  const onEvent = ({ type }) => type === "check-saved" && stop.abort();
+  expect((await world.build({ rounds: 1 }, { signal: stop.signal, onEvent })).summary.outcome).toBe("paused");
+
+  world.script = [testing(1, dataLoss), ...happyScenes];
+  expect((await world.resume()).summary).toMatchObject({
+    outcome: "failed",
+    reason: expect.stringMatching(/blocking finding/),
+  });
+});
