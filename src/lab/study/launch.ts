@@ -36,7 +36,8 @@ export async function findLaunch(job: Job): Promise<Launch> {
     ? (await tryStart(job, app)) && (await tryStart(job, app))
     : `There is no ${MANIFEST_FILE}.`;
   if (!failure) return { by: "manifest" };
-  if (!(await tryChange(job, app, followConvention))) return { by: "convention" };
+  // An app that says how it runs is not read another way, or a broken server would pass as a static page.
+  if (!hasManifest && !(await tryChange(job, app, followConvention))) return { by: "convention" };
   const manifest = await askForManifest(job, app, failure);
   const isMended = manifest && !(await tryChange(job, app, (draft) => putManifest(draft, manifest)));
   return isMended ? { by: "model" } : { failure: tail(failure, 2000) };
@@ -86,7 +87,6 @@ async function followConvention(folder: string): Promise<boolean> {
   for (const script of files.filter((file) => /\.[cm]?[jt]s$/.test(file))) {
     if (/createServer|\.listen\(/.test((await readInside(folder, script)) ?? "")) return false;
   }
-  await remove(join(folder, MANIFEST_FILE));
   await laySkeleton(builtInStack("static") ?? [], folder);
   await blindManifest(folder);
   return true;
