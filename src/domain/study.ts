@@ -45,7 +45,7 @@ const named = <Value extends z.ZodType>(value: Value) =>
     error: ({ code }) =>
       code === "invalid_key"
         ? "a name starts with a letter, and has at most 40 letters, digits, spaces and . _ + -"
-        : "write each as NAME: and then its value, not as a list",
+        : "give one or more, each on an indented line as NAME: VALUE, with no dash",
   });
 
 const Brief = z.strictObject({
