@@ -69,7 +69,8 @@ const count = ({ events }, type) => events.filter((event) => event.type === type
 
 test("one of two workers is killed in mid-cell: the other resumes it, pays for no finished step, and each cell counts once", async () => {
   const settings = { budget: 5, stack: "none", parts: { evaluator: false } };
-  const { world, worker, study, workflow } = await createFleet({ repeats: 2, settings });
+  // The cap covers one cell at a time, however many workers are free.
+  const { world, worker, study, workflow } = await createFleet({ budget: 10, repeats: 2, settings });
   const workers = new Map(KEYS.map((key) => [key, worker(key)]));
   let killed = "";
   world.script = (request, response) => {
@@ -100,8 +101,9 @@ test("one of two workers is killed in mid-cell: the other resumes it, pays for n
   expect(results.spendUsd).toBeCloseTo(spent, 5);
 
   const history = textOf(await workflow().fetchHistory());
-  // Payloads are being read, and there was a fault and a death to tell of.
-  for (const known of [results.cells[0].id, '"faulted"', "Heartbeat timeout"]) expect(history).toContain(known);
+  // Payloads are being read, and there was a fault, a wait for money and a death to tell of.
+  for (const known of [results.cells[0].id, '"faulted"', '"unfunded"', "Heartbeat timeout"])
+    expect(history).toContain(known);
   for (const hidden of [...KEYS, SECRET, "a counter", "credit", world.root]) expect(history).not.toContain(hidden);
 });
 

@@ -47,7 +47,7 @@ test("the same code comes out the same, whether a harness or a lone agent delive
 test("comments and the README lose what tells of the harness, and the sample login stays", async () => {
   const files = await blinded(
     {
-      "app.js": "// F1.2: refuse blanks\nadd(); // sprint 3 work\n",
+      "app.js": "// F1.2: refuse blanks\nadd(); // sprint 3 work, for the evaluator\n",
       "api.py": "# Fixes B2 in round 2\nsave()\n",
       "README.md": "# Tally\n\n```sh\nnode start.mjs\n```\n\nThe evaluator proved it.\nQA login: ann, password 1234\n",
     },

@@ -17,7 +17,8 @@ import { readManifest } from "../../workspace/services.ts";
 const README = "README.md";
 /** A criterion's id, or a numbered step of a harness. */
 const PROCESS_MARK = /\b(?:[FSN]\d+\.\d+|(?:sprint|round|feature) \d+|(?:finding|bug|fix(?:es)?) B\d+)\b/gi;
-const PROCESS_TALK = /\b(?:whetstone|harness|planner|evaluator|e2e|playwright|hand-?(?:over|off)|QA)\b/i;
+const ROLE_NAME = /\b(?:the )?(?:whetstone|harness|evaluator)\b(?!-app)/gi;
+const PROCESS_TALK = /\b(?:whetstone|harness|evaluator|e2e|playwright|hand-?(?:over|off)|QA)\b/i;
 const SIGN_IN = /password|passcode|log ?in|sign[- ]?in|@/i;
 
 /** From where a comment starts to the end of its line, by the file's extension. */
@@ -53,7 +54,7 @@ async function blind(folder: string, files: string[], history: History): Promise
     await rewrite(join(folder, file), (text) => {
       const code = comment ? text.replace(comment, "") : text;
       for (const name of unused) if (code.includes(name)) unused.delete(name);
-      return comment ? text.replace(comment, (words) => words.replace(PROCESS_MARK, "")) : text;
+      return comment ? text.replace(comment, (words) => words.replace(PROCESS_MARK, "").replace(ROLE_NAME, "")) : text;
     });
   }
   unused.delete(README);
