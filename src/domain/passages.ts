@@ -12,7 +12,7 @@ const LONGEST_PASSAGE = 1500;
 const SHORTEST_WRAPPED_LINE = 50;
 
 const HEADING = /^(#{1,6})\s+(.*)$/;
-const FENCE = /^(```|~~~)/;
+const FENCE = /^\s*(`{3,}|~{3,})[a-z]*\s*$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const SENTENCE_END = /(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])(?![”」』）])/u;
 const PIECE = new RegExp(`.{1,${LONGEST_PASSAGE}}`, "gsu");
@@ -29,10 +29,11 @@ export function passagesOf(brief: string): Passage[] {
   for (const [index, block] of blocks.entries()) {
     const depth = depthOf(block);
     if (depth === undefined) {
-      for (const sentence of FENCE.test(block) || block.startsWith("|") ? [block] : sentencesOf(block)) add(sentence);
+      for (const sentence of block.isCode || block.text.startsWith("|") ? [block.text] : sentencesOf(block.text))
+        add(sentence);
       continue;
     }
-    const title = block.slice(depth).trim();
+    const title = block.text.slice(depth).trim();
     const next = blocks[index + 1];
     headings = headings.filter((above) => above.depth < depth);
     // A heading with nothing under it is all that says what it asks for.
@@ -43,26 +44,29 @@ export function passagesOf(brief: string): Passage[] {
   return passages;
 }
 
-const depthOf = (block: string): number | undefined => HEADING.exec(block)?.[1]?.length;
+interface Block {
+  text: string;
+  isCode: boolean;
+}
 
-/** The brief's lines, with wrapped ones joined again and each piece of code kept together. */
-function blocksOf(brief: string): string[] {
-  const blocks: string[] = [];
-  let isInFence = false;
+const depthOf = ({ text, isCode }: Block): number | undefined => (isCode ? undefined : HEADING.exec(text)?.[1]?.length);
+
+/** The brief's lines, with wrapped ones joined again, and code kept together up to a blank line. */
+function blocksOf(brief: string): Block[] {
+  const blocks: Block[] = [];
+  let isCode = false;
   let previous = "";
   for (const raw of brief.split(/\r\n?|\n/)) {
-    const line = raw.trim();
-    const isWrapped =
-      previous.length >= SHORTEST_WRAPPED_LINE &&
-      /^[^#|].*[^.!?:;]$/.test(previous) &&
-      /^\p{Ll}+\b(?![.)])/u.test(line);
-    if (isInFence) blocks[blocks.length - 1] += `\n${raw}`;
-    else if (isWrapped) blocks[blocks.length - 1] += ` ${line}`;
-    else blocks.push(line);
-    if (FENCE.test(line)) isInFence = !isInFence;
-    previous = FENCE.test(line) ? "" : line;
+    const line = FENCE.test(raw) ? "" : raw.trim();
+    const last = blocks.at(-1);
+    const isUnfinished = previous.length >= SHORTEST_WRAPPED_LINE && /^[^#|].*[^.!?:;]$/.test(previous);
+    if (last && isCode && previous && line) last.text += `\n${raw}`;
+    else if (last && isUnfinished && /^\p{Ll}+\b(?![.)])/u.test(line)) last.text += ` ${line}`;
+    else blocks.push({ text: line, isCode });
+    if (FENCE.test(raw)) isCode = !isCode;
+    previous = line;
   }
-  return blocks.filter((block) => HAS_WORDS.test(block));
+  return blocks.filter(({ text }) => HAS_WORDS.test(text));
 }
 
 /** A label such as "REQ-4." or "- 2." ends like a sentence, and belongs to the one after it. */

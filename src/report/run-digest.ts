@@ -18,6 +18,8 @@ export function runDigest({ history, summary, overview }: RunState): Digest {
   const { start, ledger } = history;
   const verdict = verdictInWorkspace(history);
   const cases = [...criterionCases(history, verdict), ...otherFailures(history, verdict)];
+  // A terminal has room only for a finding's title. A reviewer needs what was seen, and where.
+  const causes = new Map(cases.filter(({ result }) => result === "failed").map(({ name, detail }) => [name, detail]));
   const counts = Object.entries(summary.criteria).map(([standing, count]) => `${count} ${standing}`);
   return {
     title: start.target && isUrl(start.target) ? nameOf(start.target) : (ledger.spec?.name ?? basename(start.dir)),
@@ -31,7 +33,12 @@ export function runDigest({ history, summary, overview }: RunState): Digest {
       `Run ${summary.run}`,
     ].filter((fact) => fact !== false),
     // The table of phases takes the place of the spend by role.
-    sections: overview.sections.filter(({ title }) => title !== "Spend"),
+    sections: overview.sections
+      .filter(({ title }) => title !== "Spend")
+      .map(({ title, items }) => ({
+        title,
+        items: items.map((item) => ({ ...item, detail: causes.get(item.text) ?? item.detail })),
+      })),
     cases: [...cases, ...outcomeCase(summary, cases)],
     startedAt: start.at,
     activeMs: overview.activeMs,

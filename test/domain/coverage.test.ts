@@ -22,6 +22,7 @@ a) one more
 
 \`\`\`
 # not a heading
+  Nor. Two.
 
 total = 5
 \`\`\`
@@ -38,7 +39,8 @@ test("a document is cut into sentences, items and rows, under its headings", () 
     ["Shop/Cart", "a) one more"],
     ["Shop/Cart", "| Field | Rule |"],
     ["Shop/Cart", "| Name  | Required. Unique. |"],
-    ["Shop/Cart", "```\n# not a heading\n\ntotal = 5\n```"],
+    ["Shop/Cart", "# not a heading\n  Nor. Two."],
+    ["Shop/Cart", "total = 5"],
     ["Shop/Cart", "Export to CSV"],
     ["Shop/订单", "用户可以下单。"],
     ["Shop/订单", "库存不足时必须提示“缺货。”并拒绝！"],

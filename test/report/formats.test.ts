@@ -136,6 +136,14 @@ test("in JUnit, unverified is an error, waived is skipped and an opinion says th
   ]);
 });
 
+test("both formats give a failed criterion's finding with its cause and place", () => {
+  const finding = { id: "B1", title: "Adds two", observed: "It shows 2.", cause: "A typo", file: "app.js", line: 7 };
+  const filed = { type: "finding-filed", finding: { ...finding, criterion: "F1.1", round: 1, checkpoint: "c" } };
+  const run = runOf([planned(story("Counts", "checked")), filed, ended("failed")]);
+  for (const text of [casesOf(run)[0].text, markdownReport(runDigest(run))])
+    expect(text).toMatch(/Seen: It shows 2\.\s+Cause \(app.js:7\): A typo/);
+});
+
 test("JUnit is never all green, nor empty, for a run that did not pass", () => {
   const allPass = [planned(story("Calm")), judged("F1.1", true)];
   const results = (...events) => casesOf(runOf(events)).map(({ group, result }) => `${group} ${result}`);
