@@ -81,7 +81,10 @@ export async function writeLongRun(store, { events: wanted, criteria, pictures: 
 
   const events = [];
   let at = Date.now() - 8 * 3_600_000;
-  const record = (type, fields) => events.push({ type, at: (at += 400), ...fields });
+  function record(type, fields) {
+    at += 400;
+    events.push({ type, at, ...fields });
+  }
   const usage = { input: 20, output: 90, cacheRead: 9000, cacheWrite: 200, cacheWriteHour: 0 };
   const turnsEach = Math.ceil((wanted - criteria * (ROUNDS + 1)) / (2 * (2 * ROUNDS + 1)));
 

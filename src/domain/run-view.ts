@@ -55,7 +55,12 @@ export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
 
 function coverOf(rounds: RoundView[]): Picture | undefined {
   const round = rounds.findLast(({ pictures }) => pictures.length > 0);
-  return round?.pictures[0] && { file: round.pictures[0].file, caption: `The app in round ${round.number}` };
+  return (
+    round?.pictures[0] && {
+      file: round.pictures[0].file,
+      caption: `The app in ${round.weightedScore ? "iteration" : "round"} ${round.number}`,
+    }
+  );
 }
 
 function roundView(history: History, round: Round, testing: Testing | undefined): RoundView {

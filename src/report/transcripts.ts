@@ -1,6 +1,9 @@
 import { z } from "zod";
 import type { Entry } from "../domain/view.ts";
 
+/** Says where the SDK keeps its own copy of a picture. */
+const SDK_NOTE = /^\[Image: source: .*\]$/;
+
 const Piece = z.object({ text: z.string().optional(), file: z.string().optional() });
 const textOr = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((content) => (typeof content === "string" ? [{ type: "text", text: content }] : content), z.array(item));
@@ -31,7 +34,8 @@ export function entriesOf(transcript: string): Entry[] {
         entries.push(call);
       } else if (type === "tool_result") {
         const { content: pieces = [], is_error: isError } = block;
-        const answer = { text: pieces.flatMap((each) => each.text ?? []).join("\n"), isError };
+        const texts = pieces.flatMap((each) => each.text ?? []).filter((each) => !SDK_NOTE.test(each));
+        const answer = { text: texts.join("\n"), isError };
         Object.assign(calls.get(block.tool_use_id) ?? {}, answer, picturesIn(pieces));
       } else if (text.trim() || block.file) {
         const kind = type === "thinking" ? "thought" : from === "model" ? "said" : "task";

@@ -35,10 +35,10 @@ export function ScoreCharts(): ReactNode {
                     className={isShort(each) ? "short" : undefined}
                     aria-label={`${roundName(run, each.number)}: ${dimension} ${each.score}`}
                   >
+                    <b>{each.score}</b>
                     <span className="track">
                       {threshold && <span className="threshold" style={{ bottom: `${threshold * 10}%` }} />}
                       <span className="bar" style={{ height: `${each.score * 10}%` }} />
-                      <b>{each.score}</b>
                     </span>
                     <small>{each.number}</small>
                   </Link>

@@ -33,11 +33,14 @@ export function Comparison({ first, second }: { first: number; second: number })
   );
 }
 
-/** Its three children are the rows that the two sides share. */
+/** Its four children are the rows that the two sides share. */
 function Side({ number }: { number: number }): ReactNode {
   const run = useRun();
   const round = run.rounds[number - 1];
   if (!round) return <p className="quiet">There is no such {roundWord(run)}.</p>;
+  const pictures = round.pictures.map(({ file, caption }) => (
+    <Picture key={caption} file={file} caption={capitalised(caption)} />
+  ));
   return (
     <div>
       <div className="stack">
@@ -46,12 +49,9 @@ function Side({ number }: { number: number }): ReactNode {
         </h3>
         <RoundResult round={round} />
       </div>
+      <div>{pictures[0]}</div>
       <Markdown text={round.review ?? "It has no review."} />
-      <div className="stack">
-        {round.pictures.map(({ file, caption }) => (
-          <Picture key={caption} file={file} caption={capitalised(caption)} />
-        ))}
-      </div>
+      <div className="stack">{pictures.slice(1)}</div>
     </div>
   );
 }

@@ -19,9 +19,9 @@ const SOURCES: Record<Criterion["source"], string> = {
   earlier: "From an earlier run",
 };
 const KINDS: Record<Criterion["kind"], string> = {
-  checked: "proved by an action",
-  content: "true on load",
-  judged: "a model's opinion",
+  checked: "takes an action to prove",
+  content: "must be true on load",
+  judged: "judged by a model",
 };
 
 /** With no round, the criterion as it stands in the workspace. */

@@ -6,6 +6,7 @@ import type { Cell } from "../../src/domain/view.ts";
 import { markInWords } from "../actions/marks.tsx";
 import { useRun, useSource } from "../data/source.ts";
 import { Blade } from "../parts/blade.tsx";
+import { Filmstrip } from "../parts/filmstrip.tsx";
 import { Fold } from "../parts/fold.tsx";
 import { Link } from "../parts/link.tsx";
 import { Phases } from "../parts/phases.tsx";
@@ -14,7 +15,7 @@ import { ScoreCharts } from "../parts/scores.tsx";
 import { Sign } from "../parts/signs.tsx";
 import { Some } from "../parts/some.tsx";
 import { Timeline } from "../parts/timeline.tsx";
-import { capitalised, dateAndTime, roundName, roundWord } from "../words.ts";
+import { capitalised, dateAndTime, isDesign, roundName, roundWord } from "../words.ts";
 
 const LONGEST_BRIEF = 360;
 const LONGEST_HEADLINE = 220;
@@ -43,7 +44,7 @@ export function Overview(): ReactNode {
           <p className="brief">
             <b>Spent</b> {spent} in {duration(activeMs)}, {counted(summary.rounds, roundWord(run))}
           </p>
-          <Blade />
+          {isDesign(run) ? <Filmstrip /> : <Blade />}
         </div>
         {run.cover ? (
           <Picture {...run.cover} />
