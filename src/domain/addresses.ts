@@ -5,6 +5,9 @@ import { wholeCharacters } from "./text.ts";
 /** The report that every run leaves in its folder. */
 export const REPORT_FILE = "report.html";
 
+/** As the number of a transcript's entry: whichever is the last, also as more are added. */
+export const LATEST = -1;
+
 const at = (...parts: (string | number | undefined)[]): string =>
   `/${parts.flatMap((part) => (part === undefined ? [] : encodeURIComponent(part))).join("/")}`;
 

@@ -1,7 +1,6 @@
 import { messageOf } from "../domain/errors.ts";
 import { counted } from "../domain/text.ts";
 import type { Proof, Replay, ReportContents, RunContents } from "../domain/view.ts";
-import type { RunState } from "../run/state.ts";
 import { albumOf } from "./album.ts";
 import { changesByRound, checkpointsOf } from "./code.ts";
 import { redactedJson, redactorFor } from "./keys.ts";
@@ -13,9 +12,9 @@ import { openShell } from "./shell.ts";
 const LARGEST_REPORT = 19_000_000;
 
 /** A run's report as one page that needs no other file: the dashboard's app, with the run's data in it. */
-export async function htmlReport({ runDir, summary }: RunState, env = process.env): Promise<string> {
+export async function htmlReport({ runDir }: { runDir: string }, env = process.env): Promise<string> {
   const record = new RunRecord(runDir);
-  const run = record.contents(summary);
+  const run = record.contents();
   const packer = new Packer(await redactorFor(record.chronicle.history.settings, env));
 
   const criteria = run.features.flatMap(({ rows }) => rows.map(({ criterion }) => criterion.id));

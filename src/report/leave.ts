@@ -1,21 +1,30 @@
 import { randomUUID } from "node:crypto";
-import { rename, rm, writeFile } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { execaNode } from "execa";
 import { REPORT_FILE } from "../domain/addresses.ts";
 import { messageOf } from "../domain/errors.ts";
-import type { RunState } from "../run/state.ts";
+import { oneLine } from "../domain/text.ts";
 
-/** Writes the HTML report that every run leaves in its folder. Pass it as a run's `onClose`. It never throws. */
-export async function leaveReport(state: RunState, env = process.env): Promise<void> {
-  const file = join(state.runDir, REPORT_FILE);
+// From src/ and from dist/ alike.
+const WRITER = new URL("../../dist/report/writer.js", import.meta.url);
+const PATIENCE_MS = 5 * 60_000;
+
+/**
+ * Writes the HTML report that every run leaves in its folder. Pass it as a run's `onClose`. It never throws, and works
+ * in a process of its own, so that not even a crash or a lack of memory there can change how the run ends.
+ */
+export async function leaveReport({ runDir }: { runDir: string }, env = process.env): Promise<void> {
+  const file = join(runDir, REPORT_FILE);
   const draft = `${file}.${randomUUID()}`;
   try {
-    const { htmlReport } = await import("./html.ts");
-    await writeFile(draft, await htmlReport(state, env));
+    const options = { env, extendEnv: false, nodeOptions: [], ipc: false, timeout: PATIENCE_MS, reject: false };
+    const { failed, stdout, shortMessage } = await execaNode(WRITER, [runDir, draft], options);
+    if (failed) throw new Error(stdout || shortMessage);
     await rename(draft, file);
   } catch (error) {
     // An earlier report would tell of an earlier outcome.
     await Promise.allSettled([rm(draft), rm(file)]);
-    process.emitWarning(`The report of run ${state.summary.run} was not written: ${messageOf(error)}`);
+    process.emitWarning(`${file} was not written: ${oneLine(messageOf(error), 300)}`);
   }
 }

@@ -42,9 +42,9 @@ export class RunRecord {
     return `${this.#journal.wholeBytes}-${said}-${this.#isAlive}`;
   }
 
-  contents(summary = summaryOf(this.chronicle.history, this.#isAlive)): RunContents {
+  contents(): RunContents {
     return {
-      ...viewOf(this.chronicle, summary),
+      ...viewOf(this.chronicle, summaryOf(this.chronicle.history, this.#isAlive)),
       documents: documentsOf(this.runDir, this.chronicle).map(({ name, size }) => ({ name, size })),
       transcripts: this.#transcripts(),
     };

@@ -1,8 +1,7 @@
 import type { ActionOf, ActionResult, RunAction } from "../domain/actions.ts";
-import { leaveReport } from "../report/leave.ts";
 import type { RunRecord } from "../report/record.ts";
 import type { RoundApp } from "../run/round-app.ts";
-import { type RunState, readRun } from "../run/state.ts";
+import type { RunState } from "../run/state.ts";
 import type { Invocation } from "../run/store.ts";
 
 /** Resumes a run in a process that outlives the dashboard, and returns once it is under way. */
@@ -58,7 +57,7 @@ export class Actions {
   /** Brings the run's report up to date, which the user need not wait for. A running run will write its own. */
   #changed({ runDir, summary }: RunState): ActionResult {
     if (summary.outcome !== "running")
-      this.#reporting = this.#reporting.then(() => leaveReport(readRun(runDir), this.#invocation.env)).catch(() => {});
+      this.#reporting = this.#reporting.then(async () => (await import("../report/leave.ts")).leaveReport({ runDir }, this.#invocation.env));
     return {};
   }
 

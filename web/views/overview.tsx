@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
+import { addressOf, LATEST } from "../../src/domain/addresses.ts";
 import type { Item } from "../../src/domain/overview.ts";
 import { counted, duration, oneLine } from "../../src/domain/text.ts";
 import type { Cell } from "../../src/domain/view.ts";
@@ -44,6 +44,7 @@ export function Overview(): ReactNode {
           <p className="brief">
             <b>Spent</b> {spent} in {duration(activeMs)}, {counted(summary.rounds, roundWord(run))}
           </p>
+          {summary.outcome === "running" && <Following />}
           {isDesign(run) ? <Filmstrip /> : <Blade />}
         </div>
         {run.cover ? (
@@ -80,6 +81,19 @@ export function Overview(): ReactNode {
         </div>
       </div>
     </>
+  );
+}
+
+function Following(): ReactNode {
+  const { timeline, transcripts } = useRun();
+  const { subject = transcripts.at(-1)?.name } =
+    timeline.spans.findLast(({ lane }) => lane !== "harness" && lane !== "waiting") ?? {};
+  return (
+    subject && (
+      <p className="brief">
+        <b>Now</b> <Link to={addressOf.transcript(subject, LATEST)}>Follow the latest conversation</Link>
+      </p>
+    )
   );
 }
 

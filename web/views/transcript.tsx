@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
+import { addressOf, LATEST } from "../../src/domain/addresses.ts";
 import { counted, oneLine } from "../../src/domain/text.ts";
 import type { Entry, Listed } from "../../src/domain/view.ts";
 import { useDetail } from "../data/source.ts";
@@ -14,19 +14,20 @@ import { spelledOut } from "../words.ts";
 /** A night's conversation has thousands of entries. */
 const PAGE = 100;
 
-export function Transcript({ name, size, chosen, sought }: Listed & { chosen?: number; sought: string }): ReactNode {
+export function Transcript({ name, size, asked, sought }: Listed & { asked?: number; sought: string }): ReactNode {
   return (
     <>
       <h2>{spelledOut(name)}</h2>
       <Loaded query={useDetail("transcript", name, size)}>
         {(entries) => {
+          const chosen = asked === LATEST ? entries.length : asked;
           const start = Math.floor((Math.max(1, Math.min(chosen || 1, entries.length)) - 1) / PAGE) * PAGE;
           const end = Math.min(start + PAGE, entries.length);
           const jumps = {
             First: start > 0 && 1,
             Earlier: start > 0 && start,
             Later: end < entries.length && end + 1,
-            Latest: end < entries.length && entries.length,
+            Latest: asked !== LATEST && entries.length > 1 && LATEST,
           };
           const pager = (
             <p className="spaced quiet">
@@ -78,7 +79,7 @@ interface EntryProps {
   sought: string;
 }
 
-const bringIntoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "center" });
+const bringIntoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
 
 const EntryOf = memo(function EntryOf({ name, entry, number, isChosen, sought }: EntryProps): ReactNode {
   const { at, kind, text, tool, input = {}, isError, pictures = [] } = entry;

@@ -33,7 +33,7 @@ export function Transcripts({ name, entry, sought }: { name?: string; entry?: nu
       ? transcripts[0]
       : transcripts.find((each) => each.name === name);
   const transcript = shown ? (
-    <Transcript key={shown.name} {...shown} chosen={entry} sought={typed} />
+    <Transcript key={shown.name} {...shown} asked={entry} sought={typed} />
   ) : (
     <Empty title="There is no such transcript">Choose one from the list.</Empty>
   );
