@@ -75,5 +75,8 @@ async function embed({ names, file, type }: Original, isKeptWhole: boolean): Pro
 
 async function shrink(picture: Buffer): Promise<Buffer> {
   const { default: sharp } = await import("sharp");
-  return sharp(picture).resize({ width: SMALL_WIDTH, withoutEnlargement: true }).webp({ quality: 50, effort: 2 }).toBuffer();
+  return sharp(picture)
+    .resize({ width: SMALL_WIDTH, withoutEnlargement: true })
+    .webp({ quality: 50, effort: 2 })
+    .toBuffer();
 }

@@ -57,7 +57,9 @@ export class Actions {
   /** Brings the run's report up to date, which the user need not wait for. A running run will write its own. */
   #changed({ runDir, summary }: RunState): ActionResult {
     if (summary.outcome !== "running")
-      this.#reporting = this.#reporting.then(async () => (await import("../report/leave.ts")).leaveReport({ runDir }, this.#invocation.env));
+      this.#reporting = this.#reporting.then(async () =>
+        (await import("../report/leave.ts")).leaveReport({ runDir }, this.#invocation.env),
+      );
     return {};
   }
 

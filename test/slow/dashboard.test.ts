@@ -57,7 +57,7 @@ test("a run is watched, steered, stopped, resumed and looked into, and its repor
   await follow(page, "a counter");
   await shown(stamp(page)).toHaveText("running");
   await shown(page.getByRole("list", { name: "Criteria" })).toContainText("1 proved");
-  await shown(page.getByRole("link", { name: "Round 1: depth 5" })).toBeVisible();
+  await shown(page.getByRole("link", { name: "depth 5 in round 1" })).toBeVisible();
   await expectUsable(page);
   await shown(await perform(page, "Steer", { "Your note": "Make it red" })).toContainText("Noted.");
   await page.keyboard.press("Escape");
@@ -236,7 +236,8 @@ test("what a brief, a model or an app says stays text, and fetches nothing", asy
     await expectUsable(page);
     await shown(page.locator("main img, main script")).toHaveCount(0);
   }
-  await shown(page.locator(".prose a")).toHaveText(["docs"]);
+  const links = await page.locator(".prose a").evaluateAll((all) => all.map(({ href }) => href));
+  expect(new Set(links)).toEqual(new Set([`${bystander.url}tag`, `${bystander.url}docs`]));
   expect(bystander.requests).toEqual([]);
 
   for (const address of [

@@ -22,7 +22,7 @@ export function Picture({ file, caption }: { file: string; caption: string }): R
   const [isOpen, setOpen] = useState(false);
   return (
     <figure className="picture">
-      <button type="button" aria-label={`Enlarge: ${caption}`} onClick={() => setOpen(true)}>
+      <button type="button" title="Enlarge" onClick={() => setOpen(true)}>
         <Image file={file} alt={caption} />
       </button>
       <figcaption>{caption}</figcaption>

@@ -3,7 +3,7 @@ import { addressOf } from "../../src/domain/addresses.ts";
 import type { RoundView, Score } from "../../src/domain/view.ts";
 import { MarkScore } from "../actions/marks.tsx";
 import { useRun } from "../data/source.ts";
-import { capitalised, roundName, roundWord } from "../words.ts";
+import { capitalised, roundWord } from "../words.ts";
 import { Link } from "./link.tsx";
 
 const isShort = ({ score, threshold = 0 }: Score): boolean => score < threshold;
@@ -33,9 +33,10 @@ export function ScoreCharts(): ReactNode {
                     key={each.number}
                     to={addressOf.round(each.number)}
                     className={isShort(each) ? "short" : undefined}
-                    aria-label={`${roundName(run, each.number)}: ${dimension} ${each.score}`}
                   >
+                    <span className="unseen">{dimension} </span>
                     <b>{each.score}</b>
+                    <span className="unseen"> in {roundWord(run)} </span>
                     <span className="track">
                       {threshold && <span className="threshold" style={{ bottom: `${threshold * 10}%` }} />}
                       <span className="bar" style={{ height: `${each.score * 10}%` }} />
