@@ -6,6 +6,7 @@ import { callsIn } from "../lab/calibration/calls.ts";
 import { detectionOf } from "../lab/calibration/measures.ts";
 import { comparisonSection, type Section, sectionsOf } from "../lab/calibration/tables.ts";
 import type { Trial } from "../lab/calibration/trials.ts";
+import { leaveReport } from "../report/leave.ts";
 import { loadSettings } from "../run/settings.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 import { colorsFor, plain, printJson } from "./terminal.ts";
@@ -38,7 +39,7 @@ export async function calibrateCommand(dataset: string, flags: CalibrateFlags): 
       },
       onTrial: (trial) => trial.setback?.kind !== "paused" && say(trialLine(trial)),
     },
-    { ...invocation(), signal: stopSignal() },
+    { ...invocation(), signal: stopSignal(), onClose: leaveReport },
   );
   if (flags.json) printJson(calibration);
   else printCalibration(calibration);

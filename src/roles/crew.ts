@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Crew, Planner } from "../domain/crew.ts";
+import { passagesOf } from "../domain/passages.ts";
 import { newCriteriaOf } from "../domain/spec.ts";
 import { Stage, stagesOf } from "../domain/stage.ts";
 import { adoptCriteria } from "./adoption.ts";
@@ -31,8 +32,11 @@ function noPlanner(shop: Workshop): Planner {
     ...planner(shop),
     async plan(key, brief) {
       await takeBaseline(shop);
-      const sentences = [...new Intl.Segmenter(undefined, { granularity: "sentence" }).segment(brief)];
-      return adoptCriteria(shop, key, sentences.map(({ segment }) => segment.trim()).filter(Boolean));
+      return adoptCriteria(
+        shop,
+        key,
+        passagesOf(brief).map(({ text }) => text),
+      );
     },
     cutIntoSprints: (key) =>
       shop.journal.step(key, z.array(Stage), async () => {

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { dollars } from "../../domain/cost.ts";
 import { Paused, UsageError } from "../../domain/errors.ts";
 import { takeLock } from "../../journal/lock.ts";
-import { leaveReport } from "../../report/leave.ts";
 import { isFinished } from "../../run/control.ts";
 import { cacheFolder } from "../../run/folders.ts";
 import { type NewRun, type RunOptions, resumeRun, startRun } from "../../run/run.ts";
@@ -60,7 +59,6 @@ export async function openFolder(
       ...options,
       ...storeOf(key),
       signal,
-      onClose: leaveReport,
       onEvent(event, history) {
         if (event.type === "spent") spent += event.usd;
         if (spent >= budget) halt.abort(overCap);
