@@ -5,6 +5,7 @@ import { isUrl, type Target } from "../domain/target.ts";
 import { requireGit } from "../run/machine.ts";
 import type { Invocation } from "../run/store.ts";
 import { runsCommands } from "../run/target.ts";
+import { isReadable } from "../sandbox/access.ts";
 import { Checkpoints } from "../workspace/checkpoints.ts";
 import { isDependencyFolder } from "../workspace/files.ts";
 
@@ -22,7 +23,7 @@ function stampsIn(folder: string): string[] {
     .filter(({ name }) => !name.startsWith("."))
     .flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory() && !isDependencyFolder(path)) return stampsIn(path);
+      if (entry.isDirectory() && !isDependencyFolder(path) && isReadable(path)) return stampsIn(path);
       const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
       return `${path} ${stats?.size} ${stats?.ctimeNs}`;
     });

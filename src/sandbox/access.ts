@@ -1,3 +1,5 @@
+import { accessSync, constants } from "node:fs";
+
 /** The folders that one confined process may use, besides the system's. */
 export interface Access {
   /** Its HOME, which is writable. */
@@ -21,3 +23,13 @@ export type Jail = (access: Access) => Promise<(command: Command) => Command>;
 export const NOBODY = 65534;
 
 export const mustShedRoot = ({ notRoot }: Access): boolean => Boolean(notRoot) && process.getuid?.() === 0;
+
+/** Whether it exists and this user may read it. Docker and sudo leave files about that only root may. */
+export function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

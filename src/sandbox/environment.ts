@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { parse as parseIni } from "ini";
+import { isReadable } from "./access.ts";
 
 export type Environment = Record<string, string>;
 
@@ -73,7 +74,7 @@ function toolRoots(home = "/"): NodeJS.ProcessEnv {
 /** npm's and pip's own files hold tokens, so they stay hidden and only these settings are passed on. */
 function packageSettings(home = "/"): NodeJS.ProcessEnv {
   const read = (files: string[], section?: string): Record<string, unknown> => {
-    const parsed = files.filter(existsSync).map((file) => parseIni(readFileSync(file, "utf8")));
+    const parsed = files.filter(isReadable).map((file) => parseIni(readFileSync(file, "utf8")));
     return Object.assign({}, ...parsed.map((each) => (section ? each[section] : each)));
   };
   const npm = read([join(home, ".npmrc")]);

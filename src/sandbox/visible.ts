@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import which from "which";
+import { isReadable } from "./access.ts";
 import { CERTIFICATE_VARIABLES, type Environment, searchPath } from "./environment.ts";
 
 /** What every confined process may read, and the secrets inside it that it may not. */
@@ -48,7 +49,7 @@ export function viewOfMachine(environment: Environment, secret: string[]): View 
     (name) => `/etc/${name}`,
   );
   const certificates = CERTIFICATE_VARIABLES.flatMap((name) => environment[name] ?? []).filter(isAbsolute);
-  const programs = programFolders(environment).filter(needsShowing);
+  const programs = programFolders(environment).filter(isReadable).filter(needsShowing);
   const toolchains = existing([...programs.flatMap(withInstallRoot), ...managedInstalls(environment)]);
   const credentials = programs.flatMap((folder) =>
     readdirSync(folder)

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { cp, readdir, rename } from "node:fs/promises";
-import { join } from "node:path";
+import { chmod, cp, lstat, readdir, rename } from "node:fs/promises";
+import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { UsageError } from "../domain/errors.ts";
 
@@ -40,7 +40,14 @@ export function guideTo(stack: Stack): string {
 /** Puts a stack's small running app in the workspace. A file that is already there stays. */
 export async function laySkeleton(stack: Stack, workspace: string): Promise<void> {
   for (const skeleton of stack.map((layer) => join(layer, "skeleton")).toReversed()) {
-    if (existsSync(skeleton)) await cp(skeleton, workspace, { recursive: true, force: false, verbatimSymlinks: true });
+    if (!existsSync(skeleton)) continue;
+    await cp(skeleton, workspace, { recursive: true, force: false, verbatimSymlinks: true });
+    // A copy keeps its modes, and some package managers make what they install read-only.
+    for (const { parentPath, name } of await readdir(skeleton, { recursive: true, withFileTypes: true })) {
+      const copy = join(workspace, relative(skeleton, parentPath), name);
+      const stats = await lstat(copy);
+      if (!stats.isSymbolicLink()) await chmod(copy, stats.mode | 0o200);
+    }
   }
   // npm leaves files named .gitignore out of a package.
   const names = await readdir(workspace);

@@ -5,14 +5,15 @@ import type { AddressInfo } from "node:net";
 import { basename } from "node:path";
 import sirv from "sirv";
 import type { AppSource } from "../domain/app.ts";
+import { isReadable } from "../sandbox/access.ts";
 import { isInside } from "../sandbox/visible.ts";
 
-/** Copies what a web server would show: no dot files, and nothing behind a link that leads out of the folder. */
+/** Copies what a web server would show: no dot files, nothing unreadable, and nothing behind a link that leads out of the folder. */
 export async function copySite(from: string, to: string, skip: string): Promise<void> {
   const root = await realpath(from);
   const isShown = async (path: string): Promise<boolean> => {
     const real = await realpath(path).catch(() => undefined);
-    if (!real || !isInside(root, real) || real === skip) return false;
+    if (!real || !isInside(root, real) || real === skip || !isReadable(real)) return false;
     const stats = await stat(real);
     if (!stats.isFile() && !stats.isDirectory()) return false;
     // A link to a folder above itself would be copied for ever.

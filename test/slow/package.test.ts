@@ -31,7 +31,12 @@ async function createMachine() {
   chmodSync(world.root, 0o755);
   if (identity.uid) await execa("chown", ["-R", `${NOBODY}:${NOBODY}`, own]);
   const { ANTHROPIC_API_KEY, WHETSTONE_HOME, ...rest } = world.env;
-  const env = { ...rest, HOME: home, TMPDIR: temporary, PATH: [bin, rest.PATH].join(delimiter) };
+  const env = {
+    ...rest,
+    HOME: home,
+    TMPDIR: temporary,
+    PATH: [bin, join(home, "closed-bin"), rest.PATH].join(delimiter),
+  };
   const asUser = (program, args) =>
     execa(program, args, { cwd: work, env, extendEnv: false, reject: false, ...identity });
   expect((await asUser("id", ["-u"])).stdout).toMatch(/^[1-9]\d*$/);
@@ -94,8 +99,28 @@ test("from a git URL, installed in a project", async () => {
       'services: { web: { seed: touch "$DATA_DIR/app.db", start: node server.js } }\ndatabase: app.db',
     "sql.yaml": "{ title: SQL, steps: [{ expect: sql, query: select 1 as n, equals: [{ n: 1 }] }] }",
   });
-  const checked = await asUser(whetstone, ["check", "app", "sql.yaml"]);
-  expect(checked.exitCode, checked.stdout + checked.stderr).toBe(0);
+  // Docker and sudo leave things about that this user cannot read.
+  const closed = ["app/pgdata", "app/key.pem", "site/uploads", "../.npmrc", "../closed-bin"].map((name) =>
+    join(work, name),
+  );
+  writeFiles(work, {
+    "app/pgdata/a": "",
+    "app/key.pem": "",
+    "site/uploads/a": "",
+    "../.npmrc": "",
+    "../closed-bin/a": "",
+  });
+  writeFiles(work, {
+    "site/index.html": "Hello",
+    "hello.yaml": "{ title: Hi, steps: [{ expect: text, equals: Hello }] }",
+  });
+  for (const path of closed) chmodSync(path, 0o111);
+  const checked = [
+    await asUser(whetstone, ["check", "app", "sql.yaml"]),
+    await asUser(whetstone, ["check", "site", "hello.yaml"]),
+  ];
+  for (const path of closed) chmodSync(path, 0o755);
+  for (const { exitCode, stdout, stderr } of checked) expect(exitCode, stdout + stderr).toBe(0);
 
   // With the package's own declarations checked too, and none of its development dependencies.
   const examples = Object.fromEntries(
