@@ -41,10 +41,11 @@ export function installPackages() {
 
 function buildIfStale() {
   const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const builtAt = changedAt("dist/cli/main.js");
-  const sources = ["src", "web"]
-    .filter((folder) => existsSync(join(root, folder)))
-    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)));
+  // Each part of the build is asked, so that one that failed halfway is done again.
+  const builtAt = Math.min(...["dist/cli/main.js", "dist/web/app.js", "schemas/settings.json"].map(changedAt));
+  const sources = ["src", "web"].flatMap((folder) =>
+    [".", ...readdirSync(join(root, folder), { recursive: true })].map((name) => join(folder, name)),
+  );
   if (sources.some((file) => changedAt(file) > builtAt)) run(process.execPath, "scripts/build.mjs");
 }
 

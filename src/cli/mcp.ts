@@ -1,4 +1,5 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { Paused } from "../domain/errors.ts";
 import { serve } from "../mcp/server.ts";
 import { readAppSettings } from "../run/app-settings.ts";
 import { loadSettings } from "../run/settings.ts";
@@ -16,4 +17,5 @@ export async function mcp(location: string | undefined, flags: Flags, version: s
   if (process.stdin.isTTY) console.error("Waiting for an MCP client on standard input. Ctrl-C stops.");
   await serve(transport, probing, { location, reset: flags.reset, allowWrites: flags.allowWrites }, version);
   process.stdin.destroy();
+  if (signal.aborted && !(signal.reason instanceof Paused)) throw signal.reason;
 }

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import type { Mask } from "../domain/secrets.ts";
 import type { FileChange, FileContents } from "../domain/view.ts";
+import { isReadable } from "../sandbox/access.ts";
 import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
 
 // Outranks the workspace's .gitattributes, so that files come back byte for byte and no filter is looked up.
@@ -187,21 +188,25 @@ export class Checkpoints {
     for (let folders = [""]; folders.length > 0; ) {
       const entries = (await Promise.all(folders.map((folder) => this.#entriesOf(folder)))).flat();
       const ignored = honourIgnores ? await this.#ignored(entries.map(({ path }) => path)) : new Set();
-      const kept = entries.filter(({ path }) => !ignored.has(path));
+      // What this user cannot read, their app cannot either. A restore must still see such a file, or it would replace it.
+      const kept = entries.filter(
+        ({ path, isFolder, isLink }) =>
+          !ignored.has(path) && (isLink || (!honourIgnores && !isFolder) || isReadable(join(this.#folder, path))),
+      );
       for (const { path, isFolder } of kept) if (!isFolder) files.push(path);
       folders = kept.filter(({ isFolder }) => isFolder).map(({ path }) => `${path}/`);
     }
     return files;
   }
 
-  async #entriesOf(folder: string): Promise<{ path: string; isFolder: boolean }[]> {
+  async #entriesOf(folder: string): Promise<{ path: string; isFolder: boolean; isLink: boolean }[]> {
     const entries = await readdir(join(this.#folder, folder), { withFileTypes: true });
     return entries
       .filter(
         (entry) =>
           !NEVER_KEPT.includes(entry.name) && (entry.isFile() || entry.isDirectory() || entry.isSymbolicLink()),
       )
-      .map((entry) => ({ path: folder + entry.name, isFolder: entry.isDirectory() }))
+      .map((entry) => ({ path: folder + entry.name, isFolder: entry.isDirectory(), isLink: entry.isSymbolicLink() }))
       .filter(
         ({ path, isFolder }) => path !== DELIVERED_DATA && !(isFolder && isDependencyFolder(join(this.#folder, path))),
       );
