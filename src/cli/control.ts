@@ -25,13 +25,12 @@ export async function stop(id: string | undefined, flags: Flags): Promise<void> 
 }
 
 export async function steer(note: string, id: string | undefined, flags: Flags): Promise<void> {
-  confirm(await control.steer(await findRun(invocation(), id), note), "Noted.", flags);
+  await confirm(await control.steer(await findRun(invocation(), id), note), "Noted.", flags);
 }
 
 export async function waive(criterion: string, reason: string, id: string | undefined, flags: Flags): Promise<void> {
   const state = await control.waive(await findRun(invocation(), id), criterion, reason);
-  confirm(state, `${criterion} is waived.`, flags);
-  if (state.summary.outcome !== "running") await leaveReport(state);
+  await confirm(state, `${criterion} is waived.`, flags);
 }
 
 export async function restore(round: string, id: string | undefined, flags: Flags): Promise<void> {
@@ -56,7 +55,8 @@ export async function prune(flags: Flags): Promise<void> {
   else console.log(`Deleted ${counted(deleted.length, "run")}.`);
 }
 
-function confirm({ summary }: RunState, text: string, { json }: Flags): void {
+async function confirm({ runDir, summary }: RunState, text: string, { json }: Flags): Promise<void> {
+  if (summary.outcome !== "running") await leaveReport({ runDir });
   if (json) printJson(summary);
   else
     console.log(summary.outcome === "running" ? text : `${text} It takes effect on: whetstone resume ${summary.run}`);

@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { quote } from "shell-quote";
 import { REPORT_FILE } from "../domain/addresses.ts";
 import type { Item, Overview } from "../domain/overview.ts";
 import { resumeInProgram } from "../domain/own-mode.ts";
 import { counted, oneLine } from "../domain/text.ts";
+import { journalFile } from "../journal/file.ts";
 import type { Flags } from "./flags.ts";
 import { type Colors, colorsFor, duration, plain, printJson } from "./terminal.ts";
 
@@ -54,6 +55,9 @@ function screen(run: Shown, { bold, dim, green, red, yellow }: Colors, width: nu
   ].join("\n\n");
 }
 
+/** A report that is older than the journal, as after a crash, would tell of an earlier outcome. */
+const changedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
 function facts({ runDir, overview }: Shown): [string, string | false | 0 | undefined][] {
   const { summary, startCommand, change, exchange, fallbackModels, moreRounds, ownMode } = overview;
   const nearby = relative(process.cwd(), summary.dir);
@@ -69,7 +73,7 @@ function facts({ runDir, overview }: Shown): [string, string | false | 0 | undef
     ["Spent", `${overview.spent} in ${duration(overview.activeMs)}, ${counted(summary.rounds, "round")}`],
     ["Model", fallbackModels.length > 0 && `fell back to ${fallbackModels.join(", ")} for part of the run`],
     ["Record", runDir],
-    ["Report", summary.outcome !== "running" && existsSync(report) && report],
+    ["Report", changedAt(report) >= changedAt(journalFile(runDir)) && report],
     ["Look", `whetstone ui ${summary.run}`],
     ["Checks", exchange === "checks" && join(runDir, "exchange/checks")],
     ["Gallery", exchange === "gallery" && join(runDir, "exchange")],

@@ -40,10 +40,15 @@ export function addEffort(first: Effort, second: Effort): Effort {
 export function applyToEfforts(efforts: Efforts, event: Event, activeMs: number, round: number): void {
   const elapsed = activeMs - efforts.countedMs;
   const waitedMs = Math.min(elapsed, efforts.waitLeftMs);
-  const { usd, usage } = event.type === "spent" ? event : NO_EFFORT;
-  const before = efforts.byStep.get(efforts.current) ?? { ...NO_EFFORT, round };
-  const after = addEffort(before, { activeMs: elapsed, waitedMs, usd, usage });
-  efforts.byStep.set(efforts.current, { ...after, round: before.round });
+  // Changed in place, since this runs for each of a night's tens of thousands of events.
+  const effort = efforts.byStep.get(efforts.current) ?? { ...NO_EFFORT, round };
+  efforts.byStep.set(efforts.current, effort);
+  effort.activeMs += elapsed;
+  effort.waitedMs += waitedMs;
+  if (event.type === "spent") {
+    effort.usd += event.usd;
+    effort.usage = addUsage(effort.usage, event.usage);
+  }
   efforts.countedMs = activeMs;
   efforts.waitLeftMs -= waitedMs;
 

@@ -45,7 +45,7 @@ export class JournalReader {
     const added = readFrom(this.#file, this.wholeBytes);
     const whole = added.lastIndexOf("\n") + 1;
     const lines = added.toString("utf8", 0, whole).split("\n").slice(0, -1);
-    const events = lines.flatMap((line, index) => parseLine(line, `${this.#file}:${this.#lines + index + 1}`));
+    const events = lines.flatMap((line, index) => parseLine(line, this.#file, this.#lines + index + 1));
     this.wholeBytes += whole;
     this.#lines += lines.length;
     return events;
@@ -63,15 +63,17 @@ function readFrom(file: string, position: number): Buffer {
 }
 
 /** A line holds one event, or a list of events that count only together. */
-function parseLine(line: string, place: string): Event[] {
+function parseLine(line: string, file: string, number: number): Event | Event[] {
   try {
     const value: unknown = JSON.parse(line);
-    if (place.endsWith(":1")) refuseNewerFormat(value, place);
-    return [value].flat().map((event) => Event.parse(event));
+    if (number === 1) refuseNewerFormat(value, `${file}:1`);
+    return Array.isArray(value) ? value.map((event) => Event.parse(event)) : Event.parse(value);
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new UsageError(`${place} is damaged: ${cause}\nRepair that line, or cut the file off just before it.`);
+    throw new UsageError(
+      `${file}:${number} is damaged: ${cause}\nRepair that line, or cut the file off just before it.`,
+    );
   }
 }
 

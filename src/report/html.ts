@@ -76,6 +76,7 @@ function byImportance(run: RunContents, proofs: Proof[], ofFindings: Replay[]): 
 }
 
 async function packCode(packer: Packer, { runDir, chronicle }: RunRecord, env: NodeJS.ProcessEnv): Promise<void> {
+  if (chronicle.history.start.target) return;
   const checkpoints = await checkpointsOf(runDir, env);
   const changes = await changesByRound(checkpoints, chronicle.history);
   packer.add("changes", [["all", changes]]);

@@ -1,6 +1,5 @@
 import { Mask } from "../domain/secrets.ts";
 import type { Settings } from "../domain/settings.ts";
-import { readAppSettings } from "../run/app-settings.ts";
 
 const MODEL_KEY = /\bsk-ant-[\w-]{16,}/g;
 /** Anything shorter is a placeholder or a plain word. */
@@ -19,9 +18,15 @@ export async function redactorFor(settings: Settings, env: NodeJS.ProcessEnv): P
     { ANTHROPIC_API_KEY: ANTHROPIC_API_KEY.trim(), ANTHROPIC_AUTH_TOKEN: ANTHROPIC_AUTH_TOKEN.trim() },
     (_name, value) => value.length >= SHORTEST_KEY,
   );
-  // The files may have moved since the run, which must not cost the user a report.
-  const app = (await readAppSettings(settings).catch(() => undefined))?.mask.forCode() ?? new Mask();
+  const app = await appSecrets(settings);
   return (text) => app.text(keys.text(text)).replace(MODEL_KEY, "[ANTHROPIC_API_KEY]");
+}
+
+async function appSecrets(settings: Settings): Promise<Mask> {
+  if (settings.appEnv === undefined && settings.login === undefined) return new Mask();
+  const { readAppSettings } = await import("../run/app-settings.ts");
+  // The files may have moved since the run, which must not cost the user a report.
+  return (await readAppSettings(settings).catch(() => undefined))?.mask.forCode() ?? new Mask();
 }
 
 export function redactedJson(value: unknown, redact: Redact): string {

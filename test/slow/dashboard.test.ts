@@ -90,7 +90,7 @@ test("a run is watched, steered, stopped, resumed and looked into, and its repor
   await perform(page, "Mark as wrong", { "What you saw": "Twos are fine" });
   await shown(page.getByText("F1.1 should have passed")).toBeVisible();
   await follow(page, "what changed since");
-  await shown(page.locator(".diff .added")).toContainText("counting in twos");
+  await shown(page.locator(".diff .added", { hasText: "counting in twos" })).toBeVisible();
   await expectUsable(page);
 
   // Round 2's app is another origin, and has no way to the dashboard.
@@ -134,7 +134,7 @@ test("a run is watched, steered, stopped, resumed and looked into, and its repor
   await report.goto(reportOf(runDir, addressOf.criterion("F1.1", 2)));
   await expectEvidence(report);
   await follow(report, "what changed since");
-  await shown(report.locator(".diff .added")).toContainText("counting in twos");
+  await shown(report.locator(".diff .added", { hasText: "counting in twos" })).toBeVisible();
   await follow(report, "Documents");
   await shown(report.getByText("Doormen.")).toBeVisible();
   await expectUsable(report);

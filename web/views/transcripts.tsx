@@ -1,5 +1,5 @@
 import { useQueries } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { addressOf } from "../../src/domain/addresses.ts";
 import { counted } from "../../src/domain/text.ts";
 import type { Entry } from "../../src/domain/view.ts";
@@ -71,7 +71,7 @@ export function Transcripts({ name, entry, sought }: { name?: string; entry?: nu
 
 const wordsOf = ({ tool = "", input = {}, text }: Entry): string => [tool, ...Object.values(input), text].join("\n");
 
-function Hits({ sought }: { sought: string }): ReactNode {
+const Hits = memo(function Hits({ sought }: { sought: string }): ReactNode {
   const source = useSource();
   // A search is of the transcripts as they were when it began, or a live run would keep starting it again.
   const [transcripts] = useState(useRun().transcripts);
@@ -117,4 +117,4 @@ function Hits({ sought }: { sought: string }): ReactNode {
       </ul>
     </>
   );
-}
+});
