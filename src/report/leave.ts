@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { rename, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { REPORT_FILE } from "../domain/addresses.ts";
@@ -19,9 +19,8 @@ export async function leaveReport({ runDir }: { runDir: string }, env = process.
   const draft = `${file}.${randomUUID()}`;
   try {
     const options = { env, extendEnv: false, nodeOptions: [], ipc: false, timeout: PATIENCE_MS, reject: false };
-    const { failed, stdout, shortMessage } = await execaNode(WRITER, [runDir, draft], options);
+    const { failed, stdout, shortMessage } = await execaNode(WRITER, [runDir, draft, file], options);
     if (failed) throw new Error(stdout || shortMessage);
-    await rename(draft, file);
   } catch (error) {
     // An earlier report would tell of an earlier outcome.
     await Promise.allSettled([rm(draft), rm(file)]);

@@ -1,11 +1,12 @@
-// The process that `leaveReport` starts: writer.js RUN_FOLDER FILE
-import { writeFile } from "node:fs/promises";
+// The process that `leaveReport` starts: writer.js RUN_FOLDER DRAFT FILE
+import { rename, writeFile } from "node:fs/promises";
 import { messageOf } from "../domain/errors.ts";
 import { htmlReport } from "./html.ts";
 
-const [runDir = "", file = ""] = process.argv.slice(2);
+const [runDir = "", draft = "", file = ""] = process.argv.slice(2);
 try {
-  await writeFile(file, await htmlReport({ runDir }));
+  await writeFile(draft, await htmlReport({ runDir }));
+  await rename(draft, file);
 } catch (error) {
   console.log(messageOf(error));
   process.exitCode = 1;

@@ -40,7 +40,7 @@ export function viewer() {
 
 /** Starts `whetstone ui` in a world. */
 export async function startUi(world, ...args) {
-  const server = world.cli(["ui", ...args]);
+  const server = world.cli(["ui", ...args], { forceKillAfterDelay: false });
   const stop = async () => {
     server.kill();
     return server;

@@ -46,12 +46,15 @@ export function Changes(asked: { from?: number; to?: number }): ReactNode {
 }
 
 function Files({ files }: { files: FileChange[] }): ReactNode {
+  // An edit says more than a new file, of which the harness too adds many.
+  const isEdit = ({ before, after }: FileChange): number => Number(Boolean(before && after));
+  const editsFirst = files.toSorted((first, second) => isEdit(second) - isEdit(first));
   return (
     <>
       <p className="quiet">
         {files.length === 0 ? "No file differs." : `${counted(files.length, "file differs", "files differ")}.`}
       </p>
-      <Some of={files} first={200}>
+      <Some of={editsFirst} first={200}>
         {(shown) =>
           shown.map((file, index) => (
             <Fold
