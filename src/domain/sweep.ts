@@ -10,6 +10,9 @@ export const SweepFinding = z.object({
 });
 export type SweepFinding = z.infer<typeof SweepFinding>;
 
+/** Ends the target of a crash that takes a translated page. No step translates one, so a role cannot confirm it. */
+export const WHEN_TRANSLATED = "(page translated)";
+
 /** What two sightings of one crash share, on whatever port and line. */
 export function crashKey({ target, detail }: SweepFinding): string {
   return /Uncaught ([^(\n]*)/.exec(detail)?.[1]?.replace(/\d+/g, "0").trim() ?? target;

@@ -52,11 +52,19 @@ export function fileFinding(bench: Bench): Tool {
     ];
   }
 
+  function widen(finding: Finding, criteria: string[]): string {
+    const added = criteria.filter((id) => !criteriaBrokenBy(finding).includes(id));
+    if (added.length === 0) return `Already filed as ${finding.id}.`;
+    const alsoBreaks = [...(finding.alsoBreaks ?? []), ...added];
+    shop.journal.append({ type: "finding-filed", finding: { ...finding, alsoBreaks } });
+    return `${finding.id} now breaks ${added.join(" and ")} too.`;
+  }
+
   return defineTool({
     name: "file_finding",
     description:
       "Report a bug, with a check that expects the right behaviour and so fails now. It blocks the round if it names " +
-      "a criterion or a harm, and stays open until that check passes.",
+      "a criterion or a harm, and stays open until that check passes. An open finding's title adds criteria to it.",
     input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
     shown: z.object({
       ...FindingDraft.shape,
@@ -67,8 +75,8 @@ export function fileFinding(bench: Bench): Tool {
       const twin = [...ledger.findings.values()].find(
         (each) => each.title === draft.title && each.checkpoint === checkpoint,
       );
-      if (twin) return `Already filed as ${twin.id}.`;
       for (const id of criteriaBrokenBy(draft)) criterionNamed(bench, id);
+      if (twin) return widen(twin, criteriaBrokenBy(draft));
       const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
       let saved: NewEvent[] = [];
       if (check) {

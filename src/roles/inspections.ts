@@ -3,6 +3,7 @@ import { openQuestions, type Question } from "../domain/agenda.ts";
 import type { Dispute } from "../domain/finding.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../domain/ledger.ts";
 import { criteriaOf, type Spec } from "../domain/spec.ts";
+import { WHEN_TRANSLATED } from "../domain/sweep.ts";
 import { isReadOnly, isUrl } from "../domain/target.ts";
 import { oneLine } from "../domain/text.ts";
 import { retargetCheck, saveChecks, saveSetup } from "./check-tools.ts";
@@ -61,6 +62,7 @@ export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
     task() {
       const { criteria } = verdictOn(shop, currentRound(shop));
       const leads = (evidence().sweep ?? [])
+        .filter(({ target }) => !target.endsWith(WHEN_TRANSLATED))
         .toSorted((first, second) => first.severity.localeCompare(second.severity))
         .slice(0, MOST_LEADS)
         .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
@@ -118,7 +120,7 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
   const { target, repository } = shop.journal.history.start;
   const later = round.stage?.later ?? [];
   const filed = [...blockers, ...knownIssues].map(
-    ({ id, title, check }) => `${id} ${oneLine(title, 120)}${check ? ` (check ${check})` : ""}`,
+    ({ id, title, check }) => `${id} ${oneLine(title, 300)}${check ? ` (check ${check})` : ""}`,
   );
   return {
     round: String(round.number),
@@ -131,7 +133,7 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
         `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,
       `The whole spec is in ${shop.publish("spec.md", specMarkdown(spec))}.`,
       section("Set-ups already saved", setupsText(ledger)),
-      section("Findings already open, not to be filed again", bullets(filed)),
+      section("Findings already open", bullets(filed)),
     ),
   };
 }

@@ -156,3 +156,14 @@ test("an evaluator that is stopped after its last check still gets to file what 
     reason: expect.stringMatching(/blocking finding/),
   });
 });
+
+test("a finding that is filed again takes on the new criterion, and is not doubled", async () => {
+  const world = await createWorld([
+    planning(call("submit_spec", specWith(STORY, { ...STORY, text: "Two clicks add two." }))),
+    building(1, write(counterFiles({ step: 2 })), handOver()),
+    testing(1, fileBug(), fileBug(undefined, { criterion: "F1.2", check: undefined })),
+    ...happyScenes,
+  ]);
+  const { summary, history } = await world.build({ rounds: 1 });
+  expect([summary.criteria.failed, history.ledger.findings.size]).toEqual([2, 1]);
+});

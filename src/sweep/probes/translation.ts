@@ -1,4 +1,5 @@
 import type { Browser } from "../../browser/chromium.ts";
+import { WHEN_TRANSLATED } from "../../domain/sweep.ts";
 import type { Lead } from "../frontier.ts";
 import { look } from "../page/look.ts";
 import { translatePage } from "../page/translate.ts";
@@ -89,7 +90,7 @@ export class TranslationTrials {
     new Scene(visitor, this.report, [...lead.trail, lead.move]).found({
       kind: "crash",
       severity: "warning",
-      target: `${targetOf(lead.move)} (page translated)`,
+      target: `${targetOf(lead.move)} ${WHEN_TRANSLATED}`,
       seen:
         `This works as it is, but when the browser has translated the page before the last step, the page ${outcome}: ` +
         `${thrown} A translator replaces text nodes, so text that comes and goes needs an element of its own.`,
