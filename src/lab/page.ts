@@ -45,12 +45,12 @@ thead th { color: var(--muted); font-size: 0.8125rem; font-weight: 600; }
 tbody tr { border-top: 1px solid var(--rule); }
 td small { display: block; }
 @media (max-width: 40rem) {
-  .stacks thead { display: none; }
-  .stacks tr { display: block; padding: 0.5rem 0; }
-  .stacks tbody tr:first-child { border-top: 0; }
-  .stacks tbody th { display: block; padding-block: 0.15rem; }
-  .stacks td { display: grid; grid-template-columns: 40% minmax(0, 1fr); gap: 0.75rem; padding-block: 0.15rem; }
-  .stacks td::before { content: attr(data-label); color: var(--muted); }
+  .table thead { display: none; }
+  .table tr { display: block; padding: 0.5rem 0; }
+  .table tbody tr:first-child { border-top: 0; }
+  .table tbody th { display: block; padding-block: 0.15rem; }
+  .table td { display: grid; grid-template-columns: 40% minmax(0, 1fr); gap: 0.75rem; padding-block: 0.15rem; }
+  .table td::before { content: attr(data-label); color: var(--muted); }
 }`;
 
 /** A whole document that needs no other file, runs no script and reaches no server. */
@@ -79,13 +79,13 @@ ${body}
 
 type Content = Html | string | number | undefined;
 
-/** The first cell names its row. On a phone each row becomes a labelled list, unless the table is a `grid`. */
-export function table(headings: string[], rows: Content[][], { grid = false } = {}): Html {
+/** The first cell names its row. On a phone each row becomes a labelled list. */
+export function table(headings: string[], rows: Content[][]): Html {
   const row = ([name, ...cells]: Content[]): Html =>
     html`<tr><th scope="row">${name}</th>${cells.map(
       (cell, index) => html`<td data-label="${headings[index + 1]}"><div>${cell}</div></td>`,
     )}</tr>`;
-  return html`<div class="table ${grid ? "grid" : "stacks"}" tabindex="0"><table>
+  return html`<div class="table" tabindex="0"><table>
 <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
 <tbody>${rows.map(row)}</tbody>
 </table></div>`;
