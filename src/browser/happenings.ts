@@ -25,6 +25,7 @@ export class Happenings {
   readonly #answers: Answer[] = [];
   readonly #origins: readonly URL[];
   readonly #log = new Set<string>();
+  readonly #silentHosts = new Set<string>();
   #unread = new Map<string, number>();
 
   constructor(origins: readonly URL[]) {
@@ -57,7 +58,8 @@ export class Happenings {
       if (reason !== "net::ERR_ABORTED") this.#keep("network", `${this.#describe(request)} failed: ${reason}`);
       if (request.isNavigationRequest() && !this.#isOwn(request))
         this.note(`did not leave the app for ${request.url()}`);
-      else if (reason !== "net::ERR_ABORTED") this.note(`${this.#describe(request)} failed: ${reason}`);
+      else if (reason !== "net::ERR_ABORTED" && this.#isNews(request))
+        this.note(`${this.#describe(request)} failed: ${reason}`);
     });
     page.on("dialog", (dialog) => this.#answer(dialog).catch(() => {}));
     page.on("download", (download) => {
@@ -103,6 +105,13 @@ export class Happenings {
   #error(line: string): void {
     if (this.errors.size < MAX_NOTES) this.errors.add(clip(fold(line), 300));
     this.note(line);
+  }
+
+  /** Offline, every font and photo fails again on every page. One of them says as much for its host. */
+  #isNews(failed: Request): boolean {
+    if (this.#isOwn(failed) || !["font", "image", "stylesheet"].includes(failed.resourceType())) return true;
+    const { host } = new URL(failed.url());
+    return !this.#silentHosts.has(host) && Boolean(this.#silentHosts.add(host));
   }
 
   #isOwn(request: Request): boolean {

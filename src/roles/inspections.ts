@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { openQuestions, type Question } from "../domain/agenda.ts";
-import type { Dispute } from "../domain/finding.ts";
+import { criteriaBrokenBy, type Dispute } from "../domain/finding.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../domain/ledger.ts";
 import { criteriaOf, type Spec } from "../domain/spec.ts";
 import { WHEN_TRANSLATED } from "../domain/sweep.ts";
@@ -119,9 +119,10 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
   const { blockers, knownIssues } = verdictOn(shop, round);
   const { target, repository } = shop.journal.history.start;
   const later = round.stage?.later ?? [];
-  const filed = [...blockers, ...knownIssues].map(
-    ({ id, title, check }) => `${id} ${oneLine(title, 300)}${check ? ` (check ${check})` : ""}`,
-  );
+  const filed = [...blockers, ...knownIssues].map((finding) => {
+    const ties = [...criteriaBrokenBy(finding), finding.check && `check ${finding.check}`].filter(Boolean).join(", ");
+    return `${finding.id} ${oneLine(finding.title, 300)}${ties && ` (${ties})`}`;
+  });
   return {
     round: String(round.number),
     app: paragraphs(
