@@ -32,10 +32,11 @@ export function openShell(origin: "'self'" | "'none'"): Shell {
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
+  // A browser's translation replaces the text that React holds on to, and live figures would then stand still.
   return {
     policy,
     page: ({ before, after } = { before: "", after: "" }) => `<!doctype html>
-<html lang="en">
+<html lang="en" translate="no">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">

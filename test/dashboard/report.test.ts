@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { execaNode } from "execa";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { albumOf } from "../../src/report/album.ts";
@@ -9,7 +10,7 @@ import { htmlReport } from "../../src/report/html.ts";
 import { leaveReport } from "../../src/report/leave.ts";
 import { Packer } from "../../src/report/packer.ts";
 import { readRun } from "../../src/run/state.ts";
-import { KEY, temporaryFolder, writeFiles } from "../support/world.ts";
+import { BIN, KEY, temporaryFolder, writeFiles } from "../support/world.ts";
 import { recordRun, SPEC } from "./recorded.ts";
 
 /** With its compressed parts opened, since a secret could hide in those. */
@@ -81,4 +82,19 @@ test("a report that cannot be written throws nothing and leaves nothing", async 
   other.add({ type: "nonsense" });
   await leaveReport(otherState, env);
   expect(existsSync(join(other.runDir, "report.html"))).toBe(false);
+});
+
+test("`report` writes each file that it is given, and refuses an unknown format before it writes any", async () => {
+  const { store, env, runDir } = recordRun([{ type: "spec-written", spec: SPEC }]);
+  const report = (...args) => execaNode(BIN, ["report", ...args], { cwd: store, env, extendEnv: false, reject: false });
+  const refused = await report("--out", "a.html", "--out", "a.pdf");
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("a.pdf names no format") });
+  expect(readdirSync(store)).toEqual(["runs"]);
+
+  const { exitCode, stdout } = await report("--json", "--out", "out/a.html", "--out", "a.md");
+  expect(exitCode).toBe(0);
+  const { files, ...summary } = JSON.parse(stdout);
+  expect(summary).toEqual(readRun(runDir).summary);
+  expect(files).toHaveLength(2);
+  for (const file of files) expect(readFileSync(file, "utf8")).toContain("It looks calm");
 });

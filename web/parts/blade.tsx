@@ -10,7 +10,9 @@ const STANDINGS: Cell[] = ["proved", "judged", "failed", "unverified", "waived"]
 
 /** The app as a blade, with a length of its edge for each criterion: honed where proved, and nicked where failing. */
 export function Blade(): ReactNode {
-  const { features } = useRun();
+  const { features, rounds, roundInWorkspace = 0 } = useRun();
+  const isUntested = rounds[roundInWorkspace - 1]?.isReviewed === false;
+  const lastTested = isUntested ? rounds.findLast(({ isReviewed }) => isReviewed) : undefined;
   const rows = features.flatMap((feature) => feature.rows);
   if (rows.length === 0) return null;
   return (
@@ -51,6 +53,12 @@ export function Blade(): ReactNode {
           );
         })}
       </ul>
+      {lastTested?.counts && (
+        <p className="quiet">
+          QA of round {roundInWorkspace} is not over. In round {lastTested.number}, {lastTested.counts.passed} passed
+          and {lastTested.counts.failed} failed.
+        </p>
+      )}
     </div>
   );
 }

@@ -56,7 +56,7 @@ export function Findings({ id }: { id?: string }): ReactNode {
             title="Disputes"
             none="The generator has disputed nothing."
             remarks={disputes.map(({ about, round, reason, ruling }) => [
-              `${about}, after round ${round}'s build: ${reason}`,
+              `${about}, in round ${round}: ${reason}`,
               ruling ? `Ruled ${ruling.decision}: ${ruling.reason}` : "Not ruled on yet.",
             ])}
           />
