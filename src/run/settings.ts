@@ -4,7 +4,7 @@ import { defu } from "defu";
 import { z } from "zod";
 import { describeIssue, parseYaml } from "../domain/documents.ts";
 import { UsageError } from "../domain/errors.ts";
-import { Settings } from "../domain/settings.ts";
+import { Role, Settings } from "../domain/settings.ts";
 import { withPathsFrom } from "./setting-paths.ts";
 import { type Invocation, platformFolder } from "./store.ts";
 import { readUserFile } from "./user-files.ts";
@@ -32,9 +32,10 @@ function layered(flags: SettingsInput, config: SettingsInput, base: SettingsInpu
   const parsed = Settings.safeParse(defu(flags, config, base));
   if (!parsed.success) throw new UsageError(parsed.error.issues.map(describeIssue).join("\n"));
   const settings = parsed.data;
-  for (const own of Object.values(settings.roles)) {
-    // A flag outranks a file, also where the file is more particular.
-    if (flags.model !== undefined) delete own.model;
+  for (const role of Role.options) {
+    const own = settings.roles[role] ?? {};
+    // A flag outranks a file, also where the file is more particular. A role's model given beside it stays.
+    if (flags.model !== undefined && flags.roles?.[role]?.model === undefined) delete own.model;
     if (!settings.parts.resets) delete own.context;
   }
   return settings;

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sdkCall } from "../../src/demo/scenes.ts";
-import { loadSettings } from "../../src/run/settings.ts";
+import { changeSettings, loadSettings } from "../../src/run/settings.ts";
 import { bash, soloing, write } from "../support/counter.ts";
 import { createWorld, writeFiles } from "../support/world.ts";
 
@@ -102,4 +102,13 @@ test("a solo generator that only talks has built nothing", async () => {
     outcome: "failed",
     reason: expect.stringContaining("no files"),
   });
+});
+
+test("a role's model stays where it is given together with the model for all, as a program or a resume does", () => {
+  const invocation = { env: { HOME: "/nowhere" }, cwd: "/" };
+  const given = { model: "all", roles: { evaluator: { model: "own" } } };
+  const settings = loadSettings(invocation, given);
+  expect(settings).toMatchObject(given);
+  expect(changeSettings(invocation, settings, settings)).toMatchObject(given);
+  expect(changeSettings(invocation, settings, { model: "flag" }).roles.evaluator.model).toBeUndefined();
 });
