@@ -12,7 +12,8 @@ const LONGEST_PASSAGE = 1500;
 const SHORTEST_WRAPPED_LINE = 50;
 
 const HEADING = /^(#{1,6})\s+(.*)$/;
-const FENCE = /^\s*(`{3,}|~{3,})[a-z]*\s*$/;
+/** With its language, if any. A fence that is missed would turn all that follows its twin into code. */
+const FENCE = /^(`{3,}|~{3,}) ?[\w+#.-]*$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const SENTENCE_END = /(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])(?![”」』）])/u;
 const PIECE = new RegExp(`.{1,${LONGEST_PASSAGE}}`, "gsu");
@@ -57,13 +58,14 @@ function blocksOf(brief: string): Block[] {
   let isCode = false;
   let previous = "";
   for (const raw of brief.split(/\r\n?|\n/)) {
-    const line = FENCE.test(raw) ? "" : raw.trim();
+    const isFence = FENCE.test(raw.trim());
+    const line = isFence ? "" : raw.trim();
     const last = blocks.at(-1);
     const isUnfinished = previous.length >= SHORTEST_WRAPPED_LINE && /^[^#|].*[^.!?:;]$/.test(previous);
     if (last && isCode && previous && line) last.text += `\n${raw}`;
     else if (last && isUnfinished && /^\p{Ll}+\b(?![.)])/u.test(line)) last.text += ` ${line}`;
     else blocks.push({ text: line, isCode });
-    if (FENCE.test(raw)) isCode = !isCode;
+    if (isFence) isCode = !isCode;
     previous = line;
   }
   return blocks.filter(({ text }) => HAS_WORDS.test(text));

@@ -48,6 +48,11 @@ test("a document is cut into sentences, items and rows, under its headings", () 
   expect(passagesOf(DOCUMENT.replaceAll("\n", "\r\n"))).toEqual(passagesOf(DOCUMENT));
 });
 
+test.each(["JSON", "c++", "json5", " js"])("a block of %s ends at its fence, and what follows is prose", (language) => {
+  const passages = passagesOf(`\`\`\`${language}\nx = 1\n\`\`\`\n# Rules\n- One holds.\n- Two holds.`);
+  expect(passages.map(({ text }) => text)).toEqual(["x = 1", "- One holds.", "- Two holds."]);
+});
+
 test("no word of any brief is lost, and every passage is in exactly one portion", () => {
   const glue = fc.constantFrom(
     " ",
