@@ -4,8 +4,10 @@ import fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { UsageError } from "../../src/domain/errors.ts";
+import { Settings } from "../../src/domain/settings.ts";
 import { readDataset, specimensNamed } from "../../src/lab/calibration/datasets/choose.ts";
 import { parseLabels } from "../../src/lab/calibration/datasets/web-test-bench.ts";
+import { evaluatorSettings } from "../../src/lab/calibration/evaluator.ts";
 import { temporaryFolder, writeFiles } from "../support/world.ts";
 
 function datasetOf(files, wanted = "my apps") {
@@ -109,4 +111,11 @@ test("any line of labels is read or refused with its place", () => {
     }),
     { seed: 8 },
   );
+});
+
+test("only the user's own apps are given the user's secrets", () => {
+  const appEnvFor = (dataset) => evaluatorSettings(Settings.parse({ appEnv: "/secrets.env" }), dataset).appEnv;
+  const downloaded = datasetOf({ "WebTestBench.jsonl": labels("shop"), "shop/package.json": "{}" });
+  const own = datasetOf({ "answers.yaml": "criteria: [{ text: It opens. }]", "app/index.html": "Hello" });
+  expect([downloaded, datasetOf({}, "planted"), own].map(appEnvFor)).toEqual([undefined, undefined, "/secrets.env"]);
 });

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { REPORT_FILE } from "../../domain/addresses.ts";
 import { Paused, UsageError } from "../../domain/errors.ts";
 import type { Settings } from "../../domain/settings.ts";
 import type { RunOptions } from "../../run/run.ts";
@@ -42,7 +43,7 @@ export async function calibrate(request: Request, options: RunOptions): Promise<
   const specimens = request.only ? specimensNamed(dataset, request.only) : dataset.specimens;
   const named = request.tune?.holdOut && specimensNamed({ ...dataset, specimens }, request.tune.holdOut);
   const heldOut = request.tune && holdOut(specimens, named);
-  const settings: Settings = evaluatorSettings(request.settings);
+  const settings: Settings = evaluatorSettings(request.settings, dataset);
   const [fingerprint, model] = [fingerprintOf(settings), modelOf(settings)];
   const path = resolve(options.cwd, request.dir ?? `calibration-${dataset.name}-${fingerprint}`);
   const folder = await openFolder(path, fingerprint, settings.budget, options);
@@ -65,7 +66,7 @@ export async function calibrate(request: Request, options: RunOptions): Promise<
     }
     const calibration: Calibration = {
       ...ending,
-      ...{ dataset: dataset.name, notes: dataset.notes, model, dir, report: join(dir, "report.html") },
+      ...{ dataset: dataset.name, notes: dataset.notes, model, dir, report: join(dir, REPORT_FILE) },
       spendUsd: folder.spentUsd(),
       ...resultsOf(trials),
     };

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { hash } from "ohash";
 import { Settings } from "../../domain/settings.ts";
 import { exampleFiles, loadPrompts } from "../../roles/prompts.ts";
+import type { Dataset } from "./specimen.ts";
 
 /** The user's settings, for a run of the evaluator alone. A fallback model would be measured in its place. */
-export function evaluatorSettings(given: Settings): Settings {
+export function evaluatorSettings(given: Settings, { isForeign }: Dataset): Settings {
   const { fallbackModel: _, ...evaluator } = given.roles.evaluator ?? {};
   return Settings.parse({
     ...given,
@@ -14,6 +15,7 @@ export function evaluatorSettings(given: Settings): Settings {
     parts: { ...given.parts, evaluator: true },
     roles: { evaluator },
     reviewPlan: false,
+    appEnv: isForeign ? undefined : given.appEnv,
     ...{ fallbackModel: undefined, onEnd: undefined, login: undefined, assets: undefined },
   });
 }

@@ -30,4 +30,6 @@ export interface Dataset {
   specimens: Specimen[];
   /** What a reader of the results must know, such as who gave the answers. */
   notes: string[];
+  /** Its apps are not the user's own, so they get none of the user's secrets. */
+  isForeign?: boolean;
 }

@@ -15,7 +15,7 @@ export function readDataset(invocation: Invocation, wanted: string): Dataset {
   if (wanted === "marks") return readMarks(invocation);
   if (wanted === "planted") {
     const notes = ["The bugs and answers are Whetstone's own, model-labelled, and each is shown by a replayed check."];
-    return { name: wanted, specimens: plantedFolders(BUILT_IN).flatMap(twinsIn), notes };
+    return { name: wanted, specimens: plantedFolders(BUILT_IN).flatMap(twinsIn), notes, isForeign: true };
   }
   const path = resolve(invocation.cwd, wanted);
   const stats = statSync(path, { throwIfNoEntry: false });

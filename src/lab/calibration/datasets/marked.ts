@@ -1,7 +1,7 @@
 import { cp } from "node:fs/promises";
 import { basename } from "node:path";
 import { messageOf, UsageError } from "../../../domain/errors.ts";
-import { type History, workspaceOf } from "../../../domain/history.ts";
+import type { History } from "../../../domain/history.ts";
 import type { Round } from "../../../domain/ledger.ts";
 import type { Mark } from "../../../domain/mark.ts";
 import { DIMENSIONS } from "../../../domain/rubric.ts";
@@ -77,8 +77,7 @@ function specimenOf(
     scores,
     async layOut(folder) {
       if (start.target) return cp(snapshotFolder(runDir), folder, { recursive: true, verbatimSymlinks: true });
-      const git = await requireGit(invocation);
-      const checkpoints = await Checkpoints.open(git, checkpointsFolder(runDir), workspaceOf(history));
+      const checkpoints = Checkpoints.existing(await requireGit(invocation), checkpointsFolder(runDir));
       await checkpoints.extract(checkpoint, folder);
     },
   };

@@ -77,6 +77,7 @@ export function readWebTestBench(file: string): Dataset {
   return {
     name: "WebTestBench",
     specimens,
+    isForeign: true,
     notes: [
       "The answers are those of WebTestBench's authors (Kong et al., arXiv 2603.25226).",
       ...(absent > 0 ? [`${absent} of the ${entries.length} labelled apps are not in the folder.`] : []),
