@@ -9,7 +9,7 @@ import type { Trial } from "../lab/calibration/trials.ts";
 import { leaveReport } from "../report/leave.ts";
 import { loadSettings } from "../run/settings.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
-import { colorsFor, plain, printJson } from "./terminal.ts";
+import { aligned, colorsFor, plain, printJson, say } from "./terminal.ts";
 
 interface CalibrateFlags extends Flags {
   repeats: number;
@@ -27,7 +27,6 @@ export async function calibrateCommand(dataset: string, flags: CalibrateFlags): 
   if (only?.length === 0) throw new UsageError("--only names no app.");
   if (repeats > MOST_REPEATS) throw new UsageError(`--repeats is at most ${MOST_REPEATS}.`);
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
-  const say = (line: string): void => console.error(plain(line));
   const calibration = await calibrate(
     {
       ...{ dataset, dir, only, repeats, parallel, settings },
@@ -74,14 +73,4 @@ function printCalibration(calibration: Calibration): void {
     reason && `Paused. ${reason} The same command goes on.`,
   ];
   console.log(`\n${plain(closing.filter(Boolean).join("\n"))}`);
-}
-
-function aligned(rows: string[][]): string[] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join("  ")
-      .trimEnd(),
-  );
 }

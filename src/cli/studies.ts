@@ -15,8 +15,8 @@ import { leaveReport } from "../report/leave.ts";
 import { loadSettings } from "../run/settings.ts";
 import { chooseWorkspace } from "../run/workspace-folder.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
-import { followProgress, planLines, printDryRun, printResults, say } from "./study-screen.ts";
-import { printJson } from "./terminal.ts";
+import { followProgress, planLines, printDryRun, printResults } from "./study-screen.ts";
+import { printJson, say } from "./terminal.ts";
 
 interface StudyFlags extends Flags, Omit<FleetAddress, "address"> {
   temporal?: string;

@@ -10,11 +10,9 @@ import type { Measures, Results } from "../lab/study/results.ts";
 import { DIFFERENCES, intervalText, LEVELS, shapeOf, subjectOf, whyNoCall } from "../lab/study/wording.ts";
 import type { Flags } from "./flags.ts";
 import { SCRIPTED_NOTICE } from "./screen.ts";
-import { colorsFor, plain, printJson } from "./terminal.ts";
+import { aligned, colorsFor, plain, printJson, say } from "./terminal.ts";
 
 const LOOK_EVERY_MS = 1000;
-
-export const say = (line: string): void => void process.stderr.write(`${plain(line)}\n`);
 
 export function planLines(plan: Plan, dir: string): string[] {
   const { budget, grader, variants } = plan;
@@ -73,11 +71,6 @@ export function followProgress({ dir, plan }: Study): () => void {
   };
 }
 
-function columns(rows: string[][]): string[] {
-  const widthOf = (index: number): number => Math.max(...rows.map((row) => row[index]?.length ?? 0));
-  return rows.map((row) => `  ${row.map((cell, index) => plain(cell).padEnd(widthOf(index))).join("  ")}`.trimEnd());
-}
-
 function figure(measures: Measures, measure: keyof Measures, formats: typeof LEVELS): string {
   const [estimate, format] = [measures[measure], formats[measure]];
   return estimate ? `${format(estimate.mean)} (${intervalText(estimate, format)})` : "–";
@@ -93,8 +86,8 @@ function resultsText(results: Results, report: string): string {
   const { bold, dim } = colorsFor(process.stdout);
   const { outcome, reason, variants, comparisons, baseline } = results;
   const titled = (rows: string[][]): string =>
-    columns(rows)
-      .map((line, index) => (index === 0 ? dim(line) : line))
+    aligned(rows)
+      .map((line, index) => `  ${index === 0 ? dim(line) : line}`)
       .join("\n");
   const calls = comparisons.map((each) => [
     each.part ? subjectOf(each) : `${each.variant}, against ${baseline}`,

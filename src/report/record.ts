@@ -13,6 +13,7 @@ import { summaryOf } from "../domain/status.ts";
 import type { Details, Entry, FindingEvidence, Listed, Proof, RunContents } from "../domain/view.ts";
 import { isLocked } from "../journal/lock.ts";
 import { JournalReader } from "../journal/read.ts";
+import { transcriptsFolder } from "../run/folders.ts";
 import { documentsOf } from "./documents.ts";
 import { filesIn } from "./run-files.ts";
 import { entriesOf } from "./transcripts.ts";
@@ -69,11 +70,11 @@ export class RunRecord {
 
   transcript(wanted: string): Entry[] | undefined {
     if (!this.#transcripts().some(({ name }) => name === wanted)) return undefined;
-    return entriesOf(readFileSync(join(this.runDir, "transcripts", `${wanted}.jsonl`), "utf8"));
+    return entriesOf(readFileSync(join(transcriptsFolder(this.runDir), `${wanted}.jsonl`), "utf8"));
   }
 
   #transcripts(): Listed[] {
-    const files = filesIn(join(this.runDir, "transcripts"), ".jsonl");
+    const files = filesIn(transcriptsFolder(this.runDir), ".jsonl");
     return files.map(({ name, size }) => ({ name: name.replace(/\.jsonl$/, ""), size }));
   }
 }

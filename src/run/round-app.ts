@@ -8,7 +8,7 @@ import { Checkpoints } from "../workspace/checkpoints.ts";
 import { CleanCopies } from "../workspace/clean-copies.ts";
 import { remove } from "../workspace/files.ts";
 import { Postgres } from "../workspace/postgres.ts";
-import { checkpointsFolder } from "./folders.ts";
+import { cacheFolder, checkpointsFolder } from "./folders.ts";
 import { openMachine } from "./machine.ts";
 import type { Invocation } from "./store.ts";
 
@@ -30,7 +30,7 @@ export async function openRoundApp(
   const postgres = new Postgres(sandbox, scratch, invocation.env.PATH);
   const clear = (): Promise<void> => postgres.stop().then(() => remove(scratch));
   try {
-    const host = { sandbox, cache: join(runDir, "cache"), environment: app.environment, postgres, signal };
+    const host = { sandbox, cache: cacheFolder(runDir), environment: app.environment, postgres, signal };
     const copies = new CleanCopies(host, Checkpoints.existing(git, checkpointsFolder(runDir)), scratch, 1);
     const instance = await (await copies.sourceOf(checkpoint)).launch();
     return { url: instance.url, stop: () => instance.stop().finally(clear) };

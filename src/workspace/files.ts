@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import {
   chmod,
   copyFile,
@@ -31,6 +31,13 @@ const LARGEST_TEXT_BYTES = 1_000_000;
 
 export function isDependencyFolder(path: string): boolean {
   return DEPENDENCY_FOLDERS.has(basename(path)) || existsSync(join(path, "pyvenv.cfg"));
+}
+
+/** Every file and link, by its path in `folder`. Node's own recursive listing follows links, which may lead anywhere. */
+export function filesUnder(folder: string, inside = ""): string[] {
+  return readdirSync(join(folder, inside), { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(folder, join(inside, entry.name)) : join(inside, entry.name),
+  );
 }
 
 /** Reads a file that an agent could have written. A link that leads out of `root` counts as no file. */

@@ -70,6 +70,12 @@ test("an interval holds its value and lies within 0 and 1", () => {
   );
 });
 
+test("one app alone has an interval, whatever its counts", () => {
+  // In floating point, 7 / 25 * 25 is not 7.
+  const { low, high } = rateOf([{ count: 7, of: 25 }], 25);
+  expect([low.toFixed(3), high.toFixed(3)]).toEqual(["0.143", "0.476"]);
+});
+
 test("kindness and steadiness come from scores against what is known, and from repeats", () => {
   const scoring = (app, given, more) => ({
     app,

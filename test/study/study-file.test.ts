@@ -99,3 +99,7 @@ test("whatever a field holds, the result is a plan or a plain error", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test("a file that ends in --- is read as a settings file is", () => {
+  expect(names(read(`---\n${START}variants:\n  plain:\n---\n`))).toEqual(["plain"]);
+});

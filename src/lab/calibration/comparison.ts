@@ -1,6 +1,7 @@
+import jStat from "jstat";
+import { mean } from "../arithmetic.ts";
 import { type Call, callsIn, isRight, scoringsIn } from "./calls.ts";
 import { caseOf, detectionOf, groupsOf, scoreErrors } from "./measures.ts";
-import { mean } from "./rates.ts";
 import { type Results, resultsOf } from "./results.ts";
 import type { Trial } from "./trials.ts";
 
@@ -53,10 +54,5 @@ function timesRight(calls: Call[]): Map<string, number> {
 
 /** The sign test: of `tosses` of a fair coin, at least `heads`. */
 export function chanceOfAtLeast(heads: number, tosses: number): number {
-  let [logWays, chance] = [0, 0];
-  for (let count = 0; count <= tosses; count++) {
-    if (count >= heads) chance += Math.exp(logWays - tosses * Math.LN2);
-    logWays += Math.log((tosses - count) / (count + 1));
-  }
-  return Math.min(chance, 1);
+  return 1 - jStat.binomial.cdf(heads - 1, tosses, 0.5);
 }

@@ -8,6 +8,7 @@ import { cacheFolder } from "../../run/folders.ts";
 import { type NewRun, type RunOptions, resumeRun, startRun } from "../../run/run.ts";
 import { type RunState, readRun } from "../../run/state.ts";
 import { type Invocation, runFolders } from "../../run/store.ts";
+import { holdsFiles } from "../../run/workspace-folder.ts";
 import { remove } from "../../workspace/files.ts";
 
 const IDENTITY_FILE = "evaluator.txt";
@@ -79,7 +80,7 @@ export async function openFolder(
 
 function claim(dir: string, identity: string): void {
   const file = join(dir, IDENTITY_FILE);
-  if (!existsSync(file) && readdirSync(dir).length > 0) {
+  if (!existsSync(file) && holdsFiles(dir)) {
     throw new UsageError(`${dir} already holds files. Give --dir a new or empty folder.`);
   }
   if (!existsSync(file)) writeFileSync(file, `${identity}\n`);

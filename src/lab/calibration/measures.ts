@@ -1,6 +1,7 @@
 import { DIMENSIONS, type Dimension } from "../../domain/rubric.ts";
+import { mean } from "../arithmetic.ts";
 import { type Call, isFlagged, type Scoring } from "./calls.ts";
-import { f1Of, mean, type Rate, rateOf } from "./rates.ts";
+import { f1Of, type Rate, rateOf } from "./rates.ts";
 
 export interface Detection {
   caught: number;

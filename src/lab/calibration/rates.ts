@@ -1,3 +1,5 @@
+import { sum } from "../arithmetic.ts";
+
 /** A share of cases, with its 95% interval. */
 export interface Rate {
   count: number;
@@ -15,10 +17,6 @@ export interface Cluster {
 
 const Z = 1.96;
 
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-export const mean = (values: number[]): number | undefined =>
-  values.length > 0 ? sum(values) / values.length : undefined;
-
 /**
  * Wilson's interval, on no more cases than there are `distinct` ones, and on fewer where the clusters differ by more
  * than chance (Kish's design effect). Nothing where there are no cases.
@@ -28,7 +26,7 @@ export function rateOf(clusters: Cluster[], distinct: number): Rate | undefined 
   if (of === 0) return undefined;
   const value = count / of;
   const squares = sum(clusters.map((each) => (each.count - value * each.of) ** 2));
-  const variance = ((clusters.length / (clusters.length - 1)) * squares) / of ** 2;
+  const variance = clusters.length > 1 ? ((clusters.length / (clusters.length - 1)) * squares) / of ** 2 : 0;
   const cases = Math.min(distinct, variance > 0 ? (value * (1 - value)) / variance : of);
   const widening = Z ** 2 / cases;
   const centre = (value + widening / 2) / (1 + widening);

@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { addressOf, reportLink } from "../../domain/addresses.ts";
+import { mean, sum } from "../arithmetic.ts";
 import { type Call, callsIn, isRight, type Scoring, scoringsIn } from "./calls.ts";
 import {
   baselineOf,
@@ -11,7 +12,6 @@ import {
   type Steadiness,
   steadinessOf,
 } from "./measures.ts";
-import { mean, sum } from "./rates.ts";
 import type { Trial } from "./trials.ts";
 
 export interface Disagreement {

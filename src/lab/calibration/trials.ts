@@ -1,12 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { Paused, UsageError } from "../../domain/errors.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { isFinished } from "../../run/control.ts";
 import type { RunState } from "../../run/state.ts";
-import { remove } from "../../workspace/files.ts";
+import { filesUnder, remove } from "../../workspace/files.ts";
 import { fingerprintOf, shortHash } from "./evaluator.ts";
 import type { CalibrationFolder } from "./folder.ts";
 import type { Specimen } from "./specimen.ts";
@@ -81,11 +81,10 @@ async function layOut(dir: string, specimen: Specimen): Promise<{ id: string; lo
   await remove(draft);
   await mkdir(draft, { recursive: true });
   await specimen.layOut(draft);
-  const files = readdirSync(draft, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
+  const files = filesUnder(draft)
+    .filter((file) => lstatSync(join(draft, file)).isFile())
     .sort()
-    .map((file) => [relative(draft, file), shortHash(readFileSync(file, "base64"))]);
+    .map((file) => [file, shortHash(readFileSync(join(draft, file), "base64"))]);
   const id = shortHash([specimen.name, specimen.about, specimen.answers.map(({ criterion }) => criterion), files]);
   const location = join(dir, "apps", id, specimen.title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60) || "app");
   await mkdir(dirname(location), { recursive: true });

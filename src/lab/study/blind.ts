@@ -33,7 +33,7 @@ const COMMENTS: [extensions: RegExp, comment: RegExp][] = [
 
 /** Copies a checkpoint, which holds no git history and no edit that was made after the run. */
 export async function copyBlinded(git: string, run: RunState, checkpoint: string, to: string): Promise<void> {
-  const checkpoints = await Checkpoints.open(git, checkpointsFolder(run.runDir), run.runDir);
+  const checkpoints = Checkpoints.existing(git, checkpointsFolder(run.runDir));
   await remove(to);
   await checkpoints.extract(checkpoint, to);
   await blind(to, await checkpoints.filesIn(checkpoint), run.history);

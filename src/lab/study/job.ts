@@ -3,6 +3,7 @@ import { UsageError } from "../../domain/errors.ts";
 import type { History } from "../../domain/history.ts";
 import { limitReached } from "../../domain/limits.ts";
 import type { Settings } from "../../domain/settings.ts";
+import { isFinished } from "../../run/control.ts";
 import { cacheFolder } from "../../run/folders.ts";
 import { type NewRun, type RunOptions, resumeRun, startRun } from "../../run/run.ts";
 import { type RunState, readRun } from "../../run/state.ts";
@@ -61,8 +62,7 @@ export class Job {
   async run({ purpose, holdBackUsd = 0, prepare, onBegun, ...order }: Order): Promise<RunState> {
     const settings = this.onThisMachine(order.settings);
     const earlier = this.#earlier(purpose);
-    const hasEnded = earlier && !["paused", "running"].includes(earlier.summary.outcome);
-    if (earlier && (hasEnded || (isAtCap(earlier) && earlier.history.settings.budget >= settings.budget)))
+    if (earlier && (isFinished(earlier) || (isAtCap(earlier) && earlier.history.settings.budget >= settings.budget)))
       return earlier;
 
     const reservedUsd = spentBy(this.record) - (earlier?.history.spend.usd ?? 0) + settings.budget + holdBackUsd;

@@ -9,7 +9,7 @@ import { tail } from "../../domain/text.ts";
 import { keptPrompts, render } from "../../roles/prompts.ts";
 import { readAppSettings } from "../../run/app-settings.ts";
 import { withTarget } from "../../run/probe.ts";
-import { readInside, remove } from "../../workspace/files.ts";
+import { filesUnder, readInside, remove } from "../../workspace/files.ts";
 import { builtInStack, laySkeleton } from "../../workspace/stacks.ts";
 import { blindManifest } from "./blind.ts";
 import { blindFolder, jobFolder, type Launch, pictureFile } from "./folder.ts";
@@ -68,16 +68,9 @@ async function putManifest(folder: string, text: string): Promise<true> {
   return true;
 }
 
-/** Node's own recursive listing follows links, which an agent may have pointed anywhere. */
-function filesIn(folder: string, inside = ""): string[] {
-  return readdirSync(join(folder, inside), { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesIn(folder, join(inside, entry.name)) : join(inside, entry.name),
-  );
-}
-
 /** Only where there is one way to read the app: a front end started without its server would seem broken. */
 async function followConvention(folder: string): Promise<boolean> {
-  const files = filesIn(folder);
+  const files = filesUnder(folder);
   const projects = files.filter((file) => /(^|\/)(package\.json|go\.mod|Cargo\.toml)$|\.(py|rb|php)$/.test(file));
   if (projects.join() === "package.json") {
     const hasScript = /"start"\s*:/.test((await readInside(folder, "package.json")) ?? "");

@@ -1,6 +1,7 @@
 import { DIMENSIONS } from "../../domain/rubric.ts";
 import { type Criterion, criteriaOf } from "../../domain/spec.ts";
 import type { Part } from "../../domain/study.ts";
+import { mean, sum } from "../arithmetic.ts";
 import { appFolder, type Grade, type JobRecord, type Purpose, readRecord, type Study, spentBy } from "./folder.ts";
 import { type Cell, cellsOf, criteriaId, type Plan, stagesOf, type Variant } from "./plan.ts";
 import { directionOf, type Estimate, estimateDifference, estimateMean, type Sample } from "./statistics.ts";
@@ -45,8 +46,7 @@ export interface Results {
 }
 
 function meanScore({ scores }: Grade): number | undefined {
-  const given = DIMENSIONS.flatMap((name) => scores?.[name]?.score ?? []);
-  return given.length > 0 ? given.reduce((sum, score) => sum + score) / given.length : undefined;
+  return mean(DIMENSIONS.flatMap((name) => scores?.[name]?.score ?? []));
 }
 
 const MEASURES = {
@@ -58,10 +58,8 @@ const MEASURES = {
 
 /** On criteria, builds and grading, with the runs that were given up. */
 export function spendOf({ dir, plan }: Study): number {
-  const usd = stagesOf(plan)
-    .flat()
-    .reduce((sum, job) => sum + spentBy(readRecord(dir, job)), 0);
-  return Number(usd.toFixed(6));
+  const spends = stagesOf(plan).flatMap((jobs) => jobs.map((job) => spentBy(readRecord(dir, job))));
+  return Number(sum(spends).toFixed(6));
 }
 
 export function resultsOf(study: Study, whyPaused: string): Results {

@@ -1,4 +1,5 @@
 import jStat from "jstat";
+import { sum } from "../arithmetic.ts";
 
 // Briefs are blocks: some are simply harder, so runs are compared only within a brief, and each brief weighs the same.
 
@@ -56,7 +57,6 @@ export function directionOf(difference: Estimate | undefined): "up" | "down" | u
   return low > 0 ? "up" : high < 0 ? "down" : undefined;
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 const isComplete = (block: Term[]): boolean => block.every(({ values }) => values.length > 0);
 
 /** Equal results in a few runs do not show that there is no noise. This is a value that wavers by one step. */

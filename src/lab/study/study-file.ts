@@ -1,12 +1,12 @@
 import { dirname, parse as parsePath, resolve } from "node:path";
 import { defu } from "defu";
-import { parse } from "yaml";
 import { parseCriteria } from "../../domain/criteria-list.ts";
-import { parseYaml } from "../../domain/documents.ts";
+import { parseYaml, sourcesIn } from "../../domain/documents.ts";
 import { messageOf, UsageError } from "../../domain/errors.ts";
 import { Settings } from "../../domain/settings.ts";
 import { MOST_CELLS, Part, StudyFile } from "../../domain/study.ts";
 import { modeNamed } from "../../modes/registry.ts";
+import { withPathsFrom } from "../../run/setting-paths.ts";
 import { readUserFile } from "../../run/user-files.ts";
 import type { Brief, Plan, Variant } from "./plan.ts";
 
@@ -26,7 +26,7 @@ export function readStudyFile(file: string, given: Given = {}): Plan {
   const text = readUserFile(file, "study");
   const study = parseYaml(text, StudyFile, file);
   // A name with nothing under it is a variant that changes nothing, and `parseYaml` leaves such a key out.
-  const names = Object.keys(parse(text).variants ?? {});
+  const names = Object.keys((sourcesIn(text, file)[0]?.value as Partial<StudyFile> | undefined)?.variants ?? {});
   try {
     return planOf(
       { ...study, variants: Object.fromEntries(names.map((name) => [name, study.variants[name] ?? {}])) },
@@ -48,10 +48,10 @@ export function planOf(study: StudyFile, file: string, given: Given): Plan {
     budget: study.budget,
     repeats: study.repeats,
     briefs: Object.entries(study.briefs).map(([name, brief]) => briefOf(name, brief, beside)),
-    variants: variantsOf(study, (own) => settled(defu(own, shared), beside)),
+    variants: variantsOf(study, (own) => settled(defu(own, shared), dirname(file))),
     grader: settled(
       { ...GRADER, ...study.grader, mode: "qa", stack: "none", appEnv, login, allowOrigins, prices },
-      beside,
+      dirname(file),
     ),
   };
   requireSense(plan);
@@ -65,10 +65,8 @@ export function resized(plan: Plan, { budget = plan.budget, repeats = plan.repea
   return { ...plan, budget, repeats };
 }
 
-function settled(given: object, beside: (path: string) => string): Settings {
-  const settings = Settings.parse(given);
-  for (const name of ["prompts", "assets", "appEnv", "login"] as const) settings[name] &&= beside(settings[name]);
-  if (settings.stack.includes("/")) settings.stack = beside(settings.stack);
+function settled(given: object, folder: string): Settings {
+  const settings = withPathsFrom(folder, Settings.parse(given));
   if (!settings.parts.resets) for (const role of Object.values(settings.roles)) delete role.context;
   return settings;
 }
