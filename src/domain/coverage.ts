@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Passage } from "./passages.ts";
-import { type Criterion, newCriteriaOf, type Spec, StoryDraft } from "./spec.ts";
+import { type Criterion, isEarlier, newCriteriaOf, type Spec, StoryDraft } from "./spec.ts";
 import { counted } from "./text.ts";
 
 /** A planner holds fewer passages than this in mind, and is not asked to account for them. */
@@ -98,7 +98,6 @@ export function coveredSpec(draft: Spec, all: Passage[], account: Account): Spec
     const numbers = account.covered.flatMap(({ story, passages }) => (story === criterion.id ? passages : []));
     return numbers.length > 0 ? { ...criterion, source: "brief", quotes: quoted(numbers) } : criterion;
   };
-  const isEarlier = ({ criteria }: Spec["features"][number]): boolean => criteria[0]?.source === "earlier";
   const features = draft.features
     .filter((feature) => !isEarlier(feature))
     .map((feature) => ({ ...feature, criteria: feature.criteria.map(withQuotes) }));

@@ -141,3 +141,6 @@ export function criteriaOf(spec: Spec): Criterion[] {
 export function newCriteriaOf(spec: Spec): Criterion[] {
   return criteriaOf(spec).filter(({ source }) => source !== "earlier");
 }
+
+/** Whether a feature is the one that holds what earlier runs proved. */
+export const isEarlier = ({ criteria }: Spec["features"][number]): boolean => criteria[0]?.source === "earlier";

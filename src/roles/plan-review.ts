@@ -3,15 +3,13 @@ import { stringify } from "yaml";
 import { parseYaml } from "../domain/documents.ts";
 import { Paused } from "../domain/errors.ts";
 import { withInherited } from "../domain/heritage.ts";
-import { criteriaOf, EditedSpec, numberSpec, type Spec } from "../domain/spec.ts";
+import { criteriaOf, EditedSpec, isEarlier, numberSpec } from "../domain/spec.ts";
 import { currentSpec, type Workshop } from "./workshop.ts";
 
 const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Each story becomes a criterion.
 # kind: checked (the default), content (simply there on load) or judged (look and feel).
 # keepsData: true makes its check restart the app.
 `;
-
-const isEarlier = ({ criteria }: Spec["features"][number]): boolean => criteria[0]?.source === "earlier";
 
 /** Pauses with the spec in a file. On the resume, the file is the spec. */
 export function letUserReview(shop: Workshop): void {
