@@ -12,8 +12,8 @@ const LONGEST_PASSAGE = 1500;
 const SHORTEST_WRAPPED_LINE = 50;
 
 const HEADING = /^(#{1,6})\s+(.*)$/;
-/** With its language, if any. A fence that is missed would turn all that follows its twin into code. */
-const FENCE = /^(`{3,}|~{3,}) ?[\w+#.-]*$/;
+/** The fence, then its language and attributes. One that is missed would turn all that follows its twin into code. */
+const FENCE = /^(`{3,}(?![^`]*`)|~{3,}(?![^~]*~))\s*[\w+#.-]*\s*(.*)$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const SENTENCE_END = /(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])(?![”」』）])/u;
 const PIECE = new RegExp(`.{1,${LONGEST_PASSAGE}}`, "gsu");
@@ -55,17 +55,22 @@ const depthOf = ({ text, isCode }: Block): number | undefined => (isCode ? undef
 /** The brief's lines, with wrapped ones joined again, and code kept together up to a blank line. */
 function blocksOf(brief: string): Block[] {
   const blocks: Block[] = [];
-  let isCode = false;
+  let openFence: string | undefined;
   let previous = "";
   for (const raw of brief.split(/\r\n?|\n/)) {
-    const isFence = FENCE.test(raw.trim());
-    const line = isFence ? "" : raw.trim();
+    const [whole, fence, attributes = ""] = FENCE.exec(raw.trim()) ?? [];
+    const isFence = openFence ? whole === fence && fence?.startsWith(openFence) : fence !== undefined;
+    if (isFence) {
+      openFence = openFence ? undefined : fence;
+      previous = "";
+    }
+    const isCode = openFence !== undefined;
+    const line = isFence ? attributes : raw.trim();
     const last = blocks.at(-1);
     const isUnfinished = previous.length >= SHORTEST_WRAPPED_LINE && /^[^#|].*[^.!?:;]$/.test(previous);
     if (last && isCode && previous && line) last.text += `\n${raw}`;
     else if (last && isUnfinished && /^\p{Ll}+\b(?![.)])/u.test(line)) last.text += ` ${line}`;
     else blocks.push({ text: line, isCode });
-    if (isFence) isCode = !isCode;
     previous = line;
   }
   return blocks.filter(({ text }) => HAS_WORDS.test(text));

@@ -53,6 +53,18 @@ test.each(["JSON", "c++", "json5", " js"])("a block of %s ends at its fence, and
   expect(passages.map(({ text }) => text)).toEqual(["x = 1", "- One holds.", "- Two holds."]);
 });
 
+test.each([
+  ["```js title=cart.js\n# x = 1\n```", "title=cart.js\n# x = 1"],
+  ["~~~ {.py}\n# x = 1\n~~~~", "{.py}\n# x = 1"],
+  ["````md\n# x\n```js\n~~~\n```\n````", "# x\n```js\n~~~\n```"],
+  ["```x``` is code in a line.", "```x``` is code in a line."],
+])("only a fence's own twin closes it, whatever follows the language: %j", (code, kept) => {
+  expect(passagesOf(`${code}\n# Rules\nOne holds.`).map(({ under, text }) => [under, text])).toEqual([
+    [[], kept],
+    [["Rules"], "One holds."],
+  ]);
+});
+
 test("no word of any brief is lost, and every passage is in exactly one portion", () => {
   const glue = fc.constantFrom(
     " ",
