@@ -1,5 +1,5 @@
 import { oneLine } from "../src/domain/text.ts";
-import type { Cell, RunView } from "../src/domain/view.ts";
+import type { RunView, ShownStanding } from "../src/domain/view.ts";
 
 export const isDesign = ({ mode }: RunView): boolean => mode === "design";
 
@@ -23,7 +23,7 @@ export function spelledOut(name: string): string {
   return capitalised(parts.join(", "));
 }
 
-export const CELL_WORDS: Record<Cell, string> = {
+export const STANDING_WORDS: Record<ShownStanding, string> = {
   proved: "proved",
   judged: "judged",
   failed: "failing",

@@ -1,4 +1,5 @@
 import type { History } from "../domain/history.ts";
+import { modelOf } from "../domain/role-models.ts";
 import type { Role } from "../domain/settings.ts";
 
 const FALLBACK_LASTS_MS = 15 * 60_000;
@@ -6,7 +7,7 @@ const FALLBACK_LASTS_MS = 15 * 60_000;
 /** The model that a role uses now, and the one that it could still fall back to. */
 export function modelsOf({ settings, fallbacks }: History, role: Role, now: number): { model: string; spare?: string } {
   const own = settings.roles[role];
-  const first = own?.model ?? settings.model;
+  const first = modelOf(settings, role);
   const fallback = own?.fallbackModel ?? settings.fallbackModel;
   if (fallback === undefined || fallback === first) return { model: first };
   const fell = fallbacks.findLast((each) => each.role === role && each.from === first && each.to === fallback);

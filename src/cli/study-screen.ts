@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { quote } from "shell-quote";
 import { REPORT_FILE } from "../domain/addresses.ts";
 import { dollars } from "../domain/cost.ts";
+import { modelsInWords } from "../domain/role-models.ts";
 import { criteriaOf } from "../domain/spec.ts";
 import { counted, oneLine } from "../domain/text.ts";
 import { type JobRecord, readRecord, type Study, spentBy } from "../lab/study/folder.ts";
@@ -23,7 +24,7 @@ export function planLines(plan: Plan, dir: string): string[] {
     plan.demo && SCRIPTED_NOTICE,
     ...variants.map(
       ({ name, settings }) =>
-        `  ${name.padEnd(width)}  ${settings.mode}, ${settings.model}, up to ${dollars(settings.budget)} a build`,
+        `  ${name.padEnd(width)}  ${settings.mode}, ${modelsInWords(settings)}, up to ${dollars(settings.budget)} a build`,
     ),
     `The grader is ${grader.model}, with up to ${dollars(grader.budget)} an app.`,
     `The cap is ${dollars(budget)} for criteria, builds and grading together. With every run at its own cap they would take ${dollars(most)}${most > budget ? ", so the study may pause before its end" : ""}.`,

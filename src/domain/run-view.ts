@@ -5,11 +5,12 @@ import type { History } from "./history.ts";
 import { assumptionsOf, type Ledger, type Round, roundInWorkspace } from "./ledger.ts";
 import { overviewOf } from "./overview.ts";
 import { phasesOf } from "./phases.ts";
+import { modelsInWords } from "./role-models.ts";
 import { DIMENSIONS } from "./rubric.ts";
 import { isWaiting, type RunSummary } from "./status.ts";
 import { timelineOf } from "./timeline.ts";
 import type { CriterionVerdict } from "./verdict.ts";
-import type { Cell, FindingView, Picture, RoundView, RunView, Score } from "./view.ts";
+import type { FindingView, Picture, RoundView, RunView, Score, ShownStanding } from "./view.ts";
 
 export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
   const { history } = chronicle;
@@ -21,7 +22,7 @@ export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
     overview: overviewOf(history, summary),
     name: ledger.spec?.name,
     mode: settings.mode,
-    model: settings.model,
+    model: modelsInWords(settings),
     budget: settings.budget,
     deadline: history.deadline,
     lastWorkAt: history.lastWorkAt,
@@ -114,7 +115,7 @@ function gridOf({ spec, rounds }: Ledger, testings: Map<number, Testing>, curren
     }));
 }
 
-function cellsOf(verdicts: (CriterionVerdict | undefined)[]): (Cell | null)[] {
+function cellsOf(verdicts: (CriterionVerdict | undefined)[]): (ShownStanding | null)[] {
   let lastDecided: "passed" | "failed" | undefined;
   return verdicts.map((verdict) => {
     if (!verdict) return null;

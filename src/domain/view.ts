@@ -13,13 +13,13 @@ import type { Counts, Standing } from "./verdict.ts";
 // What the dashboard and the HTML report are given, as plain data. They draw it and decide nothing.
 
 /** `proved` and `judged` are both passes. `regressed` is a failure of what passed when it was last decided. */
-export type Cell = Exclude<Standing, "passed"> | "proved" | "judged" | "regressed";
+export type ShownStanding = Exclude<Standing, "passed"> | "proved" | "judged" | "regressed";
 
 export interface CriterionRow {
   criterion: Criterion;
   /** One for each of the run's rounds; null where it was not due, or the round is not built yet. */
-  cells: (Cell | null)[];
-  inWorkspace: Cell;
+  cells: (ShownStanding | null)[];
+  inWorkspace: ShownStanding;
 }
 
 export interface Score {

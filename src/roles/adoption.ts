@@ -8,13 +8,13 @@ import { atDesk } from "./desk.ts";
 import { bullets } from "./markdown.ts";
 import { currentSpec, type Workshop } from "./workshop.ts";
 
-const Mark = z.strictObject({
+const Traits = z.strictObject({
   id: z.string(),
   kind: Criterion.shape.kind.optional(),
   keepsData: z.boolean().optional(),
   apiOnly: z.boolean().optional(),
 });
-type Mark = z.infer<typeof Mark>;
+type Traits = z.infer<typeof Traits>;
 
 /** Makes a spec of criteria that no planner wrote. The evaluator marks them before it has seen the app. */
 export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Promise<Spec> {
@@ -23,10 +23,10 @@ export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Pro
   const canRestart = !(start.target && isUrl(start.target));
   const ids = texts.map((_, index) => `F1.${index + 1}`);
 
-  function record(marks: Mark[]): void {
+  function record(traits: Traits[]): void {
     const criteria = texts.map((text, index): Criterion => {
       const id = ids[index] ?? "";
-      const { kind = "checked", keepsData = false, apiOnly } = marks.find((mark) => mark.id === id) ?? {};
+      const { kind = "checked", keepsData = false, apiOnly } = traits.find((each) => each.id === id) ?? {};
       return { id, text, source: "brief", kind, story: !apiOnly, keepsData: keepsData && canRestart };
     });
     const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
@@ -40,7 +40,7 @@ export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Pro
   const tool = defineTool({
     name: "mark_criteria",
     description: "Mark the criteria that are not plain checked ones. An empty list is fine.",
-    input: z.strictObject({ marks: z.array(Mark) }),
+    input: z.strictObject({ marks: z.array(Traits) }),
     async run({ marks }) {
       const unknown = marks.find(({ id }) => !ids.includes(id));
       if (unknown) throw new Refusal(`There is no criterion ${unknown.id}.`);

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { addressOf } from "../../src/domain/addresses.ts";
-import type { Cell } from "../../src/domain/view.ts";
+import type { ShownStanding } from "../../src/domain/view.ts";
 import { useRun } from "../data/source.ts";
-import { CELL_WORDS } from "../words.ts";
+import { STANDING_WORDS } from "../words.ts";
 import { Link } from "./link.tsx";
 import { Sign } from "./signs.tsx";
 
-const STANDINGS: Cell[] = ["proved", "judged", "failed", "unverified", "waived"];
+const STANDINGS: ShownStanding[] = ["proved", "judged", "failed", "unverified", "waived"];
 
 /** The app as a blade, with a length of its edge for each criterion: honed where proved, and nicked where failing. */
 export function Blade(): ReactNode {
@@ -32,7 +32,7 @@ export function Blade(): ReactNode {
                   to={addressOf.criterion(id)}
                   tabIndex={-1}
                   className={`is-${inWorkspace}`}
-                  title={`${id} is ${CELL_WORDS[inWorkspace]}: ${text}`}
+                  title={`${id} is ${STANDING_WORDS[inWorkspace]}: ${text}`}
                 />
               ))}
             </span>
@@ -47,7 +47,7 @@ export function Blade(): ReactNode {
             <li key={cell} className={count === 0 ? "none" : undefined}>
               <Sign cell={cell} />
               <span>
-                <b>{count}</b> {CELL_WORDS[cell]}
+                <b>{count}</b> {STANDING_WORDS[cell]}
               </span>
             </li>
           );

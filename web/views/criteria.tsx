@@ -1,12 +1,12 @@
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
 import { addressOf } from "../../src/domain/addresses.ts";
-import type { Cell, CriterionRow } from "../../src/domain/view.ts";
+import type { CriterionRow, ShownStanding } from "../../src/domain/view.ts";
 import { useRun } from "../data/source.ts";
 import { Link } from "../parts/link.tsx";
 import { Standing } from "../parts/signs.tsx";
 import { Split } from "../parts/split.tsx";
 import { Empty } from "../parts/states.tsx";
-import { CELL_WORDS } from "../words.ts";
+import { STANDING_WORDS } from "../words.ts";
 import { CriterionPanel } from "./criterion.tsx";
 
 const FILTERS: Record<string, (row: CriterionRow) => boolean> = {
@@ -54,7 +54,7 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
         </fieldset>
       </div>
       <p className="legend">
-        {(Object.keys(CELL_WORDS) as Cell[]).map((cell) => (
+        {(Object.keys(STANDING_WORDS) as ShownStanding[]).map((cell) => (
           <Standing key={cell} cell={cell} />
         ))}
       </p>
@@ -132,7 +132,7 @@ const Row = memo(function Row({
             <Link
               to={addressOf.criterion(id, column || undefined)}
               className={`sign is-${cell}`}
-              aria-label={`${id} ${column === NOW ? "now" : `in round ${column}`}: ${CELL_WORDS[cell]}`}
+              aria-label={`${id} ${column === NOW ? "now" : `in round ${column}`}: ${STANDING_WORDS[cell]}`}
               aria-current={column === chosen || undefined}
               tabIndex={isTabStop && column === stop ? 0 : -1}
             />

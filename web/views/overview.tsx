@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { addressOf, LATEST } from "../../src/domain/addresses.ts";
 import type { Item } from "../../src/domain/overview.ts";
 import { counted, duration, oneLine } from "../../src/domain/text.ts";
-import type { Cell } from "../../src/domain/view.ts";
+import type { ShownStanding } from "../../src/domain/view.ts";
 import { markInWords } from "../actions/marks.tsx";
 import { useRun, useSource } from "../data/source.ts";
 import { Blade } from "../parts/blade.tsx";
@@ -19,7 +19,7 @@ import { capitalised, dateAndTime, isDesign, roundName, roundWord } from "../wor
 
 const LONGEST_BRIEF = 360;
 const LONGEST_HEADLINE = 220;
-const SIGNS: Partial<Record<Item["tone"], Cell>> = {
+const SIGNS: Partial<Record<Item["tone"], ShownStanding>> = {
   good: "proved",
   chosen: "proved",
   bad: "failed",

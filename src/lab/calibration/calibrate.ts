@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { REPORT_FILE } from "../../domain/addresses.ts";
 import { Paused, UsageError } from "../../domain/errors.ts";
+import { modelOf } from "../../domain/role-models.ts";
 import type { Settings } from "../../domain/settings.ts";
 import type { RunOptions } from "../../run/run.ts";
 import { readDataset, specimensNamed } from "./datasets/choose.ts";
-import { evaluatorSettings, fingerprintOf, modelOf } from "./evaluator.ts";
+import { evaluatorSettings, fingerprintOf } from "./evaluator.ts";
 import { openFolder } from "./folder.ts";
 import { calibrationPage } from "./report.ts";
 import { type Results, resultsOf } from "./results.ts";
@@ -44,7 +45,7 @@ export async function calibrate(request: Request, options: RunOptions): Promise<
   const named = request.tune?.holdOut && specimensNamed({ ...dataset, specimens }, request.tune.holdOut);
   const heldOut = request.tune && holdOut(specimens, named);
   const settings: Settings = evaluatorSettings(request.settings, dataset);
-  const [fingerprint, model] = [fingerprintOf(settings), modelOf(settings)];
+  const [fingerprint, model] = [fingerprintOf(settings), modelOf(settings, "evaluator")];
   const path = resolve(options.cwd, request.dir ?? `calibration-${dataset.name}-${fingerprint}`);
   const folder = await openFolder(path, fingerprint, settings.budget, options);
   try {

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { hash } from "ohash";
+import { modelOf } from "../../domain/role-models.ts";
 import { Settings } from "../../domain/settings.ts";
 import { exampleFiles, loadPrompts } from "../../roles/prompts.ts";
+import { shortHash } from "../short-hash.ts";
 import type { Dataset } from "./specimen.ts";
 
 /** The user's settings, for a run of the evaluator alone. A fallback model would be measured in its place. */
@@ -20,15 +21,10 @@ export function evaluatorSettings(given: Settings, { isForeign }: Dataset): Sett
   });
 }
 
-export const modelOf = ({ model, roles }: Settings): string => roles.evaluator?.model ?? model;
-
 /** Changes with whatever changes the evaluator's judgement. */
 export function fingerprintOf(settings: Settings): string {
   const { effort, roles, parts, sweepSeconds, prompts } = settings;
   const examples = exampleFiles(prompts).map((file) => readFileSync(file, "base64"));
-  return shortHash([modelOf(settings), effort, roles, parts, sweepSeconds, [...loadPrompts(prompts)], examples]);
-}
-
-export function shortHash(value: unknown): string {
-  return Buffer.from(hash(JSON.stringify(value)), "base64url").toString("hex", 0, 5);
+  const model = modelOf(settings, "evaluator");
+  return shortHash(model, effort, roles, parts, sweepSeconds, [...loadPrompts(prompts)], examples);
 }

@@ -7,7 +7,8 @@ import type { Settings } from "../../domain/settings.ts";
 import { isFinished } from "../../run/control.ts";
 import type { RunState } from "../../run/state.ts";
 import { filesUnder, remove } from "../../workspace/files.ts";
-import { fingerprintOf, shortHash } from "./evaluator.ts";
+import { shortHash } from "../short-hash.ts";
+import { fingerprintOf } from "./evaluator.ts";
 import type { CalibrationFolder } from "./folder.ts";
 import type { Specimen } from "./specimen.ts";
 

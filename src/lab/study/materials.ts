@@ -6,12 +6,13 @@ import { promptsFolder, stackFolder } from "../../run/folders.ts";
 import { gatherMaterials } from "../../run/materials.ts";
 import type { Invocation } from "../../run/store.ts";
 import { builtInStack } from "../../workspace/stacks.ts";
-import { opaqueId, type Plan, type Variant } from "./plan.ts";
+import { shortHash } from "../short-hash.ts";
+import type { Plan, Variant } from "./plan.ts";
 
 // A study keeps its own copy of every prompt, asset and stack, so that neither an edit nor an upgrade changes it
 // halfway, and so that a worker needs no file from outside the study's folder.
 
-const ownerOf = (variant: Variant): string => opaqueId("variant", variant.name);
+const ownerOf = (variant: Variant): string => shortHash("variant", variant.name);
 const folderOf = (dir: string, owner: string): string => join(dir, "materials", owner);
 
 /** Checks the materials now, and returns how to copy them into a new study. */

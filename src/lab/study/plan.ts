@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { Settings } from "../../domain/settings.ts";
 import { Part } from "../../domain/study.ts";
+import { shortHash } from "../short-hash.ts";
 
 const Brief = z.object({ name: z.string(), text: z.string(), criteria: z.array(z.string()).optional() });
 export type Brief = z.infer<typeof Brief>;
@@ -26,18 +26,14 @@ export type Plan = z.infer<typeof Plan>;
 
 /** One build and its grade. */
 export interface Cell {
+  /** A hash. Roles see the paths of their folders, so no folder is named for a variant. */
   id: string;
   brief: Brief;
   variant: Variant;
   repeat: number;
 }
 
-/** Roles see the paths of their folders, so no folder is named for a variant. */
-export function opaqueId(...names: (string | number)[]): string {
-  return createHash("sha256").update(JSON.stringify(names)).digest("hex").slice(0, 12);
-}
-
-export const criteriaId = ({ name }: Brief): string => opaqueId("criteria", name);
+export const criteriaId = ({ name }: Brief): string => shortHash("criteria", name);
 
 /**
  * In the order in which they start: a block of every variant at a time, shuffled within the block. A study that stops
@@ -46,7 +42,7 @@ export const criteriaId = ({ name }: Brief): string => opaqueId("criteria", name
 export function cellsOf({ repeats, briefs, variants }: Plan): Cell[] {
   const block = (brief: Brief, repeat: number): Cell[] =>
     variants
-      .map((variant) => ({ id: opaqueId(brief.name, variant.name, repeat), brief, variant, repeat }))
+      .map((variant) => ({ id: shortHash(brief.name, variant.name, repeat), brief, variant, repeat }))
       .sort((first, second) => (first.id < second.id ? -1 : 1));
   return Array.from({ length: repeats }, (_, index) => briefs.flatMap((brief) => block(brief, index + 1))).flat();
 }
