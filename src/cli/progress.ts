@@ -4,6 +4,7 @@ import { scoresLine } from "../domain/design.ts";
 import type { Event } from "../domain/events.ts";
 import type { History } from "../domain/history.ts";
 import { evidenceOn } from "../domain/ledger.ts";
+import { modelsInWords } from "../domain/role-models.ts";
 import { criteriaOf } from "../domain/spec.ts";
 import { doingNow, verdictOfRound } from "../domain/status.ts";
 import { counted, oneLine } from "../domain/text.ts";
@@ -30,7 +31,7 @@ export function showProgress(stream: NodeJS.WriteStream, hint: string): Progress
     open(history) {
       const { start, settings } = history;
       print(`Run ${start.id} in ${plain(start.dir)}`);
-      print(start.demo ? SCRIPTED_NOTICE : `Model ${plain(settings.model)}, ${settings.mode} mode.`);
+      print(start.demo ? SCRIPTED_NOTICE : `Model ${plain(modelsInWords(settings))}, ${settings.mode} mode.`);
       const until = history.deadline ? `, and the deadline ${new Date(history.deadline).toLocaleString()}` : "";
       print(`The cap is ${dollars(settings.budget)}${until}. ${hint}`);
       print(`To watch it in a browser: whetstone ui ${start.id}`);
