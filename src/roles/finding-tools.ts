@@ -4,6 +4,7 @@ import type { NewEvent } from "../domain/events.ts";
 import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../domain/finding.ts";
 import { evidenceOn, lookUp } from "../domain/ledger.ts";
 import { isReadOnly } from "../domain/target.ts";
+import { oneLine } from "../domain/text.ts";
 import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
 import {
   type Bench,
@@ -96,7 +97,9 @@ export function fileFinding(bench: Bench): Tool {
         );
       }
       shop.journal.append(...saved, { type: "finding-filed", finding });
-      return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.`;
+      // A check can fail at the right step for the wrong reason, and only its author can tell.
+      const seen = evidenceOn(ledger, checkpoint).results.get(finding.check ?? "")?.problem?.message;
+      return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
     },
   });
 }

@@ -22,7 +22,7 @@ const score = (value: number | undefined): string => value?.toFixed(1) ?? "none"
 
 function detectionRows(named: Record<string, Detection>): string[][] {
   return [
-    ["", "Bugs caught (recall)", "Alarms that are real (precision)", "F1", "False alarms"],
+    ["Evaluator", "Bugs caught (recall)", "Alarms that are real (precision)", "F1", "False alarms"],
     ...Object.entries(named).map(([name, { recall, precision, f1, falseAlarms }]) => [
       name,
       withCounts(recall),
@@ -36,13 +36,14 @@ function detectionRows(named: Record<string, Detection>): string[][] {
 export function sectionsOf({ detection, baseline, groups, kindness, steadiness, cost, trials }: Results): Section[] {
   const { letThrough, dimensions } = kindness;
   const { flipped, scoreSpread } = steadiness;
+  const byGroup = Object.fromEntries(Object.entries(groups).map(([name, own]) => [`This one, on ${name}`, own]));
   const hasKnownScores = dimensions.some(({ known }) => known > 0);
   const sentences = (...all: (string | false | undefined)[]): string[] =>
     all.filter((each) => typeof each === "string");
   return [
     {
       title: "Bugs",
-      rows: detectionRows({ "The evaluator": detection, "Passing everything": baseline, ...groups }),
+      rows: detectionRows({ "This one": detection, ...byGroup, "One that passes everything": baseline }),
       sentences: sentences(
         "In brackets are 95% intervals.",
         `It was right on ${interval(detection.accuracy)} of the criteria, and passing everything is right on ${interval(baseline.accuracy)}.`,
