@@ -65,7 +65,7 @@ export function fileFinding(bench: Bench): Tool {
     name: "file_finding",
     description:
       "Report a bug, with a check that expects the right behaviour and so fails now. It blocks the round if it names " +
-      "a criterion or a harm, and stays open until that check passes. An open finding's title adds criteria to it.",
+      "a criterion or a harm, and stays open until that check passes. To tie an open one to more criteria, file it again under its title.",
     input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
     shown: z.object({
       ...FindingDraft.shape,

@@ -117,7 +117,7 @@ test("10, 11: neither a generator's forgeries nor an evaluator's edits reach the
   expect(resultsOf(world, "evaluator", "# Round 1: test")).toEqual([
     expect.stringContaining("No such tool"),
     expect.stringContaining("No such tool"),
-    "Filed as B1 with check C1.",
+    expect.stringMatching(/^Filed as B1 with check C1\. It fails: .*but saw/),
   ]);
   expect(resultsOf(world, "generator", "# Round 2").at(-2)).toContain("Read-only file system");
   expect(world.requestsOf("evaluator").some(({ text }) => text.includes("# Round 2"))).toBe(true);
