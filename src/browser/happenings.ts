@@ -58,8 +58,7 @@ export class Happenings {
       if (reason !== "net::ERR_ABORTED") this.#keep("network", `${this.#describe(request)} failed: ${reason}`);
       if (request.isNavigationRequest() && !this.#isOwn(request))
         this.note(`did not leave the app for ${request.url()}`);
-      else if (reason !== "net::ERR_ABORTED" && this.#isNews(request))
-        this.note(`${this.#describe(request)} failed: ${reason}`);
+      else if (reason !== "net::ERR_ABORTED") this.#noteFailure(request, reason);
     });
     page.on("dialog", (dialog) => this.#answer(dialog).catch(() => {}));
     page.on("download", (download) => {
@@ -108,10 +107,15 @@ export class Happenings {
   }
 
   /** Offline, every font and photo fails again on every page. One of them says as much for its host. */
-  #isNews(failed: Request): boolean {
-    if (this.#isOwn(failed) || !["font", "image", "stylesheet"].includes(failed.resourceType())) return true;
-    const { host } = new URL(failed.url());
-    return !this.#silentHosts.has(host) && Boolean(this.#silentHosts.add(host));
+  #noteFailure(request: Request, reason: string | undefined): void {
+    const line = `${this.#describe(request)} failed: ${reason}`;
+    const { host } = new URL(request.url());
+    if (this.#isOwn(request) || !["font", "image", "stylesheet"].includes(request.resourceType())) {
+      this.note(line);
+    } else if (!this.#silentHosts.has(host)) {
+      this.#silentHosts.add(host);
+      this.note(`${line} (no more of this host's pictures and fonts are reported)`);
+    }
   }
 
   #isOwn(request: Request): boolean {
