@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { checkFiles } from "../browser/check-files.ts";
 import { MOST_TALKS } from "../domain/contract.ts";
 import type { Ending, Job } from "../domain/crew.ts";
-import { messageOf, Paused, UsageError } from "../domain/errors.ts";
+import { messageOf, NoStart, Paused, UsageError } from "../domain/errors.ts";
 import type { History } from "../domain/history.ts";
 import type { OwnMode } from "../domain/own-mode.ts";
 import { openGateway } from "../gateway/gateway.ts";
@@ -106,7 +106,7 @@ function jobOf({ start, settings: { parts, rounds } }: History): Job {
 async function takeStock(shop: Workshop, interruption: Interruption | undefined): Promise<void> {
   if (shop.journal.history.start.target) {
     const failure = await whyNoStart(shop.copies, AS_GIVEN);
-    if (failure) throw new UsageError(`The app does not start. ${failure}`);
+    if (failure) throw new NoStart(failure);
   } else if (interruption) {
     await clearHalfWritten(shop);
     await noticeHandEdits(shop, interruption);

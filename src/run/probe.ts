@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "../browser/chromium.ts";
 import type { AppSource } from "../domain/app.ts";
-import { AppFailure, UsageError } from "../domain/errors.ts";
+import { AppFailure, NoStart } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Target } from "../domain/target.ts";
 import { remove } from "../workspace/files.ts";
@@ -80,7 +80,5 @@ export async function openTarget(target: Target, probing: Probing, cache?: strin
 }
 
 export function explained(error: unknown, { app }: Pick<Probing, "app">): unknown {
-  return error instanceof AppFailure
-    ? new UsageError(`The app does not start. ${app.mask.text(error.message)}`)
-    : error;
+  return error instanceof AppFailure ? new NoStart(app.mask.text(error.message)) : error;
 }

@@ -1,5 +1,5 @@
 import { existsSync, renameSync } from "node:fs";
-import { UsageError } from "../../domain/errors.ts";
+import { NoStart } from "../../domain/errors.ts";
 import { evidenceOn, roundInWorkspace } from "../../domain/ledger.ts";
 import { criteriaOf, type Spec } from "../../domain/spec.ts";
 import { verdictInWorkspace } from "../../domain/status.ts";
@@ -8,7 +8,7 @@ import type { RunState } from "../../run/state.ts";
 import { copyBlinded } from "./blind.ts";
 import { appFolder, blindFolder, type Grade, readRecord } from "./folder.ts";
 import { graderCapSpent, isAtCap, type Job } from "./job.ts";
-import { findLaunch, isStartFailure } from "./launch.ts";
+import { findLaunch } from "./launch.ts";
 import { builderSettings, graderSettings } from "./materials.ts";
 import { type Cell, criteriaId } from "./plan.ts";
 
@@ -71,7 +71,7 @@ async function grade(job: Job, spec: Spec): Promise<Grade> {
     })
     .catch((error: unknown) => {
       // It has started before, so this is a passing fault and no reason to stop the study.
-      throw error instanceof UsageError && isStartFailure(error) ? new Error(error.message) : error;
+      throw error instanceof NoStart ? new Error(error.message) : error;
     });
   if (isAtCap(state)) throw graderCapSpent(job);
   const objection = whyNoGrade(state);

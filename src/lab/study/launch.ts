@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { Session } from "../../browser/session.ts";
-import { UsageError } from "../../domain/errors.ts";
+import { NoStart } from "../../domain/errors.ts";
 import { MANIFEST_FILE } from "../../domain/manifest.ts";
 import { tail } from "../../domain/text.ts";
 import { keptPrompts, render } from "../../roles/prompts.ts";
@@ -19,12 +19,9 @@ import { graderSettings } from "./materials.ts";
 // A harness is told until its manifest works, and a lone agent is not. So that this is not what a study measures,
 // every app gets the same three chances to start.
 
-const NO_START = "The app does not start. ";
 const NPM_START = { install: "npm install && npm run build --if-present", start: "npm start" };
 const MACHINE_FAULT =
   /ENOSPC|No space left|^The install command[\s\S]*(ENOTFOUND|EAI_AGAIN|ECONNRESET|ECONNREFUSED|ETIMEDOUT|ENETUNREACH|\bE(429|50\d)\b|name resolution|Could not resolve|NewConnectionError|Read timed out|too many 50\d|HTTP error 50\d)/;
-
-export const isStartFailure = ({ message }: UsageError): boolean => message.startsWith(NO_START);
 
 /** Leaves the blinded copy with a manifest that works, and a picture of its first screen, or says why there is none. */
 export async function findLaunch(job: Job): Promise<Launch> {
@@ -126,8 +123,8 @@ async function tryStart(job: Job, folder: string): Promise<string | undefined> {
     return undefined;
   } catch (error) {
     job.host.signal.throwIfAborted();
-    if (!(error instanceof UsageError && isStartFailure(error))) throw error;
-    const failure = error.message.slice(NO_START.length);
+    if (!(error instanceof NoStart)) throw error;
+    const failure = error.log;
     if (MACHINE_FAULT.test(failure)) throw new Error(`The app could not be installed here. ${tail(failure, 600)}`);
     return failure;
   }
