@@ -7,7 +7,8 @@ export const root = join(import.meta.dirname, "..");
 
 const forSlowTests = process.argv.includes("--for-slow-tests");
 
-const onPath = (name) => (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, name)));
+export const onPath = (name) =>
+  (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, name)));
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
 const readJson = (file) => JSON.parse(readFileSync(join(root, file), "utf8"));
 
@@ -36,6 +37,7 @@ export function installPackages() {
     "--ignore-scripts",
     "--no-audit",
     "--no-fund",
+    "--loglevel=error",
   );
 }
 
