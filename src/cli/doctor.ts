@@ -1,6 +1,7 @@
 import { sdkExecutable } from "../agent/executable.ts";
 import { messageOf } from "../domain/errors.ts";
 import { openUpstream } from "../gateway/upstream.ts";
+import { modeNamed } from "../modes/registry.ts";
 import { loadPrompts } from "../roles/prompts.ts";
 import { requireBrowser, requireGit, requireSandbox, requireToolchain } from "../run/machine.ts";
 import { loadSettings } from "../run/settings.ts";
@@ -12,7 +13,7 @@ export async function doctor(flags: Flags): Promise<void> {
   const here = invocation();
   const settings = loadSettings(here, settingsIn(flags), flags.config);
   const needs: Record<string, () => Promise<unknown>> = {
-    "settings and prompts": async () => loadPrompts(settings.prompts),
+    "settings and prompts": async () => [modeNamed(settings.mode, "build"), loadPrompts(settings.prompts)],
     git: () => requireGit(here),
     [settings.sandbox ? "sandbox" : "sandbox (switched off)"]: () => requireSandbox(here, settings),
     browser: async () => (await requireBrowser(settings)).close(),

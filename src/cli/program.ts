@@ -14,6 +14,10 @@ import { declareViewing } from "./commands/viewing.ts";
 export function program(): Command {
   const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   const root = new Command("whetstone").description(description).version(version).exitOverride();
+  root.configureOutput({
+    outputError: (text, write) =>
+      write(text.includes("too many arguments") ? `${text}(Put text that has spaces in quotes.)\n` : text),
+  });
   const command: Declare = (usage, summary, ...examples) =>
     root
       .command(usage)

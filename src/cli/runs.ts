@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
 import { parseCriteria } from "../domain/criteria-list.ts";
@@ -67,10 +68,16 @@ export async function demo(name = "continuous", flags: Flags): Promise<void> {
 }
 
 async function briefIn(typed: string | undefined, { brief: file }: Flags): Promise<string> {
+  if (typed !== undefined && namesFile(typed)) {
+    throw new UsageError(`${typed} is a file. To read the brief from it, give it with --brief.`);
+  }
   if (file === undefined) return typed ?? "";
   if (typed !== undefined) throw new UsageError("Give the brief in quotes or with --brief, not both.");
   return file === "-" ? readUserInput(process.stdin, "brief") : readUserFile(resolve(file), "brief");
 }
+
+/** Or the run would spend its cap on an app for the words "idea.md". */
+const namesFile = (text: string): boolean => existsSync(text) && statSync(text).isFile();
 
 /** Shows a run's progress, pauses it on a signal, and ends with its result and exit code. */
 async function attend(

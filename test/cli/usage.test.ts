@@ -8,6 +8,8 @@ import { createWorld, writeFiles } from "../support/world.ts";
 
 test.each([
   [["build", "  "], {}, /brief is empty/],
+  [["build", "idea.md"], { "idea.md": "a counter" }, /idea.md is a file.*--brief/],
+  [["build", "a", "counter"], {}, /too many arguments.*\n.*in quotes/],
   [["build", "--brief", "nowhere.md"], {}, /nowhere.md does not exist/],
   [["build", "--brief", "big.md"], { "big.md": "x".repeat(1_000_001) }, /limit of 1 MB/],
   [["build", "x", "--config", "c.yaml"], { "c.yaml": "rounds: 2\nbudgte: 5" }, /c.yaml:2: .*budgte.*budget/],
@@ -34,16 +36,29 @@ test.each([
   expect(readdirSync(world.cwd, { recursive: true })).toEqual(before);
 });
 
-test("with no key, build and doctor exit 2 and name the variable", async () => {
+test("with no key, build, calibrate and doctor exit 2 and name the variable", async () => {
   const world = await createWorld([], { ANTHROPIC_API_KEY: undefined });
   const build = await world.cli(["build", "a counter", "--json"]);
   expect([build.exitCode, JSON.parse(build.stdout)]).toEqual([
     2,
     { error: expect.stringContaining("Set ANTHROPIC_API_KEY") },
   ]);
-  const doctor = await world.cli(["doctor", "--json"]);
+  const calibrate = await world.cli(["calibrate", "planted"]);
+  expect([calibrate.exitCode, calibrate.stderr, readdirSync(world.cwd)]).toEqual([
+    2,
+    expect.stringMatching(/^whetstone: .*ANTHROPIC_API_KEY/),
+    [],
+  ]);
+  writeFiles(world.cwd, { "c.yaml": "mode: sprint" });
+  const doctor = await world.cli(["doctor", "--json", "--config", "c.yaml"]);
   const problems = JSON.parse(doctor.stdout).checks.filter(({ ok }) => !ok);
-  expect([doctor.exitCode, problems]).toMatchObject([2, [{ problem: expect.stringContaining("ANTHROPIC_API_KEY") }]]);
+  expect([doctor.exitCode, problems]).toMatchObject([
+    2,
+    [
+      { problem: expect.stringContaining('no mode "sprint"') },
+      { problem: expect.stringContaining("ANTHROPIC_API_KEY") },
+    ],
+  ]);
 });
 
 test("flags outrank --config, which outranks the user's file, and a file in the current folder counts for nothing", async () => {

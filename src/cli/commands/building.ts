@@ -8,6 +8,7 @@ export function declareBuilding(command: Declare): void {
       'build "a shift planner for a bakery"',
       "build --brief idea.md --dir planner --budget 100 --detach",
     ),
+    { rounds: "the most rounds of building and testing in a run, a sprint or a feature (default: 5)" },
   )
     .option("--mode <mode>", "continuous (default), sprints, features or solo")
     .option("--stack <stack>", "react-fastapi (default), react-fastapi-postgres, react-node, static, none or your own")
@@ -20,12 +21,14 @@ export function declareBuilding(command: Declare): void {
       "design a page through rounds of critique",
       'design "a site for a Dutch art museum" --assets ./brand',
     ),
+    { rounds: "the same as --iterations" },
   )
     .option("--iterations <n>", "from 5 to 15 (default: 8)", count)
     .action(async (brief, flags) => (await import("../runs.ts")).design(brief, flags));
 
   withRunFlags(
     command("resume [run]", "go on with a paused or failed run", "resume", "resume --budget 80 --rounds 7"),
+    { rounds: "a new limit on rounds, counting those that are done", budget: "a new cap, counting what is spent" },
   ).action(async (run, flags) => (await import("../runs.ts")).resume(run, flags));
 
   withMachineFlags(

@@ -26,11 +26,17 @@ export function withMachineFlags(command: Command): Command {
     .option("--no-sandbox", "run unconfined; only for a machine that is already disposable");
 }
 
-export function withRunFlags(command: Command): Command {
+/** What `--rounds` means differs by command, and a resume has no defaults. */
+interface LimitsHelp {
+  rounds: string;
+  budget?: string;
+}
+
+export function withRunFlags(command: Command, help: LimitsHelp): Command {
   return withMachineFlags(
     command
-      .option("--budget <usd>", "the most that the run may spend in all (default: 50)", positive)
-      .option("--rounds <n>", "the most rounds of building and testing in all (default: 5)", count)
+      .option("--budget <usd>", help.budget ?? "the most that the run may spend in all (default: 50)", positive)
+      .option("--rounds <n>", help.rounds, count)
       .option("--until <time>", 'when to have stopped: 07:00, 6h or "2027-01-31 07:00"')
       .option("--detach", "run on without the terminal")
       .option("--on-end <command>", "run this when the run ends or pauses, with its JSON on standard input")
@@ -39,12 +45,13 @@ export function withRunFlags(command: Command): Command {
   );
 }
 
-export function withBriefFlags(command: Command): Command {
+export function withBriefFlags(command: Command, help: LimitsHelp): Command {
   return withRunFlags(
     command
       .option("--brief <file>", "read the brief from a file, or from standard input with -")
       .option("--dir <dir>", "a new folder for the app (default: one named for the brief), or a repository to change")
       .option("--assets <dir>", "a logo, photos, copy, brand rules or a sketch for the roles to use"),
+    help,
   );
 }
 

@@ -21,6 +21,7 @@ export function declareTesting(command: Declare): void {
         .requiredOption("--criteria <file>", "one criterion a line")
         .option(...ALLOW_WRITES),
     ),
+    { rounds: "the most rounds of testing; a later one retests what is unverified (default: 1)" },
   ).action(async (target, flags) => (await import("../runs.ts")).qa(target, flags));
 
   withMachineFlags(

@@ -4,6 +4,7 @@ import { REPORT_FILE } from "../../domain/addresses.ts";
 import { Paused, UsageError } from "../../domain/errors.ts";
 import { modelOf } from "../../domain/role-models.ts";
 import type { Settings } from "../../domain/settings.ts";
+import { openUpstream } from "../../gateway/upstream.ts";
 import type { RunOptions } from "../../run/run.ts";
 import { readDataset, specimensNamed } from "./datasets/choose.ts";
 import { evaluatorSettings, fingerprintOf } from "./evaluator.ts";
@@ -47,6 +48,8 @@ export async function calibrate(request: Request, options: RunOptions): Promise<
   const settings: Settings = evaluatorSettings(request.settings, dataset);
   const [fingerprint, model] = [fingerprintOf(settings), modelOf(settings, "evaluator")];
   const path = resolve(options.cwd, request.dir ?? `calibration-${dataset.name}-${fingerprint}`);
+  // With no key, no folder is left behind.
+  await openUpstream(options.env).close();
   const folder = await openFolder(path, fingerprint, settings.budget, options);
   try {
     const { dir } = folder;
