@@ -119,3 +119,10 @@ test("only the user's own apps are given the user's secrets", () => {
   const own = datasetOf({ "answers.yaml": "criteria: [{ text: It opens. }]", "app/index.html": "Hello" });
   expect([downloaded, datasetOf({}, "planted"), own].map(appEnvFor)).toEqual([undefined, undefined, "/secrets.env"]);
 });
+
+test.each([
+  ["\n", /is empty/],
+  ['[\n  { "index": "a" }\n]', /:1: each line must be one whole JSON object/],
+])("labels saved as %j are refused with the cause", (text, cause) => {
+  expect(() => datasetOf({ "WebTestBench.jsonl": text })).toThrow(cause);
+});

@@ -54,7 +54,10 @@ export function parseLabels(text: string, file: string): Entry[] {
     try {
       return Entry.parse(JSON.parse(line));
     } catch (error) {
-      const cause = error instanceof z.ZodError ? error.issues.map(describeIssue).join("; ") : messageOf(error);
+      const cause =
+        error instanceof z.ZodError
+          ? error.issues.map(describeIssue).join("; ")
+          : `each line must be one whole JSON object. ${messageOf(error)}`;
       throw new UsageError(`${file}:${index + 1}: ${cause}`);
     }
   });
@@ -63,6 +66,7 @@ export function parseLabels(text: string, file: string): Entry[] {
 /** Reads the labels, one app a line, and finds each app beside them as a folder or a zip file. */
 export function readWebTestBench(file: string): Dataset {
   const entries = parseLabels(readUserFile(file, "labels"), file);
+  if (entries.length === 0) throw new UsageError(`${file} is empty. It needs a line of labels for each app.`);
   const specimens = entries.flatMap((entry) => {
     const places = APP_FOLDERS.map((folder) => join(dirname(file), folder, entry.index));
     const source = [...places, ...places.map((place) => `${place}.zip`)].find(existsSync);
