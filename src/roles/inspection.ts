@@ -42,7 +42,8 @@ export async function inspect(shop: Workshop, key: string, checkpoint: string, i
         conversation: key,
         system: shop.say(inspection.system ?? "evaluator"),
         task: inspection.task(),
-        sdkTools: ["Read", "Grep", "Glob"],
+        // Grep lists files too, and every tool is paid for in every request.
+        sdkTools: ["Read", "Grep"],
         tools: discreet(shop, [...browser.tools.map((tool) => noting(tool, bench)), ...inspection.tools(bench)]),
         cwd: code,
         access: { home: join(shop.homesDir, "evaluator"), readable: [code, shop.exchangeDir] },
