@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
@@ -102,6 +102,7 @@ function routes(invocation: Invocation, token: string, actions: Actions): Hono {
     );
 }
 
-function tooLarge(): never {
-  throw new HTTPException(413, { message: `That is over the limit of ${LARGEST_ACTION_BYTES / 1000} kB.` });
+function tooLarge(context: Context): Response {
+  // The rest of the body is never read, so the connection cannot carry another request.
+  return context.text(`That is over the limit of ${LARGEST_ACTION_BYTES / 1000} kB.`, 413, { connection: "close" });
 }
