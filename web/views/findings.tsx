@@ -143,7 +143,7 @@ function FindingPanel({ id }: { id: string }): ReactNode {
             {fixedIn ? (
               <Link to={addressOf.changes(fixedIn - 1, fixedIn)}>By the changes of round {fixedIn}</Link>
             ) : (
-              "In no round"
+              "Not yet"
             )}
             {fixedIn && (state === "blocking" || state === "known") && ", but it is open in the workspace"}
           </dd>

@@ -85,7 +85,9 @@ const EntryOf = memo(function EntryOf({ name, entry, number, isChosen, sought }:
   const { at, kind, text, tool, input = {}, isError, pictures = [] } = entry;
   const label = { task: "Harness", thought: "Thinking", said: "", call: tool }[kind];
   const gist =
-    kind === "call" ? (input.description ?? input.title ?? Object.values(input)[0] ?? "") : text.replace(/^#+ /, "");
+    kind === "call"
+      ? (input.description ?? input.title ?? input.steps ?? Object.values(input)[0] ?? "")
+      : text.replace(/^#+ /, "");
   const summary = (
     <>
       <b>{label}</b> {isError && <span className="tag is-failed">error</span>} <span>{oneLine(gist, 160)}</span>
