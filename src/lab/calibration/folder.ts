@@ -16,11 +16,9 @@ const IDENTITY_FILE = "evaluator.txt";
 /** Where a calibration keeps its runs, each under a key, and the one cap that they share. The runs are its only state. */
 export interface CalibrationFolder {
   dir: string;
-  /** Aborted when the cap is spent or the calibration must stop. */
-  signal: AbortSignal;
+  /** Pauses the runs under way, and starts no more. */
   halt(reason: unknown): void;
   spentUsd(): number;
-  read(key: string): RunState | undefined;
   /** Starts the run with this key, or resumes it. One that has finished costs nothing. */
   finish(key: string, run: NewRun): Promise<RunState>;
   close(): void;
@@ -75,7 +73,7 @@ export async function openFolder(
     return state;
   }
 
-  return { dir, signal, halt: (reason) => halt.abort(reason), spentUsd: () => spent, read, finish, close: unlock };
+  return { dir, halt: (reason) => halt.abort(reason), spentUsd: () => spent, finish, close: unlock };
 }
 
 function claim(dir: string, identity: string): void {

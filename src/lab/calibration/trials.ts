@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import { Paused, UsageError } from "../../domain/errors.ts";
+import { NoStart, Paused } from "../../domain/errors.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { isFinished } from "../../run/control.ts";
 import type { RunState } from "../../run/state.ts";
@@ -53,7 +53,7 @@ export async function runTrials(folder: CalibrationFolder, plan: Plan): Promise<
       return { specimen, repeat, ...(failure ? { setback: { kind: "unusable", reason: failure } } : { state }) };
     } catch (error) {
       if (error instanceof Paused) return { specimen, repeat, setback: { kind: "paused", reason: error.message } };
-      if (error instanceof UsageError && folder.read(key)?.summary.reason === error.message) {
+      if (error instanceof NoStart) {
         return { specimen, repeat, setback: { kind: "unusable", reason: error.message } };
       }
       folder.halt(error);
