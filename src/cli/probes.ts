@@ -46,10 +46,11 @@ async function probe<Found>(
     await report(faultDigest(visit(), messageOf(error)));
     throw error;
   });
-  const digest = digestOf(visit(), withoutSecrets(here, found));
+  const masked = withoutSecrets(here, found);
+  const digest = digestOf(visit(), masked);
   const areWritten = await report(digest);
   process.exitCode = EXIT_CODES[digest.outcome] || (areWritten ? 0 : EXIT_CODES.paused);
-  return { found: withoutSecrets(here, found), reason: digest.reason };
+  return { found: masked, reason: digest.reason };
 }
 
 export async function check(location: string, paths: string[], flags: Flags): Promise<void> {

@@ -14,15 +14,13 @@ export function count(text: string): number {
   return Number(text);
 }
 
+export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function withMachineFlags(command: Command): Command {
   return command
     .option("--config <file>", "a YAML file of settings")
     .option("--app-env <file>", "the app's settings and secrets, as NAME=value lines")
-    .option(
-      "--allow-origin <origin>",
-      "another origin that the browser may visit; repeatable",
-      (origin, all: string[] = []) => [...all, origin],
-    )
+    .option("--allow-origin <origin>", "another origin that the browser may visit; repeatable", repeatable)
     .option("--no-sandbox", "run unconfined; only for a machine that is already disposable");
 }
 

@@ -1,11 +1,19 @@
 import type { Command } from "commander";
-import { ALLOW_WRITES, type Declare, positive, withMachineFlags, withRunFlags, withTargetFlags } from "./options.ts";
+import {
+  ALLOW_WRITES,
+  type Declare,
+  positive,
+  repeatable,
+  withMachineFlags,
+  withRunFlags,
+  withTargetFlags,
+} from "./options.ts";
 
 function withTestingFlags(command: Command): Command {
   return withTargetFlags(command).option(
     "--out <file>",
     "write a report: .html, .md or JUnit .xml; repeatable",
-    (file, all: string[] = []) => [...all, file],
+    repeatable,
   );
 }
 

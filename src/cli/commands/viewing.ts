@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import type { Declare } from "./options.ts";
+import { type Declare, repeatable } from "./options.ts";
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port, from 0 to 65535.");
@@ -16,7 +16,7 @@ export function declareViewing(command: Declare): void {
     .requiredOption(
       "--out <file>",
       "by its extension: a self-contained .html, .md or JUnit .xml; repeatable",
-      (file, all: string[] = []) => [...all, file],
+      repeatable,
     )
     .action(async (run, flags) => (await import("../report.ts")).report(run, flags));
 }
