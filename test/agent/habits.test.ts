@@ -68,8 +68,9 @@ test("14: a role that asks or waits is told to decide and go on, a bounded numbe
 test("16: a command that never ends is cut by time, and one that prints without end by size", async () => {
   const world = await openStudio(
     inOrder(
-      sdkCall("Bash", { command: "echo $$ > pid; sleep 9999", timeout: 1000 }),
-      bash("kill -0 $(cat pid) 2>/dev/null && echo alive || echo gone"),
+      sdkCall("Bash", { command: "trap '' TERM; echo $$ > pid; sleep 9999", timeout: 3000 }),
+      // The SDK reports the timeout as it sends SIGTERM, and SIGKILL follows later.
+      bash("timeout 60 tail --pid $(cat pid) -s 0.1 -f /dev/null && echo gone || echo alive"),
       bash("exec 2>/dev/null; yes; stat -Lc %s /proc/$$/fd/1 > size"),
       bash("cat size"),
       DONE,
