@@ -77,7 +77,8 @@ async function passStream(
     if (reader.isOver) continue;
     const { events, hasContent } = reader.feed(piece);
     alive(hasContent);
-    meter.keepUp();
+    if (reader.isOver) meter.close();
+    else meter.keepUp();
     if (reader.isOver && reader.failure?.kind === "malformed") break;
     if (reader.isOver) job.onOutcome(reader.failure);
     if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });

@@ -5,11 +5,11 @@ import type { AddressInfo } from "node:net";
 import { z } from "zod";
 import type { NewEvent, Spender } from "../domain/events.ts";
 import type { Failure, Limit } from "../domain/failure.ts";
-import { costOf, priceOf } from "../domain/prices.ts";
+import { costOf, priceOf, type Usage } from "../domain/prices.ts";
 import type { Settings } from "../domain/settings.ts";
 import { forward, sendError } from "./forward.ts";
 import { tidyAfter } from "./garbage.ts";
-import { Meter } from "./meter.ts";
+import { guessPromptTokens, Meter } from "./meter.ts";
 import { parseJson } from "./reply.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -128,7 +128,7 @@ async function handle(
       return sendError(response, 402, refusal.message);
     }
     const seconds = options.settings.stallTimeout;
-    const meter = isFree ? undefined : meterFor(role, model, options);
+    const meter = isFree ? undefined : meterFor(role, model, body, options);
     const flight = forward({
       upstream: options.upstream,
       path: request.url ?? "",
@@ -164,14 +164,15 @@ function noteOutcome(pass: Pass, failure: Failure | undefined, meter: Meter): vo
   pass.contextTokens = meter.contextTokens;
 }
 
-function meterFor(role: Spender, model: string, { settings, record, onFault }: GatewayOptions): Meter {
-  const meter = new Meter((usage, isGuess) => {
+function meterFor(role: Spender, model: string, body: Buffer[], { settings, record, onFault }: GatewayOptions): Meter {
+  const charge = (usage: Usage, isGuess: boolean): void => {
     const { price, estimated } = priceOf(model, settings.prices, meter.promptTokens);
     try {
       record({ type: "spent", role, model, usage, usd: costOf(usage, price), estimated: estimated || isGuess });
     } catch (error) {
       onFault(error);
     }
-  });
+  };
+  const meter = new Meter(charge, () => guessPromptTokens(Buffer.concat(body).toString()));
   return meter;
 }

@@ -13,6 +13,13 @@ type WireUsage = z.infer<typeof WireUsage>;
 
 const CHARACTERS_PER_TOKEN = 4;
 const RECORD_EVERY_TOKENS = 500;
+const TOKENS_PER_PICTURE = 1600;
+
+/** For a server that does not count. A picture costs far less than its base64 would as text. */
+export function guessPromptTokens(body: string): number {
+  const texts = body.split(/"data":\s*"[\w+/=]{1000}[^"]*"/);
+  return Math.ceil(Buffer.byteLength(texts.join("")) / CHARACTERS_PER_TOKEN) + (texts.length - 1) * TOKENS_PER_PICTURE;
+}
 
 /** Counts one reply's tokens, and records them as they arrive so that a crash in mid-reply forgets next to none. */
 export class Meter {
@@ -22,10 +29,12 @@ export class Meter {
   #outputIsFinal = false;
   #closed = false;
   readonly #record: (usage: Usage, isGuess: boolean) => void;
+  readonly #guessPrompt: () => number;
 
   /** `record` gets what was used since it was last called. */
-  constructor(record: (usage: Usage, isGuess: boolean) => void) {
+  constructor(record: (usage: Usage, isGuess: boolean) => void, guessPrompt: () => number) {
     this.#record = record;
+    this.#guessPrompt = guessPrompt;
   }
 
   /** The size of the request, cached or not. */
@@ -51,7 +60,8 @@ export class Meter {
       cacheWrite: Math.max(0, cacheWrites - cacheWriteHour),
       cacheWriteHour,
     };
-    this.#outputIsFinal = isFinal && wire.output_tokens != null;
+    this.#outputIsFinal =
+      isFinal && (Boolean(wire.output_tokens) || (wire.output_tokens === 0 && this.promptTokens > 0));
   }
 
   streamed(characters: number): void {
@@ -65,8 +75,12 @@ export class Meter {
   }
 
   close(): void {
-    if (!this.#closed) this.#flush(!this.#outputIsFinal);
+    if (this.#closed) return;
     this.#closed = true;
+    // No reply comes of no prompt. Left at zero, it would let a run pass its cap many times over.
+    const isPromptUncounted = this.promptTokens === 0 && this.#total().output > 0;
+    if (isPromptUncounted) this.#usage = { ...this.#usage, input: this.#guessPrompt() };
+    this.#flush(isPromptUncounted || !this.#outputIsFinal);
   }
 
   #total(): Usage {

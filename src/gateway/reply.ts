@@ -77,6 +77,7 @@ function malformed(text: string): Failure {
 export function readWholeReply(body: string, meter: Meter, redact: Redact): Failure | undefined {
   const message = parseJson(body, Message);
   if (!message) return malformed(redact(body));
+  meter.streamed(body.length);
   meter.report(message.usage ?? {}, true);
   return flawInWholeReply(message.stop_reason, message.content.some(saysSomething));
 }

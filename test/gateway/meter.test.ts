@@ -34,6 +34,42 @@ test("a cut stream is charged for what it brought, as an estimate, and does not 
   expect(pass).toMatchObject({ replies: 0, failure: { kind: "cut" } });
 });
 
+const uncounted = (usage) => (_, response) =>
+  beginStream(response).end(
+    sse(
+      { type: "message_start", message: { usage } },
+      words("x".repeat(400)),
+      { type: "message_delta", delta: { stop_reason: "end_turn" }, usage },
+      { type: "message_stop" },
+    ),
+  );
+
+test.each([
+  ["a stream with no counts", uncounted(undefined)],
+  ["a stream that counts zero", uncounted({ input_tokens: 0, output_tokens: 0 })],
+  ["a reply in one piece with no counts", whole(null)],
+])("%s is charged by its size, as an estimate", async (_, answer) => {
+  const { pass, spent, tokens } = await gatewayTo(answer);
+  const content = [{ text: "word".repeat(10_000) }, { source: { data: "A".repeat(4_000_000) } }];
+  const body = JSON.stringify({ model: "claude-opus-5-6", messages: [{ content }] });
+  await (await post(pass, { body })).text();
+  expect(tokens("input")).toBeCloseTo(10_000 + 1600, -2);
+  expect(tokens("output")).toBeGreaterThan(0);
+  expect(spent.at(-1).estimated).toBe(true);
+  expect(pass.contextTokens).toBe(tokens("input") + tokens("output"));
+});
+
+test("a request that is refused, at once or within its stream, costs nothing", async () => {
+  const error = { type: "error", error: { type: "overloaded_error", message: "Busy" } };
+  const answers = [
+    (response) => response.writeHead(529).end(JSON.stringify(error)),
+    (response) => beginStream(response).end(sse(error)),
+  ];
+  const { pass, spent } = await gatewayTo((_, response) => answers.shift()(response));
+  while (answers.length > 0) await (await post(pass)).text();
+  expect([pass.failures, spent]).toEqual([2, []]);
+});
+
 test("spend is recorded before the reply reaches the caller, and revoking a pass ends its request", async () => {
   let isClosed = false;
   const { pass, tokens } = await gatewayTo((_, response) => {
@@ -75,7 +111,7 @@ function read(pieces) {
   const meter = new Meter((usage, isGuess) => {
     result.usage = addUsage(result.usage, usage);
     result.estimated ||= isGuess;
-  });
+  }, expect.unreachable);
   const reader = new StreamReader(meter, (text) => text);
   for (const piece of pieces) {
     result.passed += reader.feed(piece).events;

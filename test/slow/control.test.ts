@@ -44,7 +44,7 @@ const outOfCredit = (response) => {
 };
 
 test("8: the generator leaves money for QA, and the cap holds across resumes until it is raised", async () => {
-  const dear = (turn) => ({ ...turn, usage: { input_tokens: 0, output_tokens: 150_000 } });
+  const dear = (turn) => ({ ...turn, usage: { input_tokens: 1, output_tokens: 150_000 } });
   const world = await createWorld([
     building(1, dear(write(counterFiles({ step: 2 }))), ...Array(9).fill(dear(bash("date +%N")))),
     testing(1, fileBug()),
@@ -72,7 +72,7 @@ test("8: the generator leaves money for QA, and the cap holds across resumes unt
 test("8: out of money, a run pauses on its best round, and a waiver can then end it", async () => {
   const dear = {
     ...write({ ...counterFiles(), "server.js": "half written (" }),
-    usage: { input_tokens: 0, output_tokens: 450_000 },
+    usage: { input_tokens: 1, output_tokens: 450_000 },
   };
   const world = await createWorld([
     planning(call("submit_spec", specWith(STORY, STORY))),
