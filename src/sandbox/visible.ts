@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import which from "which";
 import { isReadable } from "./access.ts";
 import { CERTIFICATE_VARIABLES, type Environment, searchPath } from "./environment.ts";
@@ -31,6 +32,9 @@ const TOOLS = ["node", "npm", "npx", "pnpm", "yarn", "python3", "pip", "uv", "gi
 const CREDENTIAL_FILE =
   /^(\.env.*|\.?npmrc|\.netrc|\.pypirc|\.git-credentials|credentials.*|id_[a-z0-9]+|.*\.(pem|key))$/;
 
+/** The planted bugs and their answers. A global install puts them among Node's libraries, where an evaluator could read. */
+export const PLANTED_FOLDER = fileURLToPath(new URL("../../calibration", import.meta.url));
+
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
@@ -56,13 +60,21 @@ export function viewOfMachine(environment: Environment, secret: string[]): View 
       .filter((name) => CREDENTIAL_FILE.test(name))
       .map((name) => join(folder, name)),
   );
-  return {
-    readable: outermost([...system, ...existing(etc)]).concat(
-      outermost([...toolchains, ...existing(certificates)].filter(needsShowing)).filter(
-        (path) => !etc.some((shown) => isInside(shown, path)),
-      ),
+  const readable = outermost([...system, ...existing(etc)]).concat(
+    outermost([...toolchains, ...existing(certificates)].filter(needsShowing)).filter(
+      (path) => !etc.some((shown) => isInside(shown, path)),
     ),
-    hidden: existing([...secrets.filter(inSystem), ...credentials, "/usr/etc/npmrc", "/usr/local/etc/npmrc"]),
+  );
+  const answers = readable.some((folder) => isInside(folder, PLANTED_FOLDER)) ? [PLANTED_FOLDER] : [];
+  return {
+    readable,
+    hidden: existing([
+      ...secrets.filter(inSystem),
+      ...credentials,
+      ...answers,
+      "/usr/etc/npmrc",
+      "/usr/local/etc/npmrc",
+    ]),
   };
 }
 

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { NOBODY } from "../../src/sandbox/access.ts";
-import { counterFiles } from "../support/counter.ts";
+import { counterFiles, MANIFEST } from "../support/counter.ts";
 import { examplesIn, ROOT } from "../support/examples.ts";
 import { createWorld, writeFiles } from "../support/world.ts";
 
@@ -70,6 +70,18 @@ test("from the tarball, installed globally", async () => {
   const [whetstone, installed] = [join(prefix, "bin/whetstone"), join(prefix, "lib/node_modules", NAME)];
   await expectWhole(installed);
   await expectDemoToPass(machine, whetstone);
+
+  // On PATH, the install lies among the libraries that the sandbox shows.
+  const has = (file) => `require("fs").existsSync(${JSON.stringify(join(installed, file))})`;
+  const [answers] = await sourceFiles("calibration/*/answers.yaml");
+  writeFiles(machine.work, {
+    "app/whetstone-app.yaml": MANIFEST,
+    "app/server.js": `require("http").createServer((_, response) =>
+      response.end("package " + ${has("package.json")} + ", answers " + ${has(answers)})).listen(process.env.PORT)`,
+    "hidden.yaml": '{ title: Hidden, steps: [{ expect: text, equals: "package true, answers false" }] }',
+  });
+  const hidden = await asUser("sh", ["-c", 'PATH="$0/bin:$PATH" whetstone check app hidden.yaml', prefix]);
+  expect(hidden.exitCode, hidden.stdout + hidden.stderr).toBe(0);
 
   expect(existsSync(join(installed, "node_modules/@temporalio"))).toBe(false);
   const worker = await asUser(whetstone, ["worker", "--temporal", "127.0.0.1:9"]);

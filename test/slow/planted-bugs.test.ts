@@ -1,13 +1,15 @@
 import { expect, test } from "vitest";
 import { replayAll } from "../../src/browser/replay.ts";
 import { Settings } from "../../src/domain/settings.ts";
-import { BUILT_IN } from "../../src/lab/calibration/datasets/choose.ts";
 import { plantedFolders, readAnswers, twinsIn } from "../../src/lab/calibration/datasets/planted.ts";
 import { readAppSettings } from "../../src/run/app-settings.ts";
 import { withTarget } from "../../src/run/probe.ts";
+import { PLANTED_FOLDER } from "../../src/sandbox/visible.ts";
 import { createWorld, temporaryFolder } from "../support/world.ts";
 
-const twins = plantedFolders(BUILT_IN).flatMap((folder) => twinsIn(folder).map((twin) => [twin.name, twin, folder]));
+const twins = plantedFolders(PLANTED_FOLDER).flatMap((folder) =>
+  twinsIn(folder).map((twin) => [twin.name, twin, folder]),
+);
 
 test.each(twins)("a replayed check bears out each answer of %s", async (_name, twin, folder) => {
   const { env, cwd } = await createWorld();

@@ -1,21 +1,19 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { UsageError } from "../../../domain/errors.ts";
 import type { Invocation } from "../../../run/store.ts";
+import { PLANTED_FOLDER } from "../../../sandbox/visible.ts";
 import type { Dataset, Specimen } from "../specimen.ts";
 import { readMarks } from "./marked.ts";
 import { ANSWERS_FILE, plantedFolders, twinsIn } from "./planted.ts";
 import { LABELS_FILE, readWebTestBench } from "./web-test-bench.ts";
-
-export const BUILT_IN = fileURLToPath(new URL("../../../../calibration", import.meta.url));
 
 /** `wanted` is `planted`, `marks`, or the path of WebTestBench or of the user's own planted bugs. */
 export function readDataset(invocation: Invocation, wanted: string): Dataset {
   if (wanted === "marks") return readMarks(invocation);
   if (wanted === "planted") {
     const notes = ["The bugs and answers are Whetstone's own, model-labelled, and each is shown by a replayed check."];
-    return { name: wanted, specimens: plantedFolders(BUILT_IN).flatMap(twinsIn), notes, isForeign: true };
+    return { name: wanted, specimens: plantedFolders(PLANTED_FOLDER).flatMap(twinsIn), notes, isForeign: true };
   }
   const path = resolve(invocation.cwd, wanted);
   const stats = statSync(path, { throwIfNoEntry: false });
