@@ -30,11 +30,7 @@ export function Frame({ title, menu, isReport, children }: FrameProps): ReactNod
         <p className="maker">Whetstone</p>
         {menu}
         {!isReport && (
-          <a
-            className="all-runs"
-            href="#/"
-            aria-current={menu === undefined && title === "All runs" ? "page" : undefined}
-          >
+          <a className="all-runs" href="#/" aria-current={title === "All runs" ? "page" : undefined}>
             All runs
           </a>
         )}

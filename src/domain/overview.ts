@@ -66,7 +66,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
     ownMode: ownModeName(settings),
     moreRounds:
       summary.outcome === "failed" && !start.target && (ledger.spec || hasCritiques)
-        ? roundsInStage(ledger) + 2
+        ? Math.max(roundsInStage(ledger) + 2, settings.rounds)
         : undefined,
   };
 }
