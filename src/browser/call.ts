@@ -36,7 +36,8 @@ export async function answerCall(
   let problem: Problem | undefined;
   try {
     const work = (): Promise<Problem | undefined> => performCall(session, call, lines, passed);
-    const [outcome, strip] = call.show === "frames" ? await film(await session.page(), work) : [await work()];
+    const [outcome, strip] =
+      call.show === "frames" ? await film(await session.page(), work, session.mask) : [await work()];
     problem = outcome;
     if (strip) pictures.push(strip);
     if (call.sql) lines.push(describeRows(await query(session, call.sql)));
@@ -114,8 +115,8 @@ async function look(session: Session, observer: Observer, call: Call, beganAt: n
   const page = await session.page();
   if (show === "spectrogram") return spectrogram(session, beganAt);
   await session.settle(CALM.look);
-  if (show === "screenshot") return screenshot(target ? await locate(page, target) : page);
-  if (show === "full-screenshot") return wholePage(page);
+  if (show === "screenshot") return screenshot(target ? await locate(page, target) : page, session.mask);
+  if (show === "full-screenshot") return wholePage(page, session.mask);
   if (find) return observer.find(page, find);
   return target
     ? observer.part(page, target)

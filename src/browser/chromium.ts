@@ -5,12 +5,15 @@ import type { BrowserContext, Browser as Chromium } from "playwright-core";
 import which from "which";
 import type { App } from "../domain/app.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
+import type { Mask } from "../domain/secrets.ts";
 import { originsOf } from "./addresses.ts";
 import { type ContextOptions, guardedContext, guardNavigation } from "./context.ts";
 
 export interface Browser {
   /** Origins besides the app's that the user allows. */
   readonly allowOrigins: readonly string[];
+  /** The secrets that no picture may show. */
+  readonly mask?: Mask;
   /** A context that reaches only this app, the allowed origins and public HTTPS resources. The caller closes it. */
   openContext(app: App, options?: ContextOptions): Promise<BrowserContext>;
   close(): Promise<void>;
@@ -61,8 +64,9 @@ export async function findChromium(setting?: string): Promise<string | undefined
 export async function launchBrowser(options: {
   executablePath: string;
   allowOrigins?: readonly string[] | undefined;
+  mask?: Mask;
 }): Promise<Browser> {
-  const { executablePath, allowOrigins = [] } = options;
+  const { executablePath, allowOrigins = [], mask } = options;
   const wrong = allowOrigins.find((origin) => !/^https?:\/\//.test(origin) || !URL.canParse(origin));
   if (wrong !== undefined) throw new UsageError(`"${wrong}" is not an origin. Write it like https://example.com.`);
 
@@ -91,6 +95,7 @@ export async function launchBrowser(options: {
 
   return {
     allowOrigins,
+    mask,
     async openContext(app, contextOptions = {}) {
       const origins = originsOf(app, allowOrigins);
       const open = (chromium: Chromium): Promise<BrowserContext> =>

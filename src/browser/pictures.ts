@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import sharp from "sharp";
+import type { Mask } from "../domain/secrets.ts";
+import { type Shot, shoot } from "./camera.ts";
 import { VIEWPORT } from "./context.ts";
 import { describeSound, heardSince } from "./hearing.ts";
 import type { Session } from "./session.ts";
@@ -17,22 +19,35 @@ const FRAMES = 6;
 const shrink = (image: Buffer, side = MAX_SIDE): Promise<Buffer> =>
   sharp(image).resize(side, side, { fit: "inside", withoutEnlargement: true }).jpeg({ quality: 80 }).toBuffer();
 
-export async function screenshot(subject: Page | Locator): Promise<Picture> {
-  const image = await subject.screenshot();
-  const { width, height } = await sharp(image).metadata();
+/** Or a role would report the box as a fault of the app. */
+const aboutCovers = (...shots: Shot[]): string =>
+  shots.some(({ isCovered }) => isCovered) ? " The harness has put a grey box over each secret." : "";
+
+export async function screenshot(subject: Page | Locator, mask?: Mask): Promise<Picture> {
+  const shot = await shoot(subject, mask);
+  const { width, height } = await sharp(shot.image).metadata();
   const scale = Math.max(width, height) > MAX_SIDE ? ", scaled down" : "";
-  return { jpeg: await shrink(image), caption: `Screenshot of ${width}x${height} px${scale}.` };
+  return {
+    jpeg: await shrink(shot.image),
+    caption: `Screenshot of ${width}x${height} px${scale}.${aboutCovers(shot)}`,
+  };
 }
 
 /** A long page is cut into columns, which keeps more of it legible than one thin strip would. */
-export async function wholePage(page: Page): Promise<Picture> {
+export async function wholePage(page: Page, mask?: Mask): Promise<Picture> {
   const { width } = page.viewportSize() ?? VIEWPORT;
-  const full = await page.evaluate(() => document.documentElement.scrollHeight);
-  const image = await page.screenshot({
-    fullPage: true,
-    clip: { x: 0, y: 0, width, height: MAX_PAGE_HEIGHT },
-    timeout: 30_000,
-  });
+  const { full, ...place } = await page.evaluate(() => ({
+    full: document.documentElement.scrollHeight,
+    left: scrollX,
+    top: scrollY,
+  }));
+  const scroll = (to: typeof place): Promise<void> =>
+    page.evaluate((to) => scrollTo({ ...to, behavior: "instant" }), to);
+  // Sticky and fixed parts are drawn where the window is, which would put a header in the middle of the page.
+  await scroll({ left: 0, top: 0 });
+  const clip = { x: 0, y: 0, width, height: MAX_PAGE_HEIGHT };
+  const shot = await shoot(page, mask, { fullPage: true, clip, timeout: 30_000 }).finally(() => scroll(place));
+  const { image } = shot;
   const size = await sharp(image).metadata();
   const columns = Math.max(1, Math.round(Math.sqrt(size.height / size.width)));
   const height = Math.ceil(size.height / columns);
@@ -43,22 +58,22 @@ export async function wholePage(page: Page): Promise<Picture> {
       .toBuffer();
   });
   const caption = `The top ${size.height} of the page's ${full} px${columns > 1 ? `, in ${columns} columns` : ""}.`;
-  return { jpeg: await shrink(await grid(await Promise.all(parts), columns)), caption };
+  return { jpeg: await shrink(await grid(await Promise.all(parts), columns)), caption: caption + aboutCovers(shot) };
 }
 
 /** Films the screen while some work goes on, and a little longer, and lays out evenly spaced frames. */
-export async function film<T>(page: Page, work: () => Promise<T>): Promise<[T, Picture | undefined]> {
-  const frames: { at: number; image: Buffer }[] = [];
+export async function film<T>(page: Page, work: () => Promise<T>, mask?: Mask): Promise<[T, Picture | undefined]> {
+  const frames: (Shot & { at: number })[] = [];
   const start = Date.now();
   let isWorking = true;
-  async function shoot(): Promise<void> {
+  async function roll(): Promise<void> {
     for (let pause = 80, after = 0; after < FRAMES - 2 || frames.length < FRAMES; after += isWorking ? 0 : 1) {
-      frames.push({ at: Date.now() - start, image: await page.screenshot({ type: "jpeg", caret: "initial" }) });
+      frames.push({ at: Date.now() - start, ...(await shoot(page, mask, { type: "jpeg", caret: "initial" })) });
       if (frames.length % 20 === 0) pause *= 2;
       await sleep(isWorking ? pause : 80);
     }
   }
-  const shooting = shoot().catch(() => {});
+  const shooting = roll().catch(() => {});
   const result = await work().finally(() => (isWorking = false));
   await shooting;
   if (frames.length < FRAMES) return [result, undefined];
@@ -66,7 +81,7 @@ export async function film<T>(page: Page, work: () => Promise<T>): Promise<[T, P
     (index) => frames[index] ?? [],
   );
   const small = await Promise.all(chosen.map(({ image }) => shrink(image, 640)));
-  const caption = `Frames, row by row, at ${chosen.map(({ at }) => at).join(", ")} ms.`;
+  const caption = `Frames, row by row, at ${chosen.map(({ at }) => at).join(", ")} ms.${aboutCovers(...chosen)}`;
   return [result, { jpeg: await shrink(await grid(small, 3)), caption }];
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { App, AppSource } from "../domain/app.ts";
 import type { Check, CheckResult, Setups } from "../domain/check.ts";
 import { AppFailure } from "../domain/errors.ts";
+import { shoot } from "./camera.ts";
 import type { Browser } from "./chromium.ts";
 import type { Problem } from "./explain.ts";
 import { clip } from "./failure.ts";
@@ -116,10 +117,11 @@ async function prove(session: Session, check: Check, isContent: boolean, picture
   const canServe = ({ action }: Move): boolean => action !== undefined && action.do !== "goto";
   const onlyLooks = !hasMark && (isContent || !moves.some(canServe));
   const shots: { before?: Buffer | undefined; after?: Buffer | undefined } = {};
-  const shoot = async (): Promise<Buffer | undefined> =>
-    picturesDir
-      ? session.current?.screenshot({ type: "jpeg", quality: 70, caret: "initial" }).catch(() => undefined)
-      : undefined;
+  const picture = async (): Promise<Buffer | undefined> => {
+    if (!picturesDir || !session.current) return undefined;
+    const shot = shoot(session.current, session.mask, { type: "jpeg", quality: 70, caret: "initial" });
+    return (await shot.catch(() => undefined))?.image;
+  };
   let isProved = false;
   let idle: Move | undefined;
 
@@ -127,15 +129,15 @@ async function prove(session: Session, check: Check, isContent: boolean, picture
     tests: (move) =>
       hasMark ? move.isMarked : !onlyLooks && !isProved && canServe(move) && move.expectations.length > 0,
     async onBefore() {
-      if (!isProved) shots.before = await shoot();
+      if (!isProved) shots.before = await picture();
     },
     async onTested(move, proves) {
-      if (proves && !isProved) shots.after = await shoot();
+      if (proves && !isProved) shots.after = await picture();
       if (proves) isProved = true;
       else idle ??= move;
     },
   });
-  if (problem?.cause !== "app" && (problem || !shots.after)) shots.after = await shoot();
+  if (problem?.cause !== "app" && (problem || !shots.after)) shots.after = await picture();
   const pictures = picturesDir && (shots.before || shots.after) ? { pictures: await save(shots, picturesDir) } : {};
 
   if (problem) return { ...failed(problem), ...pictures };

@@ -1,6 +1,7 @@
 import type { BrowserContext, Page } from "playwright-core";
 import type { App } from "../domain/app.ts";
 import { messageOf } from "../domain/errors.ts";
+import type { Mask } from "../domain/secrets.ts";
 import { originFor, originsOf, resolvePath } from "./addresses.ts";
 import type { Browser } from "./chromium.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
@@ -28,6 +29,7 @@ const LOAD_MS = 30_000;
 export class Session {
   readonly app: App;
   readonly patienceMs: number;
+  readonly mask: Mask | undefined;
   readonly happenings: Happenings;
   readonly values = new Values();
   /** The answer to the last `api` step. */
@@ -51,6 +53,7 @@ export class Session {
   constructor(browser: Browser, app: App, { seed = 1, patienceMs = 5000 }: SessionOptions = {}) {
     this.app = app;
     this.patienceMs = patienceMs;
+    this.mask = browser.mask;
     this.#browser = browser;
     this.#seed = seed;
     this.#origins = originsOf(app, browser.allowOrigins);

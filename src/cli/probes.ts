@@ -24,7 +24,7 @@ import { colorsFor, plain, printJson } from "./terminal.ts";
 async function probing(target: Target, flags: Flags): Promise<Probing> {
   requireReportFiles(flags.out, [join(target.location, "index.html")]);
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
-  return { ...invocation(), settings, app: await readAppSettings(settings), signal: stopSignal() };
+  return { ...invocation(), settings, app: await readAppSettings(settings, target), signal: stopSignal() };
 }
 
 const withoutSecrets = <Value>({ app }: Probing, value: Value): Value =>

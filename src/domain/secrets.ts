@@ -15,6 +15,14 @@ function mayBeSecret(name: string, value: string): boolean {
   return isSurelySecret(name, value) || (value.length >= 8 && !ORDINARY.test(value) && !/MODEL$/i.test(name));
 }
 
+/** The tokens in a URL's query or fragment, as the URL spells them, under names for a `Mask`. */
+export function tokensInUrl(url: string): Record<string, string> {
+  const tokens = [...url.matchAll(/[?&#]([\w.-]+)=([^&#]{16,})/g)]
+    .filter(([, name = ""]) => SECRET_NAME.test(name) || /^(auth|jwt|sig|signature)$/i.test(name))
+    .map(([, name, value]) => [`URL_TOKEN_${name}`, value]);
+  return Object.fromEntries(tokens);
+}
+
 /** Replaces the app's secrets with their names, such as `[STRIPE_KEY]`. */
 export class Mask {
   readonly #environment: Readonly<Record<string, string>>;
@@ -36,6 +44,11 @@ export class Mask {
 
   get isEmpty(): boolean {
     return !this.#pattern;
+  }
+
+  /** Matches a text that holds a secret. */
+  get pattern(): RegExp | undefined {
+    return this.#pattern && new RegExp(this.#pattern.source);
   }
 
   /** A narrower mask for files, where a setting such as `eu-west-1` may rightly stand in the code. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Mask, tokensInUrl } from "./secrets.ts";
 
 /** Someone's existing app: a URL or a folder. */
 export const Target = z.object({
@@ -12,6 +13,10 @@ export const Target = z.object({
 export type Target = z.infer<typeof Target>;
 
 export const isUrl = ({ location }: Target): boolean => /^https?:\/\//i.test(location);
+
+/** For whatever is printed, since that may land in a CI log. */
+export const shownLocation = (target: Target): string =>
+  isUrl(target) ? new Mask(tokensInUrl(target.location)).text(target.location) : target.location;
 
 /** An app at a URL may hold someone's real data, even on localhost. */
 export const isReadOnly = (target: Target): boolean => isUrl(target) && !target.reset && !target.allowWrites;

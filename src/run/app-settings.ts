@@ -3,8 +3,9 @@ import { readChecks } from "../browser/check-files.ts";
 import { type Login, StorageState } from "../browser/login.ts";
 import { parseYaml } from "../domain/documents.ts";
 import { UsageError } from "../domain/errors.ts";
-import { Mask } from "../domain/secrets.ts";
+import { Mask, tokensInUrl } from "../domain/secrets.ts";
 import type { Settings } from "../domain/settings.ts";
+import type { Target } from "../domain/target.ts";
 import { readUserFile } from "./user-files.ts";
 
 /** These would lead the app to the user's real data or real mail, or out of what the harness gave it. */
@@ -18,13 +19,17 @@ export interface AppSettings {
 }
 
 /** What the user gives the app under test. A run stores only the files' paths, and reads them again on a resume. */
-export async function readAppSettings({ appEnv, login }: Settings): Promise<AppSettings> {
+export async function readAppSettings({ appEnv, login }: Settings, target?: Target): Promise<AppSettings> {
   const given = appEnv === undefined ? {} : readEnvFile(appEnv);
   const environment = Object.fromEntries(Object.entries(given).filter(([name]) => !NEVER_PASSED.test(name)));
   const signIn = login === undefined ? undefined : await readLogin(login);
   const cookies = signIn && "state" in signIn ? signIn.state.cookies.filter(({ value }) => value.length >= 16) : [];
   const sessions = Object.fromEntries(cookies.map(({ name, value }) => [`LOGIN_TOKEN_${name}`, value]));
-  return { environment, mask: new Mask({ ...given, ...sessions }), login: signIn };
+  return {
+    environment,
+    mask: new Mask({ ...given, ...sessions, ...tokensInUrl(target?.location ?? "") }),
+    login: signIn,
+  };
 }
 
 function readEnvFile(file: string): Record<string, string> {

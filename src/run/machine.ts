@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import which from "which";
 import { type Browser, findChromium, launchBrowser } from "../browser/chromium.ts";
-import { type Login, signedIn } from "../browser/login.ts";
+import { signedIn } from "../browser/login.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
+import type { Target } from "../domain/target.ts";
 import { oneLine } from "../domain/text.ts";
 import { searchPath } from "../sandbox/environment.ts";
 import { finish, openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
@@ -43,13 +44,13 @@ export function requireSandbox(invocation: Invocation, settings: Settings): Prom
   });
 }
 
-export async function requireBrowser(settings: Settings, login?: Login): Promise<Browser> {
+export async function requireBrowser(settings: Settings, { login, mask }: Partial<AppSettings> = {}): Promise<Browser> {
   const executablePath = await findChromium(settings.browser);
   const fix = `Install it (${install("chromium", "--cask chromium")}), or name one in the setting "browser".`;
   if (!executablePath)
     throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
   try {
-    const browser = await launchBrowser({ executablePath, allowOrigins: settings.allowOrigins });
+    const browser = await launchBrowser({ executablePath, allowOrigins: settings.allowOrigins, mask });
     return login ? signedIn(browser, login) : browser;
   } catch (error) {
     throw new UsageError(`The browser ${executablePath} does not start: ${oneLine(messageOf(error), 300)}\n${fix}`);
@@ -93,11 +94,12 @@ export async function openMachine(
   invocation: Invocation,
   settings: Settings,
   needs: { browser: boolean; toolchain: boolean },
+  target?: Target,
 ): Promise<Machine> {
-  const app = await readAppSettings(settings);
+  const app = await readAppSettings(settings, target);
   const git = requireGit(invocation);
   const sandbox = requireSandbox(invocation, settings);
-  const browser = needs.browser ? requireBrowser(settings, app.login) : undefined;
+  const browser = needs.browser ? requireBrowser(settings, app) : undefined;
   try {
     await requireAll([
       git,

@@ -64,7 +64,7 @@ export async function openTarget(target: Target, probing: Probing, cache?: strin
     capacity,
     tools,
   });
-  const [browser, source] = [requireBrowser(settings, app.login), copies.sourceOf("")];
+  const [browser, source] = [requireBrowser(settings, app), copies.sourceOf("")];
   const close = async (): Promise<void> => {
     await (await browser.catch(() => undefined))?.close();
     await postgres?.stop();

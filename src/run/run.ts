@@ -8,7 +8,7 @@ import { type OwnMode, ownModeName, resumeInProgram } from "../domain/own-mode.t
 import type { Settings } from "../domain/settings.ts";
 import type { Spec } from "../domain/spec.ts";
 import { summaryOf } from "../domain/status.ts";
-import type { Target } from "../domain/target.ts";
+import { shownLocation, type Target } from "../domain/target.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { keepOverview } from "../journal/last-overview.ts";
@@ -63,7 +63,7 @@ export async function startRun(
     throw new UsageError('The brief is empty. Say what to build: whetstone build "a shift planner for a bakery"');
   if (Buffer.byteLength(brief) > LARGEST_INPUT_BYTES) throw new UsageError("The brief is over the limit of 1 MB.");
   const keepMaterials = gatherMaterials(options, run.settings);
-  const dir = run.target?.location ?? chooseWorkspace(options, brief, given);
+  const dir = run.target ? shownLocation(run.target) : chooseWorkspace(options, brief, given);
   const survey = !run.target && holdsFiles(dir) ? await surveyForChange(options, dir, run) : undefined;
   // A repository needs its own tools, not a stack's.
   const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
@@ -121,7 +121,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     if (flags.rounds !== undefined && flags.rounds <= done) {
       throw new UsageError(`--rounds is the total, and ${done} are done. Give --rounds ${done + 1} or more.`);
     }
-    return await withMachine({ settings, demo: history.start.demo }, options, async () => {
+    return await withMachine({ ...history.start, settings }, options, async () => {
       const interruption = { at: lastAliveAt(runDir), wasClean: history.lastSeen?.wasLeft ?? false };
       const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
@@ -149,7 +149,7 @@ function modeOf(settings: Settings, { ownMode }: RunOptions): Omit<ModeEntry, "r
 }
 
 async function withMachine(
-  { settings, demo }: Pick<NewRun, "settings" | "demo">,
+  { settings, demo, target }: Pick<NewRun, "settings" | "demo" | "target">,
   options: RunOptions,
   open: (machine: Machine) => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
@@ -161,7 +161,12 @@ async function withMachine(
   let journal: Journal | undefined;
   let state: RunState;
   try {
-    machine = await openMachine(options, settings, { ...needs, toolchain: needs.toolchain && demo === undefined });
+    machine = await openMachine(
+      options,
+      settings,
+      { ...needs, toolchain: needs.toolchain && demo === undefined },
+      target,
+    );
     const opened = await open(machine);
     journal = opened.journal;
     journal.mask = machine.app.mask;

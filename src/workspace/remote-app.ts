@@ -2,7 +2,7 @@ import { execa } from "execa";
 import { Agent, request } from "undici";
 import type { AppSource } from "../domain/app.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
-import { isReadOnly, type Target } from "../domain/target.ts";
+import { isReadOnly, shownLocation, type Target } from "../domain/target.ts";
 import { tail } from "../domain/text.ts";
 
 const RESET_MS = 10 * 60_000;
@@ -25,7 +25,7 @@ export async function remoteApp(target: Target, shell: { cwd: string; env: NodeJ
     const { failed, all } = await execa(target.reset, options);
     if (failed) throw new UsageError(`The --reset command failed: ${target.reset}\n${tail(all, 2000)}`.trim());
   };
-  await requireAnswer(url);
+  await requireAnswer(target);
   return {
     capacity: 1,
     async launch() {
@@ -44,13 +44,13 @@ export async function remoteApp(target: Target, shell: { cwd: string; env: NodeJ
   };
 }
 
-async function requireAnswer(url: string): Promise<void> {
+async function requireAnswer(target: Target): Promise<void> {
   const dispatcher = new Agent({ connect: { autoSelectFamily: true } });
   try {
-    await (await request(url, { dispatcher, signal: AbortSignal.timeout(60_000) })).body.dump();
+    await (await request(target.location, { dispatcher, signal: AbortSignal.timeout(60_000) })).body.dump();
   } catch (error) {
     throw new UsageError(
-      `Nothing answers at ${url}: ${messageOf(error) || "the connection was refused"}. Start the app first.`,
+      `Nothing answers at ${shownLocation(target)}: ${messageOf(error) || "the connection was refused"}. Start the app first.`,
     );
   } finally {
     await dispatcher.destroy();

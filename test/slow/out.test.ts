@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { call } from "../../src/demo/scenes.ts";
 import { readJunit } from "../report/readers.ts";
+import { startApp } from "../support/browser.ts";
 import { counterFiles, countingSteps, saveCheck, score, scoring, screenshot, testing } from "../support/counter.ts";
 import { createWorld, filesHolding, KEY, writeFiles } from "../support/world.ts";
 
@@ -98,4 +99,34 @@ test("a report that could not be written is refused before any work", async () =
   for (const refusal of refusals)
     expect(refusal).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--out") });
   expect([world.requests, existsSync(world.store), existsSync(join(world.cwd, "fine.md"))]).toEqual([[], false, false]);
+});
+
+test("a token in the URL opens the app, and reaches neither the model, the output nor a report", async () => {
+  const world = await createWorld([
+    { role: "evaluator", cue: /^# Mark these/m, turns: [call("mark_criteria", { marks: [] })] },
+    testing(1, call("browser", {}), saveCheck()),
+    scoring(1, screenshot, score()),
+  ]);
+  const token = "Zm9v%2Bab+cd_0123456789";
+  const page = `${counterFiles()["index.html"]}<button>Dead</button><script>console.error(location.href); fetch("/gone" + location.search)</script>`;
+  const app = await startApp({
+    "/": ({ url }, response) => response.setHeader("content-type", "text/html").end(url.includes(token) ? page : "No"),
+  });
+  onTestFinished(app.stop);
+  const url = `${app.url}?view=week&token=${token}`;
+  writeFiles(world.cwd, { "criteria.txt": "A click adds one" });
+
+  const said = [];
+  for (const command of [["sweep"], ["qa", "--criteria", "criteria.txt"]]) {
+    const { all } = await world.cli([...command, url, ...OUT], { all: true });
+    expect(all).toContain("view=week&token=[URL_TOKEN_token]");
+    said.push(all, JSON.stringify(reportsOf(world)));
+  }
+  expect(said[2]).toContain("PASSED");
+  await app.stop();
+  said.push((await world.cli(["sweep", url])).stderr, ...world.requests.map(({ text }) => text));
+  expect(said[4]).toContain("Nothing answers");
+  expect(said.filter((text) => text.includes(token))).toEqual([]);
+  // The journal keeps the address whole, since a resume needs it.
+  expect(filesHolding(world.store, token)).toEqual([join(world.runDir(), "journal.jsonl")]);
 });

@@ -2,6 +2,7 @@ import { cpSync, existsSync, readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { shoot } from "../../browser/camera.ts";
 import { Session } from "../../browser/session.ts";
 import { NoStart } from "../../domain/errors.ts";
 import { MANIFEST_FILE } from "../../domain/manifest.ts";
@@ -113,7 +114,7 @@ async function tryStart(job: Job, folder: string): Promise<string | undefined> {
         // A page that does not load is for the grader to find.
         await session
           .page()
-          .then((page) => page.screenshot({ path, quality: 80 }))
+          .then((page) => shoot(page, session.mask, { path, quality: 80 }))
           .catch(() => {});
       } finally {
         await session.close();
