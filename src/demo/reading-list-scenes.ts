@@ -36,8 +36,8 @@ export function readingListScenes(): Scene[] {
       fileForgetting(),
     ),
     scene("evaluator", /^# Round 1: journeys/m, lookAndScore(4, "It forgets what was finished.")),
-    scene("generator", /^# Round 2: repair/m, saveOnStamp, commitAndHandOver("Stamping a book now saves the card")),
-    scene("evaluator", /^# Round 2: journeys/m, lookAndScore(8, "Adding, refusing and stamping all hold.")),
+    scene("generator", /^# Round \d+: repair/m, saveOnStamp, commitAndHandOver("Stamping a book now saves the card")),
+    scene("evaluator", /^# Round \d+: journeys/m, lookAndScore(8, "Adding, refusing and stamping all hold.")),
   ];
 }
 
