@@ -1,7 +1,7 @@
 // A folder imports only from rows above its own. docs/architecture.md has the map.
 const rows = [
   ["domain"],
-  ["modes", "journal", "sandbox", "gateway", "browser", "stand-ins"],
+  ["modes", "journal", "sandbox", "gateway", "browser", "stand-ins", "html"],
   ["agent", "workspace", "sweep", "export"],
   ["roles"],
   ["run"],

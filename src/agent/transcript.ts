@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { SDKMessage } from "@anthropic-ai/claude-agent-sdk";
 import { z } from "zod";
+import { flatName } from "../domain/addresses.ts";
 import { oneLine } from "../domain/text.ts";
 import { savePicture } from "../journal/pictures.ts";
 import type { Assignment, Studio } from "./assignment.ts";
@@ -18,7 +19,7 @@ export interface Transcript {
 /** The harness's own record of a conversation. The SDK keeps another in the role's home, where the role can lose it. */
 export function openTranscript({ transcriptsDir, picturesDir, journal, clock }: Studio, work: Assignment): Transcript {
   mkdirSync(transcriptsDir, { recursive: true });
-  const file = join(transcriptsDir, `${work.conversation.replaceAll("/", ".")}.jsonl`);
+  const file = join(transcriptsDir, `${flatName(work.conversation)}.jsonl`);
   const withPicturesAsFiles = (_key: string, value: unknown): unknown => {
     if ((value as { type?: unknown } | null)?.type !== "image") return value;
     const source = Image.safeParse(value).data?.source;

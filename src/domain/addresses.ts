@@ -8,6 +8,9 @@ export const REPORT_FILE = "report.html";
 /** As the number of a transcript's entry: whichever is the last, also as more are added. */
 export const LATEST = -1;
 
+/** A conversation or a document as one file's name or one part of an address: `round-1/qa` is `round-1.qa`. */
+export const flatName = (name: string): string => name.replaceAll("/", ".");
+
 const at = (...parts: (string | number | undefined)[]): string =>
   `/${parts.flatMap((part) => (part === undefined ? [] : encodeURIComponent(part))).join("/")}`;
 
@@ -20,10 +23,10 @@ export const addressOf = {
   comparison: (first: number, second: number): string => at("compare", first, second),
   /** Round 0 is what there was before the first. */
   changes: (from?: number, to?: number): string => at("changes", from, to),
-  document: (name?: string): string => at("documents", name?.replaceAll("/", ".")),
+  document: (name?: string): string => at("documents", name && flatName(name)),
   /** A conversation is named like its step, such as `round-1/qa/batch-1`. Its entries count from 1. */
   transcript: (conversation?: string, entry?: number): string =>
-    at("transcripts", conversation?.replaceAll("/", "."), entry),
+    at("transcripts", conversation && flatName(conversation), entry),
   search: (text: string): string => at("search", wholeCharacters(text)),
 };
 

@@ -83,3 +83,9 @@ export const Settings = z.strictObject({
   onEnd: z.string().trim().min(1).optional().describe("A shell command, run when a run ends or pauses"),
 });
 export type Settings = z.infer<typeof Settings>;
+
+/** Switching the part off outranks a role's own choice of resets. */
+export function dropResetsIfOff(settings: Settings): Settings {
+  if (!settings.parts.resets) for (const own of Object.values(settings.roles)) delete own.context;
+  return settings;
+}

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { flatName } from "../domain/addresses.ts";
 import type { Chronicle } from "../domain/chronicle.ts";
 import type { EventOf } from "../domain/events.ts";
 import type { Listed } from "../domain/view.ts";
@@ -22,7 +23,7 @@ export function documentsOf(runDir: string, { history, talks, handoffs }: Chroni
   return [
     ...(spec ? [fromText("spec", specMarkdown(spec))] : []),
     ...written.map(({ name, size }) => ({
-      name: name.replace(/\.md$/, "").replaceAll("/", "."),
+      name: flatName(name.replace(/\.md$/, "")),
       size,
       read: () => readFileSync(join(exchange, name), "utf8"),
     })),

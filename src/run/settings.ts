@@ -4,7 +4,7 @@ import { defu } from "defu";
 import { z } from "zod";
 import { describeIssue, parseYaml } from "../domain/documents.ts";
 import { UsageError } from "../domain/errors.ts";
-import { Role, Settings } from "../domain/settings.ts";
+import { dropResetsIfOff, Role, Settings } from "../domain/settings.ts";
 import { withPathsFrom } from "./setting-paths.ts";
 import { type Invocation, platformFolder } from "./store.ts";
 import { readUserFile } from "./user-files.ts";
@@ -36,9 +36,8 @@ function layered(flags: SettingsInput, config: SettingsInput, base: SettingsInpu
     const own = settings.roles[role] ?? {};
     // A flag outranks a file, also where the file is more particular. A role's model given beside it stays.
     if (flags.model !== undefined && flags.roles?.[role]?.model === undefined) delete own.model;
-    if (!settings.parts.resets) delete own.context;
   }
-  return settings;
+  return dropResetsIfOff(settings);
 }
 
 function readSettingsFile(file: string): SettingsInput {

@@ -1,6 +1,7 @@
 import { cpSync, existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { flatName } from "../../domain/addresses.ts";
 import { TUNABLE } from "../../domain/revision.ts";
 import { oneLine } from "../../domain/text.ts";
 import { bullets, paragraphs, section } from "../../roles/markdown.ts";
@@ -52,7 +53,7 @@ function caseText({ kind, app, repeat, subject, known, said, conversation }: Dis
     bullets([
       `Known: ${oneLine(known, 1000)}`,
       `It said: ${oneLine(said, 1000)}`,
-      `See ${folder}/review.md and ${folder}/${conversation.replaceAll("/", ".")}.jsonl`,
+      `See ${folder}/review.md and ${folder}/${flatName(conversation)}.jsonl`,
     ]),
   );
 }

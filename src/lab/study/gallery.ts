@@ -5,7 +5,7 @@ import sharp from "sharp";
 import { addressOf, REPORT_FILE, reportLink } from "../../domain/addresses.ts";
 import { dollars } from "../../domain/cost.ts";
 import { duration, oneLine } from "../../domain/text.ts";
-import { type Html, table } from "../page.ts";
+import { type Html, table } from "../../html/page.ts";
 import { pictureFile, runFolder, type Study } from "./folder.ts";
 import { keyOf } from "./plot.ts";
 import type { CellResult, Results } from "./results.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { dollars } from "../../domain/cost.ts";
-import type { Html } from "../page.ts";
+import type { Html } from "../../html/page.ts";
 import type { Results } from "./results.ts";
 import type { Estimate } from "./statistics.ts";
 import { percent } from "./wording.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { dollars } from "../../domain/cost.ts";
-import { figures, type Html, renderPage, table } from "../page.ts";
+import { figures, type Html, renderPage, table } from "../../html/page.ts";
 import type { Study } from "./folder.ts";
 import { GALLERY_STYLE, gallery } from "./gallery.ts";
 import { differenceBar, keyOf, PLOT_STYLE, qualityAgainstCost } from "./plot.ts";

@@ -3,7 +3,7 @@ import { defu } from "defu";
 import { parseCriteria } from "../../domain/criteria-list.ts";
 import { parseYaml, sourcesIn } from "../../domain/documents.ts";
 import { messageOf, UsageError } from "../../domain/errors.ts";
-import { Settings } from "../../domain/settings.ts";
+import { dropResetsIfOff, Settings } from "../../domain/settings.ts";
 import { MOST_CELLS, Part, StudyFile } from "../../domain/study.ts";
 import { modeNamed } from "../../modes/registry.ts";
 import { withPathsFrom } from "../../run/setting-paths.ts";
@@ -66,9 +66,7 @@ export function resized(plan: Plan, { budget = plan.budget, repeats = plan.repea
 }
 
 function settled(given: object, folder: string): Settings {
-  const settings = withPathsFrom(folder, Settings.parse(given));
-  if (!settings.parts.resets) for (const role of Object.values(settings.roles)) delete role.context;
-  return settings;
+  return dropResetsIfOff(withPathsFrom(folder, Settings.parse(given)));
 }
 
 function briefOf(name: string, given: StudyFile["briefs"][string], beside: (path: string) => string): Brief {
