@@ -51,7 +51,9 @@ test("the workspace configures nothing, and a role has only the tools and the en
 });
 
 test("a session resumes after its process is killed, and keeps its first system prompt", async () => {
-  const world = await openStudio(inOrder(bash("echo kept"), bash("sleep 0.5"), () => void world.stop(), DONE));
+  // The SDK writes its transcript a moment after each step.
+  const untilSaved = bash(`until grep -rqs '"content":"kept"' "$CLAUDE_CONFIG_DIR/projects"; do sleep 0.1; done`);
+  const world = await openStudio(inOrder(bash("echo kept"), untilSaved, () => void world.stop(), DONE));
   expect(await world.assign()).toMatch(/^paused/);
   await world.restart();
   expect(await world.assign({ system: "You have changed." })).toBe("finished");
