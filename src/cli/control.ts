@@ -13,7 +13,7 @@ import { printJson } from "./terminal.ts";
 
 export async function follow(id: string | undefined, flags: Flags): Promise<void> {
   const runDir = await findRun(invocation(), id);
-  const progress = showProgress(process.stderr, "Ctrl-C stops watching, and the run goes on.");
+  const progress = await showProgress(process.stderr, "Ctrl-C stops watching, and the run goes on.");
   await followJournal(runDir, progress).finally(progress.close);
   const state = readRun(runDir);
   printRun(state, flags);

@@ -1,4 +1,3 @@
-import { createLogUpdate } from "log-update";
 import { dollars } from "../domain/cost.ts";
 import { scoresLine } from "../domain/design.ts";
 import type { Event } from "../domain/events.ts";
@@ -19,9 +18,10 @@ export interface Progress {
 }
 
 /** In a terminal, milestones scroll past above one live line. In a pipe, everything is a plain line. */
-export function showProgress(stream: NodeJS.WriteStream, hint: string): Progress {
+export async function showProgress(stream: NodeJS.WriteStream, hint: string): Promise<Progress> {
   const { dim, bold } = colorsFor(stream);
-  const live = stream.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stream, { showCursor: true }) : undefined;
+  const isTerminal = stream.isTTY && process.env.TERM !== "dumb";
+  const live = isTerminal ? (await import("log-update")).createLogUpdate(stream, { showCursor: true }) : undefined;
   const print = (line: string): void => void (live ? live.persist(line) : stream.write(`${line}\n`));
   let ticker: NodeJS.Timeout | undefined;
   const draw = (history: History): void =>

@@ -88,13 +88,14 @@ async function attend(
   const until = flags.until === undefined ? undefined : parseDeadline(flags.until, Date.now());
   if (flags.detach && !isDetached()) return printRun(readRun(await findRun(invocation(), await detach(stdin))), flags);
 
-  const progress = showProgress(process.stderr, "Ctrl-C pauses the run.");
+  const progress = await showProgress(process.stderr, "Ctrl-C pauses the run.");
   let id: string | undefined;
   let areReportsWritten = true;
   const report = async (state: RunState): Promise<void> => {
     await (await import("../report/leave.ts")).leaveReport(state);
-    const { writeReport } = await import("../report/write.ts");
-    areReportsWritten = await writeReports(flags, (file) => writeReport(state, file));
+    areReportsWritten = await writeReports(flags, async (file) =>
+      (await import("../report/write.ts")).writeReport(state, file),
+    );
   };
   const options: RunOptions = {
     ...invocation(),

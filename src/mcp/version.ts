@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isUrl, type Target } from "../domain/target.ts";
-import { requireGit } from "../run/machine.ts";
+import { requireGit } from "../run/git.ts";
 import type { Invocation } from "../run/store.ts";
 import { runsCommands } from "../run/target.ts";
 import { isReadable } from "../sandbox/access.ts";

@@ -1,7 +1,7 @@
 import type { History } from "../domain/history.ts";
 import type { Details } from "../domain/view.ts";
 import { checkpointsFolder } from "../run/folders.ts";
-import { requireGit } from "../run/machine.ts";
+import { requireGit } from "../run/git.ts";
 import { Checkpoints, NO_FILES } from "../workspace/checkpoints.ts";
 
 export async function checkpointsOf(runDir: string, env: NodeJS.ProcessEnv): Promise<Checkpoints> {

@@ -1,40 +1,31 @@
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import which from "which";
+import { join } from "node:path";
 import { type Browser, findChromium, launchBrowser } from "../browser/chromium.ts";
 import { signedIn } from "../browser/login.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Target } from "../domain/target.ts";
 import { oneLine } from "../domain/text.ts";
-import { searchPath } from "../sandbox/environment.ts";
 import { finish, openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import { remove } from "../workspace/files.ts";
 import { findPostgres } from "../workspace/postgres.ts";
 import { type AppSettings, readAppSettings } from "./app-settings.ts";
+import { requireGit } from "./git.ts";
+import { installCommand } from "./install-command.ts";
 import { type Invocation, storeFolder } from "./store.ts";
-
-const install = (debian: string, mac: string): string =>
-  process.platform === "darwin" ? `brew install ${mac}` : `sudo apt-get install ${debian}`;
 
 /** What the built-in stacks need, and a command that succeeds where it is present. */
 const TOOLCHAIN = [
-  { stacks: /./, name: "bash", test: "bash -c :", fix: install("bash", "bash") },
-  { stacks: /./, name: "npm", test: "command -v node && command -v npm", fix: install("nodejs npm", "node") },
+  { stacks: /./, name: "bash", test: "bash -c :", fix: installCommand("bash", "bash") },
+  { stacks: /./, name: "npm", test: "command -v node && command -v npm", fix: installCommand("nodejs npm", "node") },
   {
     stacks: /^react-fastapi/,
     name: "Python 3 with venv",
     test: "python3 -c 'import venv, ensurepip'",
-    fix: install("python3 python3-venv", "python"),
+    fix: installCommand("python3 python3-venv", "python"),
   },
 ];
-
-export async function requireGit({ env }: Invocation): Promise<string> {
-  const git = await which("git", { path: searchPath(env).join(delimiter) || "/nowhere", nothrow: true });
-  if (!git) throw new UsageError(`git is not on PATH. Install it: ${install("git", "git")}`);
-  return git;
-}
 
 export function requireSandbox(invocation: Invocation, settings: Settings): Promise<Sandbox> {
   return openSandbox({
@@ -46,7 +37,7 @@ export function requireSandbox(invocation: Invocation, settings: Settings): Prom
 
 export async function requireBrowser(settings: Settings, { login, mask }: Partial<AppSettings> = {}): Promise<Browser> {
   const executablePath = await findChromium(settings.browser);
-  const fix = `Install it (${install("chromium", "--cask chromium")}), or name one in the setting "browser".`;
+  const fix = `Install it (${installCommand("chromium", "--cask chromium")}), or name one in the setting "browser".`;
   if (!executablePath)
     throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
   try {

@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
-import PostalMime from "postal-mime";
-import { SMTPServer } from "smtp-server";
 import type { Mail } from "../domain/mail.ts";
 
 const MOST_KEPT = 200;
@@ -17,6 +15,7 @@ export interface Mailbox {
 
 /** Catches whatever one instance of an app sends, with any login or none. It passes nothing on. */
 export async function openMailbox(): Promise<Mailbox> {
+  const { SMTPServer } = await import("smtp-server");
   const mails: Mail[] = [];
   const smtp = new SMTPServer({
     authOptional: true,
@@ -46,6 +45,7 @@ export async function openMailbox(): Promise<Mailbox> {
 }
 
 async function read(stream: NodeJS.ReadableStream, to: string[]): Promise<Mail> {
+  const { default: PostalMime } = await import("postal-mime");
   const { subject = "", text, html = "" } = await PostalMime.parse(await buffer(stream));
   const found =
     `${text ?? ""} ${html.replaceAll("&amp;", "&")}`.match(/https?:\/\/[^\s"'<>]*[^\s"'<>.,;:!?)\]]/g) ?? [];

@@ -1,4 +1,3 @@
-import axe from "axe-core";
 import type { Page } from "playwright-core";
 import type { Browser } from "../browser/chromium.ts";
 import { VIEWPORT } from "../browser/context.ts";
@@ -9,6 +8,7 @@ import { CALM } from "../browser/settle.ts";
 import type { App } from "../domain/app.ts";
 import { messageOf } from "../domain/errors.ts";
 import { oneLine } from "../domain/text.ts";
+import { addAxeTo } from "./axe.ts";
 import { measureOverflow } from "./page/look.ts";
 
 const SCREENS = { desktop: VIEWPORT, phone: { width: 375, height: 740 } };
@@ -70,7 +70,7 @@ async function sitFor(
 }
 
 async function contrastOn(page: Page): Promise<string> {
-  await page.evaluate(`${axe.source};0`);
+  await addAxeTo(page);
   const { low, unknown } = await page.evaluate(async () => {
     const results = await window.axe?.run(document, {
       runOnly: ["color-contrast"],

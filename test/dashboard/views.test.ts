@@ -4,7 +4,7 @@ import { changesBetween } from "../../src/domain/changes.ts";
 import { NO_USAGE } from "../../src/domain/prices.ts";
 import { RunRecord } from "../../src/report/record.ts";
 import { entriesOf } from "../../src/report/transcripts.ts";
-import { requireGit } from "../../src/run/machine.ts";
+import { requireGit } from "../../src/run/git.ts";
 import { readRun } from "../../src/run/state.ts";
 import { Checkpoints, NO_FILES } from "../../src/workspace/checkpoints.ts";
 import { temporaryFolder, writeFiles } from "../support/world.ts";

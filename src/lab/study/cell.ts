@@ -3,7 +3,7 @@ import { NoStart } from "../../domain/errors.ts";
 import { evidenceOn, roundInWorkspace } from "../../domain/ledger.ts";
 import { criteriaOf, type Spec } from "../../domain/spec.ts";
 import { verdictInWorkspace } from "../../domain/status.ts";
-import { requireGit } from "../../run/machine.ts";
+import { requireGit } from "../../run/git.ts";
 import type { RunState } from "../../run/state.ts";
 import { copyBlinded } from "./blind.ts";
 import { appFolder, blindFolder, type Grade, readRecord } from "./folder.ts";

@@ -1,16 +1,10 @@
-import axe from "axe-core";
+import { addAxeTo } from "../axe.ts";
 import type { Scene } from "../scene.ts";
-
-declare global {
-  interface Window {
-    axe?: typeof axe;
-  }
-}
 
 /** Runs axe's WCAG A and AA rules. A rule is reported once, where it was first broken. */
 export async function probeAccessibility(scene: Scene): Promise<void> {
   const { visitor } = scene;
-  if (!(await visitor.ask(() => "axe" in window))) await visitor.page.evaluate(`${axe.source};0`);
+  if (!(await visitor.ask(() => "axe" in window))) await addAxeTo(visitor.page);
   for (const { id, help, count, html } of await visitor.ask(violations, scene.report.identities("accessibility"))) {
     scene.found({
       kind: "accessibility",

@@ -10,7 +10,7 @@ import { isUrl } from "../../../domain/target.ts";
 import { counted } from "../../../domain/text.ts";
 import { readJournal } from "../../../journal/read.ts";
 import { checkpointsFolder, snapshotFolder } from "../../../run/folders.ts";
-import { requireGit } from "../../../run/machine.ts";
+import { requireGit } from "../../../run/git.ts";
 import { type Invocation, runFolders } from "../../../run/store.ts";
 import { Checkpoints } from "../../../workspace/checkpoints.ts";
 import type { Answer, Dataset, Specimen } from "../specimen.ts";
