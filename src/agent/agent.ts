@@ -50,6 +50,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
   const readable = [...(work.access.readable ?? []), executable];
   const start = await studio.sandbox.confine({ ...work.access, readable });
   const halt = new AbortController();
+  const tools = work.tools.length > 0 ? await serveTools(work.tools, (error) => halt.abort(error)) : undefined;
   const signal = AbortSignal.any([studio.signal, halt.signal]);
   signal.throwIfAborted();
 
@@ -60,7 +61,6 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
     seen.interrupted ||= seen.compacted || launch.shouldInterrupt(progress());
     return seen.interrupted;
   });
-  const tools = serveTools(work.tools, (error) => halt.abort(error));
   const input = new PassThrough({ objectMode: true });
   let confined: Confined | undefined;
   let stderr = (): string => "";
@@ -81,7 +81,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
     options: {
       ...options,
       ...launch.options,
-      ...(work.tools.length > 0 && {
+      ...(tools && {
         mcpServers: { [SERVER_NAME]: { type: "sdk", name: SERVER_NAME, instance: tools.instance } },
       }),
       hooks: { ...options.hooks, PostCompact: [{ hooks: [onCompaction] }] },
@@ -132,7 +132,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
       await confined?.stop(signal.aborted ? 0 : EXIT_GRACE_MS);
       signal.removeEventListener("abort", stopNow);
       messages.close();
-      await tools.idle();
+      await tools?.idle();
     },
   };
 }

@@ -1,10 +1,5 @@
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import {
-  CallToolRequestSchema,
-  type CallToolResult,
-  type Tool as ListedTool,
-  ListToolsRequestSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { describeIssue } from "../domain/documents.ts";
 import { messageOf, Paused } from "../domain/errors.ts";
@@ -23,7 +18,9 @@ export interface ToolServer {
 }
 
 /** Serves a role's tools from the harness's own process, one call at a time. `halt` gets what must end the run. */
-export function serveTools(tools: Tool[], halt: (error: unknown) => void): ToolServer {
+export async function serveTools(tools: Tool[], halt: (error: unknown) => void): Promise<ToolServer> {
+  const { McpServer } = await import("@modelcontextprotocol/sdk/server/mcp.js");
+  const { CallToolRequestSchema, ListToolsRequestSchema } = await import("@modelcontextprotocol/sdk/types.js");
   const instance = new McpServer({ name: SERVER_NAME, version: "1" }, { capabilities: { tools: {} } });
   let queue: Promise<unknown> = Promise.resolve();
   let malformedInARow = 0;

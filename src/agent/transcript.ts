@@ -9,6 +9,7 @@ import type { Assignment, Studio } from "./assignment.ts";
 import { SERVER_NAME } from "./tool-server.ts";
 
 const Image = z.object({ type: z.literal("image"), source: z.object({ media_type: z.string(), data: z.string() }) });
+const Fields = z.record(z.string(), z.unknown());
 const SUBJECTS = ["description", "file_path", "title", "command", "pattern", "action", "criterion", "name"];
 
 export interface Transcript {
@@ -49,7 +50,7 @@ export function openTranscript({ transcriptsDir, picturesDir, journal, clock }: 
 }
 
 function describeCall(name: string, input: unknown, cwd: string): string {
-  const fields = z.record(z.string(), z.unknown()).safeParse(input).data ?? {};
+  const fields = Fields.safeParse(input).data ?? {};
   const subject = SUBJECTS.map((key) => fields[key]).find((value) => typeof value === "string") ?? "";
   const tool = name.replace(`mcp__${SERVER_NAME}__`, "").replaceAll("_", " ");
   return oneLine(`${tool} ${subject.replaceAll(`${cwd}/`, "")}`, 100);
