@@ -1,5 +1,5 @@
 // What a long night costs the machine. Needs `npm run build`.
-//   node bench/night.mjs [--turns 500] [--long 5000] [--pairs 3]      --long 0 leaves out the long run
+//   node bench/night.mjs [--turns 500] [--long 5000] [--pairs 7]      --long 0 leaves out the long run
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
@@ -12,7 +12,7 @@ const BIN = join(import.meta.dirname, "../dist/cli/main.js");
 const STATUS_PAIRS = 15;
 const option = (value) => ({ type: "string", default: value });
 const { values: flags } = parseArgs({
-  options: { turns: option("500"), long: option("5000"), pairs: option("3"), as: option("bench") },
+  options: { turns: option("500"), long: option("5000"), pairs: option("7"), as: option("bench") },
 });
 
 /** Answers at once. The brief says how many Bash turns to take and how many bytes each prints. */
