@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
-import sharp from "sharp";
 import type { Mask } from "../domain/secrets.ts";
 import { type Shot, shoot } from "./camera.ts";
 import { VIEWPORT } from "./context.ts";
 import { describeSound, heardSince } from "./hearing.ts";
 import type { Session } from "./session.ts";
+import { loadSharp } from "./sharp.ts";
 
 export interface Picture {
   jpeg: Buffer;
@@ -16,8 +16,10 @@ const MAX_SIDE = 1600;
 const MAX_PAGE_HEIGHT = 12_000;
 const FRAMES = 6;
 
-const shrink = (image: Buffer, side = MAX_SIDE): Promise<Buffer> =>
-  sharp(image).resize(side, side, { fit: "inside", withoutEnlargement: true }).jpeg({ quality: 80 }).toBuffer();
+export async function shrink(image: Buffer | string, side = MAX_SIDE): Promise<Buffer> {
+  const sharp = await loadSharp();
+  return sharp(image).resize(side, side, { fit: "inside", withoutEnlargement: true }).jpeg({ quality: 80 }).toBuffer();
+}
 
 /** Or a role would report the box as a fault of the app. */
 const aboutCovers = (...shots: Shot[]): string =>
@@ -25,6 +27,7 @@ const aboutCovers = (...shots: Shot[]): string =>
 
 export async function screenshot(subject: Page | Locator, mask?: Mask): Promise<Picture> {
   const shot = await shoot(subject, mask);
+  const sharp = await loadSharp();
   const { width, height } = await sharp(shot.image).metadata();
   const scale = Math.max(width, height) > MAX_SIDE ? ", scaled down" : "";
   return {
@@ -48,6 +51,7 @@ export async function wholePage(page: Page, mask?: Mask): Promise<Picture> {
   const clip = { x: 0, y: 0, width, height: MAX_PAGE_HEIGHT };
   const shot = await shoot(page, mask, { fullPage: true, clip, timeout: 30_000 }).finally(() => scroll(place));
   const { image } = shot;
+  const sharp = await loadSharp();
   const size = await sharp(image).metadata();
   const columns = Math.max(1, Math.round(Math.sqrt(size.height / size.width)));
   const height = Math.ceil(size.height / columns);
@@ -87,6 +91,7 @@ export async function film<T>(page: Page, work: () => Promise<T>, mask?: Mask): 
 
 async function grid(images: Buffer[], across: number): Promise<Buffer> {
   if (images.length === 1 && images[0]) return images[0];
+  const sharp = await loadSharp();
   return sharp(images, { join: { across, shim: 8, background: "#808080" } })
     .png({ compressionLevel: 1 })
     .toBuffer();
@@ -110,6 +115,7 @@ export async function spectrogram(session: Session, since: number): Promise<Pict
   for (let index = 0; index < pixels.length; index++) {
     if ((height - 1 - Math.floor(index / width)) % 12 === 0) pixels[index] ||= 40;
   }
+  const sharp = await loadSharp();
   const image = sharp(pixels, { raw: { width, height, channels: 1 } }).resize(768, 384, {
     fit: "fill",
     kernel: "nearest",

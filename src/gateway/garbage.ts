@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-const COLLECT_EVERY_BYTES = 24 * 2 ** 20;
+const COLLECT_EVERY_BYTES = 40 * 2 ** 20;
 
 let collect: (() => void) | undefined;
 let bytesSince = 0;

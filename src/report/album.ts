@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { loadSharp } from "../browser/sharp.ts";
 import { pictureAt } from "./run-files.ts";
 
 const SMALL_WIDTH = 560;
@@ -74,7 +75,7 @@ async function embed({ names, file, type }: Original, isKeptWhole: boolean): Pro
 }
 
 async function shrink(picture: Buffer): Promise<Buffer> {
-  const { default: sharp } = await import("sharp");
+  const sharp = await loadSharp();
   return sharp(picture)
     .resize({ width: SMALL_WIDTH, withoutEnlargement: true })
     .webp({ quality: 50, effort: 2 })

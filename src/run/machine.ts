@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Browser, findChromium, launchBrowser } from "../browser/chromium.ts";
 import { signedIn } from "../browser/login.ts";
+import { loadSharp } from "../browser/sharp.ts";
 import { messageOf, UsageError } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Target } from "../domain/target.ts";
@@ -40,6 +41,8 @@ export async function requireBrowser(settings: Settings, { login, mask }: Partia
   const fix = `Install it (${installCommand("chromium", "--cask chromium")}), or name one in the setting "browser".`;
   if (!executablePath)
     throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
+  // It is native code, so a broken install of it must show before any spend.
+  await loadSharp();
   try {
     const browser = await launchBrowser({ executablePath, allowOrigins: settings.allowOrigins, mask });
     return login ? signedIn(browser, login) : browser;

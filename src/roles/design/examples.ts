@@ -1,21 +1,16 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import sharp from "sharp";
 import { z } from "zod";
+import { shrink } from "../../browser/pictures.ts";
 import { defineTool, type Tool, type ToolReply } from "../../domain/tool.ts";
 import { isPictureOf } from "../prompts.ts";
 import type { Workshop } from "../workshop.ts";
-
-const LONGEST_SIDE = 1600;
 
 /** Pictures in a reply, in order, whatever their format and size on disk. */
 export function imagesOf(files: string[]): Promise<NonNullable<ToolReply["images"]>> {
   return Promise.all(
     files.map(async (file) => {
-      const jpeg = await sharp(file)
-        .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: "inside", withoutEnlargement: true })
-        .jpeg()
-        .toBuffer();
+      const jpeg = await shrink(file);
       return { mimeType: "image/jpeg" as const, base64: jpeg.toString("base64") };
     }),
   );
