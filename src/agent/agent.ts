@@ -75,7 +75,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
     seen.compacted = true;
     return {};
   };
-  const options = sdkOptions(work, studio.journal.history.settings, pass.environment);
+  const options = sdkOptions(work, studio.journal.history.settings, pass.environment, studio.sandbox.shortHome);
   const messages = query({
     prompt: input,
     options: {

@@ -42,7 +42,12 @@ const allow: HookCallback = async () => ({
 });
 
 /** The options that make the SDK an unattended agent which nothing in the workspace can configure. */
-export function sdkOptions(work: Assignment, settings: Settings, gateway: Record<string, string>): Options {
+export function sdkOptions(
+  work: Assignment,
+  settings: Settings,
+  gateway: Record<string, string>,
+  home = work.access.home,
+): Options {
   const own = settings.roles[work.role];
   const compacts = own?.context !== "reset";
   const compaction = compactionAt(compacts ? own?.contextLimit : undefined);
@@ -79,7 +84,9 @@ export function sdkOptions(work: Assignment, settings: Settings, gateway: Record
       // Bare mode leaves out the SDK's notes on shells and downloads. It also takes away Grep and Glob.
       ...(work.sdkTools.length === 0 && { CLAUDE_CODE_SIMPLE: "1" }),
       ...gateway,
-      CLAUDE_CONFIG_DIR: join(work.access.home, ".claude"),
+      // Each folder on these paths adds to the time of every step, and a run's homes lie ten or so deep.
+      HOME: home,
+      CLAUDE_CONFIG_DIR: join(home, ".claude"),
     },
   };
 }

@@ -7,6 +7,8 @@ const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --n
   " ",
 );
 const PRIVATE_MOUNTS = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp".split(" ");
+/** A second way to a process's own home. */
+export const SHORT_HOME = "/own-home";
 
 /** Linux: a new root that holds only what is listed, and a pid namespace that ends with the harness. */
 export function bubblewrap(bwrap: string, view: View): Jail {
@@ -24,6 +26,7 @@ export function bubblewrap(bwrap: string, view: View): Jail {
       ...(mustShedRoot(access) ? ["--uid", String(NOBODY), "--gid", String(NOBODY)] : []),
       ...readable.flatMap((path) => ["--ro-bind", path, path]),
       ...[home, ...writable].flatMap((path) => ["--bind", path, path]),
+      ...["--bind", home, SHORT_HOME],
     ];
     // With the root read-only, a write outside these folders fails instead of vanishing later.
     const flags = [...ISOLATION, ...PRIVATE_MOUNTS, ...machine, ...own, "--remount-ro", "/"];

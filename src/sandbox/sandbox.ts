@@ -4,7 +4,7 @@ import { join } from "node:path";
 import which from "which";
 import { UsageError } from "../domain/errors.ts";
 import { type Access, type Jail, mustShedRoot, NOBODY } from "./access.ts";
-import { bubblewrap } from "./bubblewrap.ts";
+import { bubblewrap, SHORT_HOME } from "./bubblewrap.ts";
 import { allowedEnvironment, type Environment } from "./environment.ts";
 import { type Confined, keepLog, startProcess, withLifeline } from "./process.ts";
 import { seatbelt } from "./seatbelt.ts";
@@ -14,6 +14,8 @@ export type Starter = (argv: string[], options: { cwd: string; env?: Environment
 
 export interface Sandbox {
   readonly isConfining: boolean;
+  /** Where a confined process also finds its home, on a platform that can show a folder twice. */
+  readonly shortHome?: string;
   /** Returns a way to start processes that see only these folders and die with the harness. */
   confine(access: Access): Promise<Starter>;
 }
@@ -34,6 +36,7 @@ export async function openSandbox({ enabled, userEnvironment, secret }: SandboxO
   const jail = enabled ? jailForPlatform(base, [...secret, userEnvironment.HOME ?? "/root"]) : unconfined;
   const sandbox: Sandbox = {
     isConfining: enabled,
+    shortHome: enabled && process.platform === "linux" ? SHORT_HOME : undefined,
     async confine(access) {
       for (const folder of [access.home, ...(access.writable ?? [])]) mkdirSync(folder, { recursive: true });
       const rewrite = await jail(access);

@@ -13,7 +13,7 @@ const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQD
 
 test("the workspace configures nothing, and a role has only the tools and the environment that it was given", async () => {
   const world = await openStudio(
-    inOrder(bash("env"), sdkCall("Write", { file_path: "written", content: "x" }), call("look"), DONE),
+    inOrder(bash("env; touch ~/mine"), sdkCall("Write", { file_path: "written", content: "x" }), call("look"), DONE),
     {
       env: { DATABASE_URL: "postgres://PLANTED" },
       settings: { effort: "low", roles: { generator: { effort: "high" } } },
@@ -45,7 +45,8 @@ test("the workspace configures nothing, and a role has only the tools and the en
   expect(last.body.tools[0].eager_input_streaming).toBe(true);
   expect(last.body.output_config.effort).toBe("high");
   expect(last.text).toContain('"type":"image"');
-  expect(toolResults(last)[0]).toContain(`HOME=${world.agentHome}`);
+  expect(toolResults(last)[0]).toMatch(/^HOME=\/own-home$/m);
+  expect(existsSync(join(world.agentHome, "mine"))).toBe(true);
   expect(last.text).not.toContain(KEY);
   expect(filesHolding(world.root, KEY)).toEqual([]);
 });
