@@ -53,10 +53,11 @@ async function bare() {
 }
 
 /** Seconds on the clock, and the CPU seconds and peak memory of Node's own process. */
-async function measure(args, { cwd, env }) {
+async function measure(args, { cwd, env }, through = []) {
   const onExit = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync("usage", JSON.stringify(process.resourceUsage())))`;
   const began = performance.now();
-  const child = spawn(process.execPath, ["--import", `data:text/javascript,${onExit}`, ...args], {
+  const [program, ...rest] = [...through, process.execPath, "--import", `data:text/javascript,${onExit}`, ...args];
+  const child = spawn(program, rest, {
     cwd,
     env,
     stdio: ["ignore", "ignore", "pipe"],
@@ -75,8 +76,18 @@ function agentCpu(stat) {
   return ticks.reduce((sum, each) => sum + Number(each), 0) / 100;
 }
 
+/**
+ * A deep home slows the SDK, and one under /tmp spares it a guard that it runs before each command. A user's is neither,
+ * nor is a role's in the sandbox, so the bare SDK finds its own at /mnt.
+ */
+const withPlainHome = (home) =>
+  process.platform === "linux"
+    ? ["bwrap", "--dev-bind", "/", "/", "--bind", home, "/mnt", "--setenv", "HOME", "/mnt"]
+    : [];
+
 function print(name, figure, target, isMet) {
   const verdict = figure.includes("NaN") ? "needs Linux" : isMet ? "met" : "MISSED";
+  if (verdict === "MISSED") process.exitCode = 1;
   console.log(`${name.padEnd(42)}${figure.padEnd(32)}at most ${target.padEnd(8)}${verdict}`);
 }
 
@@ -105,7 +116,7 @@ async function bench() {
   });
   const url = String(await once(server.stdout, "data")).trim();
 
-  async function run(count, args) {
+  async function run(count, args, through = () => []) {
     const folder = mkdtempSync(join(root, "run-"));
     const [home, cwd] = [join(folder, "home"), join(folder, "work")];
     for (const each of [home, join(cwd, "app")]) mkdirSync(each, { recursive: true });
@@ -116,7 +127,7 @@ async function bench() {
       ANTHROPIC_API_KEY: "dummy",
       ANTHROPIC_BASE_URL: url,
     };
-    const result = await measure(args, { cwd, env });
+    const result = await measure(args, { cwd, env }, through(home));
     const taken = Number(readFileSync(join(cwd, "app/turn"), "utf8"));
     if (taken !== count) throw new Error(`${args.join(" ")} took ${taken} turns of ${count}.`);
     return { ...result, cpu: result.cpu + agentCpu(readFileSync(join(cwd, "app/stat"), "utf8")), cwd, env };
@@ -132,7 +143,7 @@ async function bench() {
 
   try {
     const ours = () => run(turns, solo(turns, 10));
-    const theirs = () => run(turns, [import.meta.filename, "--as", "bare", "--turns", String(turns)]);
+    const theirs = () => run(turns, [import.meta.filename, "--as", "bare", "--turns", String(turns)], withPlainHome);
     await compare(`${turns} Bash turns / bare SDK`, pairs, ours, theirs, 1.25);
     if (long > 0) {
       // At this size a request grows to about 1.5 MB, and is compacted every 400 turns or so.
