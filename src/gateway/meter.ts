@@ -60,8 +60,9 @@ export class Meter {
       cacheWrite: Math.max(0, cacheWrites - cacheWriteHour),
       cacheWriteHour,
     };
-    this.#outputIsFinal =
-      isFinal && (Boolean(wire.output_tokens) || (wire.output_tokens === 0 && this.promptTokens > 0));
+    // All zeros come from a server that does not count.
+    const hasCounted = this.promptTokens + this.#usage.output > 0;
+    this.#outputIsFinal = isFinal && wire.output_tokens != null && hasCounted;
   }
 
   streamed(characters: number): void {

@@ -9,8 +9,10 @@ declare global {
   }
 }
 
+let source: string | undefined;
+
 /** Read as text, since importing it would also run all of it in the harness. */
 export async function addAxeTo(page: Page): Promise<void> {
-  const source = await readFile(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+  source ??= await readFile(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
   await page.evaluate(`${source};0`);
 }
