@@ -10,6 +10,7 @@ import {
   countingSteps,
   fileBug,
   happyScenes,
+  marking,
   saveCheck,
   score,
   scoring,
@@ -31,7 +32,7 @@ const evaluatorWith =
     const anyRise = [countingSteps()[0], { expect: "text", target: "#n", above: 0 }];
     const isStrict = JSON.stringify(request.body.system).includes(LESSON);
     const scenes = [
-      { role: "evaluator", cue: /^# Mark these/m, turns: [call("mark_criteria", { marks: [] })] },
+      marking(),
       { role: "evaluator", cue: /^# Where the evaluator disagreed/m, turns: tunerTurns },
       testing(1, ...(isStrict ? [saveCheck(), fileBug()] : [saveCheck(anyRise)])),
       scoring(1, screenshot, score()),

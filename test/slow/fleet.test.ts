@@ -6,18 +6,18 @@ import { execa } from "execa";
 import getPort from "get-port";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { call, nextTurn, scene } from "../../src/demo/scenes.ts";
+import { nextTurn } from "../../src/demo/scenes.ts";
 import { readJournal } from "../../src/journal/read.ts";
 import { readStudy } from "../../src/lab/study/folder.ts";
 import { runFolders } from "../../src/run/store.ts";
-import { counterFiles, happyScenes, soloing, write } from "../support/counter.ts";
+import { counterFiles, happyScenes, marking, soloing, write } from "../support/counter.ts";
 import { isolated } from "../support/namespace.ts";
 import { testProgram } from "../support/programs.ts";
 import { createWorld, reject, writeFiles } from "../support/world.ts";
 
 const KEYS = ["dummy-key-of-the-first-worker", "dummy-key-of-the-second-worker"];
 const SECRET = "sk-pasted-into-the-brief";
-const scenes = [scene("evaluator", /^# Mark these/m, call("mark_criteria", { marks: [] })), ...happyScenes];
+const scenes = [marking(), ...happyScenes];
 const eventually = (look) => vi.waitFor(look, { timeout: 600_000, interval: 250 });
 
 /** A world with a Temporal server of its own, on loopback. */

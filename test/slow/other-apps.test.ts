@@ -8,6 +8,7 @@ import {
   counterFiles,
   countingSteps,
   fileBug,
+  marking,
   saveCheck,
   score,
   scoring,
@@ -17,7 +18,6 @@ import {
 import { createWorld, toolResults, writeFiles } from "../support/world.ts";
 
 const json = (value) => JSON.stringify(value);
-const marking = (marks) => ({ role: "evaluator", cue: /^# Mark these/m, turns: [call("mark_criteria", { marks })] });
 
 /** An app whose button writes to its server. */
 async function guestBook() {

@@ -4,7 +4,16 @@ import { expect, onTestFinished, test } from "vitest";
 import { call } from "../../src/demo/scenes.ts";
 import { readJunit } from "../report/readers.ts";
 import { startApp } from "../support/browser.ts";
-import { counterFiles, countingSteps, saveCheck, score, scoring, screenshot, testing } from "../support/counter.ts";
+import {
+  counterFiles,
+  countingSteps,
+  marking,
+  saveCheck,
+  score,
+  scoring,
+  screenshot,
+  testing,
+} from "../support/counter.ts";
 import { createWorld, filesHolding, KEY, writeFiles } from "../support/world.ts";
 
 const OUT = ["junit.xml", "summary.md", "report.html"].flatMap((name) => ["--out", `my reports/${name}`]);
@@ -58,11 +67,7 @@ test("sweep's JUnit is red exactly when its exit code is", async () => {
 });
 
 test("qa's reports give the numbers of its JSON, are there for --on-end, and are replaced when the app does not start", async () => {
-  const world = await createWorld([
-    { role: "evaluator", cue: /^# Mark these/m, turns: [call("mark_criteria", { marks: [] })] },
-    testing(1, saveCheck()),
-    scoring(1, screenshot, score()),
-  ]);
+  const world = await createWorld([marking(), testing(1, saveCheck()), scoring(1, screenshot, score())]);
   writeFiles(world.dir, counterFiles());
   writeFiles(world.cwd, { "criteria.txt": `A click adds one\nIt prints with ${KEY}` });
   const qa = ["qa", "app", "--criteria", "criteria.txt", "--json", ...OUT];
@@ -103,7 +108,7 @@ test("a report that could not be written is refused before any work", async () =
 
 test("a token in the URL opens the app, and reaches neither the model, the output nor a report", async () => {
   const world = await createWorld([
-    { role: "evaluator", cue: /^# Mark these/m, turns: [call("mark_criteria", { marks: [] })] },
+    marking(),
     testing(1, call("browser", {}), saveCheck()),
     scoring(1, screenshot, score()),
   ]);

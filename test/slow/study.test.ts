@@ -2,17 +2,16 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { call, nextTurn, scene } from "../../src/demo/scenes.ts";
+import { nextTurn, scene } from "../../src/demo/scenes.ts";
 import { readJournal } from "../../src/journal/read.ts";
 import { conductStudy, locally } from "../../src/lab/study/conduct.ts";
 import { openStudy } from "../../src/lab/study/open.ts";
 import { readStudyFile } from "../../src/lab/study/study-file.ts";
 import { runFolders } from "../../src/run/store.ts";
-import { bash, counterFiles, happyScenes, MANIFEST, soloing, write } from "../support/counter.ts";
+import { bash, counterFiles, happyScenes, MANIFEST, marking, soloing, write } from "../support/counter.ts";
 import { createWorld, reject, writeFiles } from "../support/world.ts";
 
 const CRITERION = "Pressing the button raises the count by one.";
-const marking = scene("evaluator", /^# Mark these/m, call("mark_criteria", { marks: [] }));
 
 async function conduct(world, study) {
   const shared = {
@@ -73,7 +72,7 @@ test("every app gets the same chances to start, and only one that cannot scores 
     write({ ...counterFiles(), "whetstone-app.yaml": MANIFEST }),
   );
   const world = await createWorld((request) =>
-    nextTurn([marking, starting, soloing(write(apps[request.body.model] ?? {})), ...happyScenes], request),
+    nextTurn([marking(), starting, soloing(write(apps[request.body.model] ?? {})), ...happyScenes], request),
   );
   const variants = Object.fromEntries(Object.keys(apps).map((model) => [model, { model }]));
   const results = await conduct(world, { briefs, variants });
@@ -101,7 +100,7 @@ test("a fault, a lost run, a silent grader and the study's cap each cost a cell 
     const role = request.headers["x-whetstone-role"];
     const hasWritten = JSON.stringify(request.body.messages).includes("tool_result");
     if (role === "generator" && hasWritten) return void reject(response, 400, "Your credit balance is too low");
-    return nextTurn([marking, soloing(costly)], request);
+    return nextTurn([marking(), soloing(costly)], request);
   });
 
   const faulted = await conduct(world, { briefs, budget: 10 });
@@ -139,7 +138,7 @@ test("a fault, a lost run, a silent grader and the study's cap each cost a cell 
 
 test("a build that spends its own cap is graded as it stands", async () => {
   const costly = { ...write(counterFiles()), usage: { output_tokens: 300_000 } };
-  const world = await createWorld([marking, soloing(costly, bash("rm server.js")), ...happyScenes]);
+  const world = await createWorld([marking(), soloing(costly, bash("rm server.js")), ...happyScenes]);
   expect(await conduct(world, { briefs })).toMatchObject({
     outcome: "finished",
     cells: [{ quality: 1, build: { reachedCap: true } }],

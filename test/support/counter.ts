@@ -65,6 +65,11 @@ const scene =
   (role, cue) =>
   (round, ...turns) => ({ role, cue: new RegExp(`^# Round ${round}: ${cue}`, "m"), turns });
 export const planning = (...turns) => ({ role: "planner", cue: /^# Plan/m, turns });
+export const marking = (marks = []) => ({
+  role: "evaluator",
+  cue: /^# Mark these/m,
+  turns: [call("mark_criteria", { marks })],
+});
 export const building = scene("generator", "");
 export const testing = scene("evaluator", "test");
 export const scoring = scene("evaluator", "journeys");
