@@ -1,12 +1,15 @@
 // A folder imports only from rows above its own. docs/architecture.md has the map.
 const rows = [
   ["domain"],
-  ["modes", "journal", "sandbox", "gateway", "browser", "stand-ins", "html"],
-  ["agent", "workspace", "sweep", "export"],
+  ["modes", "journal", "sandbox", "gateway", "browser"],
+  ["agent", "workspace", "checks"],
+  ["app", "sweep"],
+  ["export"],
   ["roles"],
   ["run"],
-  ["lab", "report", "mcp"],
-  ["fleet", "server", "demo"],
+  ["report", "mcp"],
+  ["lab"],
+  ["dashboard", "demo"],
   ["cli", "index"],
 ];
 const inside = (folders) => `^src/(${folders.join("|")})[/.]`;
@@ -34,9 +37,10 @@ module.exports = {
       to: { pathNot: ["^web/", inside(["domain"]), "node_modules/"] },
     },
     { name: "only-agent-imports-the-sdk", from: { pathNot: inside(["agent"]) }, to: { path: "claude-agent-sdk" } },
-    { name: "no-cycles", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
+    { name: "no-cycles", from: {}, to: { circular: true } },
   ].map((rule) => ({ severity: "error", ...rule })),
   options: {
+    exclude: { path: "\\.test\\.ts$" },
     doNotFollow: { path: "node_modules" },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },

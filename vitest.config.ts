@@ -10,12 +10,14 @@ export default defineConfig({
       {
         test: {
           name: "quick",
-          include: ["test/**/*.test.ts"],
-          exclude: ["test/slow/**", "**/node_modules/**"],
+          include: ["{src,scripts,test}/**/*.test.ts"],
+          exclude: ["**/*.slow.test.ts", "**/node_modules/**"],
           ...patience,
         },
       },
-      { test: { name: "slow", include: ["test/slow/**/*.test.ts"], ...patience, testTimeout: 1_200_000 } },
+      {
+        test: { name: "slow", include: ["{src,scripts,test}/**/*.slow.test.ts"], ...patience, testTimeout: 1_200_000 },
+      },
     ],
   },
 });

@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { execaNode } from "execa";
 import { chromium } from "playwright-core";
-import { findChromium } from "../dist/browser/chromium.js";
+import { findChromium } from "../dist/browser/engine/chromium.js";
 import { allowedEnvironment } from "../dist/sandbox/environment.js";
 import { writeLongRun } from "./dashboard/long-run.mjs";
 

@@ -4,7 +4,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { findChromium } from "../dist/browser/chromium.js";
+import { findChromium } from "../dist/browser/engine/chromium.js";
 import { firstRequest } from "./qa/first-request.mjs";
 import { manyChecks } from "./qa/many-checks.mjs";
 import { todoFlow } from "./qa/todo-flow.mjs";

@@ -10,8 +10,8 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { journalFile } from "../dist/journal/file.js";
 import { readJournal } from "../dist/journal/read.js";
-import { readRun } from "../dist/run/state.js";
-import { runFolders } from "../dist/run/store.js";
+import { readRun } from "../dist/run/store/state.js";
+import { runFolders } from "../dist/run/store/store.js";
 import { allowedEnvironment } from "../dist/sandbox/environment.js";
 
 const BIN = join(import.meta.dirname, "../dist/cli/main.js");

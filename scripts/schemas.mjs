@@ -2,12 +2,12 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { Check } from "../dist/domain/check.js";
-import { Manifest } from "../dist/domain/manifest.js";
-import { Settings } from "../dist/domain/settings.js";
-import { Action, Expectation, Steps } from "../dist/domain/steps.js";
-import { StudyFile } from "../dist/domain/study.js";
+import { Check } from "../dist/domain/checks/check.js";
+import { Action, Expectation, Steps } from "../dist/domain/checks/steps.js";
+import { Manifest } from "../dist/domain/settings/manifest.js";
+import { Settings } from "../dist/domain/settings/settings.js";
 import { Answers } from "../dist/lab/calibration/datasets/planted.js";
+import { StudyFile } from "../dist/lab/study/schema.js";
 
 const FILES = {
   settings: ["Whetstone settings", Settings],

@@ -48,7 +48,8 @@ function buildIfStale() {
   const sources = ["src", "web"].flatMap((folder) =>
     [".", ...readdirSync(join(root, folder), { recursive: true })].map((name) => join(folder, name)),
   );
-  if (sources.some((file) => changedAt(file) > builtAt)) run(process.execPath, "scripts/build.mjs");
+  if (sources.some((file) => !file.endsWith(".test.ts") && changedAt(file) > builtAt))
+    run(process.execPath, "scripts/build.mjs");
 }
 
 const INSTALLERS = {
@@ -62,7 +63,7 @@ const INSTALLERS = {
 };
 
 async function installPrograms() {
-  const { findChromium } = await import("../dist/browser/chromium.js");
+  const { findChromium } = await import("../dist/browser/engine/chromium.js");
   const installer = Object.keys(INSTALLERS).find(onPath);
   const isApt = installer === "apt-get";
   const missing = [

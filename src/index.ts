@@ -1,24 +1,24 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
-import { messageOf, Paused, UsageError } from "./domain/errors.ts";
-import type { Event, Outcome } from "./domain/events.ts";
-import { type OwnMode, settingFor } from "./domain/own-mode.ts";
-import type { Settings as AllSettings } from "./domain/settings.ts";
-import type { RunSummary } from "./domain/status.ts";
+import { type OwnMode, settingFor } from "./domain/ports/custom-mode.ts";
+import type { Settings as AllSettings } from "./domain/settings/settings.ts";
+import type { Event, Outcome } from "./domain/state/events.ts";
+import type { RunSummary } from "./domain/state/status.ts";
+import { messageOf, Paused, UsageError } from "./domain/util/errors.ts";
 import { modeNamed } from "./modes/registry.ts";
+import { withPathsFrom } from "./run/input/setting-paths.ts";
+import { loadSettings, type SettingsInput } from "./run/input/settings.ts";
 import { type RunOptions, resumeRun, startRun } from "./run/run.ts";
-import { withPathsFrom } from "./run/setting-paths.ts";
-import { loadSettings, type SettingsInput } from "./run/settings.ts";
-import { readRun } from "./run/state.ts";
-import { findRun } from "./run/store.ts";
+import { readRun } from "./run/store/state.ts";
+import { findRun } from "./run/store/store.ts";
 
-export type { Crew, Ending } from "./domain/crew.ts";
-export { Paused, UsageError } from "./domain/errors.ts";
-export type { Event, EventOf, Outcome } from "./domain/events.ts";
-export type { OwnJob as Job, OwnMode as Mode } from "./domain/own-mode.ts";
-export type { Review } from "./domain/rounds.ts";
-export type { Spec } from "./domain/spec.ts";
-export type { Stage } from "./domain/stage.ts";
+export type { Crew, Ending } from "./domain/ports/crew.ts";
+export type { OwnJob as Job, OwnMode as Mode } from "./domain/ports/custom-mode.ts";
+export type { Review } from "./domain/qa/stopping.ts";
+export type { Spec } from "./domain/spec/spec.ts";
+export type { Stage } from "./domain/spec/stage.ts";
+export type { Event, EventOf, Outcome } from "./domain/state/events.ts";
+export { Paused, UsageError } from "./domain/util/errors.ts";
 export { rounds } from "./modes/rounds.ts";
 
 /** What a settings file holds. Any part may be left out, at any depth. */
@@ -106,7 +106,7 @@ function runOptions(options: BuildOptions): RunOptions {
       void listen(event).catch((error) => pause.abort(new Paused(`onEvent failed: ${messageOf(error)}`))),
     async onClose(state) {
       signal?.removeEventListener("abort", stop);
-      await (await import("./report/leave.ts")).leaveReport(state, env);
+      await (await import("./report/write-on-close.ts")).leaveReport(state, env);
     },
   };
 }

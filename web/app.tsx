@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from "react";
-import type { ReportContents } from "../src/domain/view.ts";
+import type { ReportContents } from "../src/domain/views/types.ts";
 import { numberIn, useAddress } from "./address.ts";
 import { reportSource } from "./data/report.ts";
 import { useLiveRun } from "./data/server.ts";

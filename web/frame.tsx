@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import { addressOf } from "../src/domain/addresses.ts";
-import type { RunContents } from "../src/domain/view.ts";
+import { addressOf } from "../src/domain/views/routes.ts";
+import type { RunContents } from "../src/domain/views/types.ts";
 import { RunActions } from "./actions/run-actions.tsx";
 import { useSource } from "./data/source.ts";
 import { Link } from "./parts/link.tsx";

@@ -1,5 +1,5 @@
-import { oneLine } from "../src/domain/text.ts";
-import type { RunView, ShownStanding } from "../src/domain/view.ts";
+import { oneLine } from "../src/domain/util/text.ts";
+import type { RunView, ShownStanding } from "../src/domain/views/types.ts";
 
 export const isDesign = ({ mode }: RunView): boolean => mode === "design";
 

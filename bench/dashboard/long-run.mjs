@@ -2,13 +2,13 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
-import { Settings } from "../../dist/domain/settings.js";
-import { criteriaOf, numberSpec } from "../../dist/domain/spec.js";
-import { requireGit } from "../../dist/run/machine.js";
+import { Settings } from "../../dist/domain/settings/settings.js";
+import { criteriaOf, numberSpec } from "../../dist/domain/spec/spec.js";
+import { requireGit } from "../../dist/run/preflight/machine.js";
 import { Checkpoints } from "../../dist/workspace/checkpoints.js";
 
 const EXAMPLES = join(import.meta.dirname, "../../prompts/design-examples");
-const SOURCES = join(import.meta.dirname, "../../src/browser");
+const SOURCES = join(import.meta.dirname, "../../src/checks/steps");
 const ROUNDS = 5;
 const STORIES_A_FEATURE = 10;
 const SUBJECTS = "track clip note mixer effect loop tempo marker sample export preset bus meter take region".split(" ");

@@ -1,11 +1,11 @@
 import { cpSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { launchBrowser } from "../../dist/browser/chromium.js";
-import { replayAll } from "../../dist/browser/replay.js";
-import { Check } from "../../dist/domain/check.js";
+import { install, placeIn } from "../../dist/app/installation.js";
+import { launchBrowser } from "../../dist/browser/engine/chromium.js";
+import { replayAll } from "../../dist/checks/replay.js";
+import { Check } from "../../dist/domain/checks/check.js";
 import { openSandbox } from "../../dist/sandbox/sandbox.js";
-import { install, placeIn } from "../../dist/workspace/installation.js";
 import { assertPassed, plainPlaywright, seconds, timed } from "./measure.mjs";
 
 const APP = join(import.meta.dirname, "../../demo/reading-list");

@@ -1,7 +1,7 @@
-import type { Clock } from "../domain/clock.ts";
-import type { Limit } from "../domain/failure.ts";
-import type { Role } from "../domain/settings.ts";
-import type { Tool } from "../domain/tool.ts";
+import type { Clock } from "../domain/ports/clock.ts";
+import type { Limit } from "../domain/ports/model-failure.ts";
+import type { Tool } from "../domain/ports/tool.ts";
+import type { Role } from "../domain/settings/settings.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Access } from "../sandbox/access.ts";

@@ -1,9 +1,9 @@
 import { randomUUID, type UUID } from "node:crypto";
 import type { Journal } from "../journal/journal.ts";
-import { type Agent, type Launch, startAgent, type Turn } from "./agent.ts";
 import type { Assignment, Studio } from "./assignment.ts";
-import { harnessHandoff } from "./handoff.ts";
-import { modelsOf } from "./models.ts";
+import { type Agent, type Launch, startAgent, type Turn } from "./claude/backend.ts";
+import { modelsOf } from "./recovery/fallback.ts";
+import { harnessHandoff } from "./recovery/handoff.ts";
 import { openTranscript, type Transcript } from "./transcript.ts";
 
 /** How many of the user's notes each session has had. After a restart nobody knows, and all are given again. */

@@ -1,10 +1,10 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { describeIssue } from "../domain/documents.ts";
-import { messageOf, Paused } from "../domain/errors.ts";
-import { wholeCharacters } from "../domain/text.ts";
-import { Refusal, type Tool, type ToolReply } from "../domain/tool.ts";
+import { Refusal, type Tool, type ToolReply } from "../domain/ports/tool.ts";
+import { messageOf, Paused } from "../domain/util/errors.ts";
+import { wholeCharacters } from "../domain/util/text.ts";
+import { describeIssue } from "../domain/util/yaml.ts";
 
 export const SERVER_NAME = "whetstone";
 const MOST_ISSUES = 12;

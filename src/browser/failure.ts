@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { CheckResult } from "../domain/check.ts";
+import type { CheckResult } from "../domain/checks/check.ts";
 
 export type Cause = NonNullable<CheckResult["problem"]>["cause"];
 

@@ -1,14 +1,14 @@
 import type { BrowserContext, Page } from "playwright-core";
-import type { App } from "../domain/app.ts";
-import { messageOf } from "../domain/errors.ts";
-import type { Mask } from "../domain/secrets.ts";
-import { originFor, originsOf, resolvePath } from "./addresses.ts";
-import type { Browser } from "./chromium.ts";
+import type { App } from "../domain/ports/app.ts";
+import { messageOf } from "../domain/util/errors.ts";
+import type { Mask } from "../domain/util/secrets.ts";
+import type { Browser } from "./engine/chromium.ts";
+import { originFor, originsOf, resolvePath } from "./engine/origins.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
-import { Happenings } from "./happenings.ts";
-import type { Voice } from "./page/microphone.ts";
+import type { Voice } from "./injected/microphone.ts";
+import { Happenings } from "./page-log.ts";
 import { CALM, framesOf, hang, hangMs, type Rest, stretched, watchActivity } from "./settle.ts";
-import { Values } from "./values.ts";
+import { Values } from "./variables.ts";
 
 interface User {
   context: BrowserContext;

@@ -1,8 +1,8 @@
 import { availableParallelism, loadavg } from "node:os";
 import type { Frame, Page, Request } from "playwright-core";
+import { isRead } from "./engine/proxy.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
-import type { Calm } from "./page/timers.ts";
-import { isRead } from "./proxy.ts";
+import type { Calm } from "./injected/timers.ts";
 
 export interface Rest extends Calm {
   /** A read that takes longer than this (3 s unless set) is taken for a long poll, and its address is not waited for again. */

@@ -1,15 +1,15 @@
-import { dollars } from "../domain/cost.ts";
-import { UsageError } from "../domain/errors.ts";
-import { counted, oneLine } from "../domain/text.ts";
+import { dollars } from "../domain/state/spend.ts";
+import { UsageError } from "../domain/util/errors.ts";
+import { counted, oneLine } from "../domain/util/text.ts";
 import { type Calibration, calibrate } from "../lab/calibration/calibrate.ts";
-import { callsIn } from "../lab/calibration/calls.ts";
 import { detectionOf } from "../lab/calibration/measures.ts";
+import { callsIn } from "../lab/calibration/outcomes.ts";
 import { comparisonSection, type Section, sectionsOf } from "../lab/calibration/tables.ts";
 import type { Trial } from "../lab/calibration/trials.ts";
-import { leaveReport } from "../report/leave.ts";
-import { loadSettings } from "../run/settings.ts";
+import { leaveReport } from "../report/write-on-close.ts";
+import { loadSettings } from "../run/input/settings.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
-import { aligned, colorsFor, plain, printJson, say } from "./terminal.ts";
+import { aligned, colorsFor, plain, printJson, say } from "./output/terminal.ts";
 
 interface CalibrateFlags extends Flags {
   repeats: number;

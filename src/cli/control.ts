@@ -1,15 +1,15 @@
 import { createInterface } from "node:readline";
-import { counted } from "../domain/text.ts";
+import { counted } from "../domain/util/text.ts";
 import { followJournal } from "../journal/follow.ts";
-import { leaveReport } from "../report/leave.ts";
-import * as control from "../run/control.ts";
-import { type RunState, readRun } from "../run/state.ts";
-import { findRun } from "../run/store.ts";
+import { leaveReport } from "../report/write-on-close.ts";
+import * as control from "../run/store/control.ts";
+import { type RunState, readRun } from "../run/store/state.ts";
+import { findRun } from "../run/store/store.ts";
 import { EXIT_CODES, type Flags, invocation } from "./flags.ts";
 import { readableRuns, row } from "./list.ts";
-import { showProgress } from "./progress.ts";
-import { printRun } from "./screen.ts";
-import { printJson } from "./terminal.ts";
+import { printRun } from "./output/last-screen.ts";
+import { showProgress } from "./output/progress.ts";
+import { printJson } from "./output/terminal.ts";
 
 export async function follow(id: string | undefined, flags: Flags): Promise<void> {
   const runDir = await findRun(invocation(), id);
@@ -34,7 +34,7 @@ export async function waive(criterion: string, reason: string, id: string | unde
 }
 
 export async function restore(round: string, id: string | undefined, flags: Flags): Promise<void> {
-  const { restore } = await import("../run/restore.ts");
+  const { restore } = await import("../run/resume/restore.ts");
   const state = await restore(invocation(), await findRun(invocation(), id), round);
   await leaveReport(state);
   printRun(state, flags);

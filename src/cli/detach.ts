@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { z } from "zod";
-import { UsageError } from "../domain/errors.ts";
+import { UsageError } from "../domain/util/errors.ts";
 
 const Report = z.union([z.object({ run: z.string() }), z.object({ error: z.string() })]);
 const MARK = "WHETSTONE_DETACHED";

@@ -1,13 +1,13 @@
-import { sdkExecutable } from "../agent/executable.ts";
-import { messageOf } from "../domain/errors.ts";
+import { sdkExecutable } from "../agent/claude/executable.ts";
+import { messageOf } from "../domain/util/errors.ts";
 import { openUpstream } from "../gateway/upstream.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { loadPrompts } from "../roles/prompts.ts";
-import { requireGit } from "../run/git.ts";
-import { requireBrowser, requireSandbox, requireToolchain } from "../run/machine.ts";
-import { loadSettings } from "../run/settings.ts";
+import { loadSettings } from "../run/input/settings.ts";
+import { requireGit } from "../run/preflight/git.ts";
+import { requireBrowser, requireSandbox, requireToolchain } from "../run/preflight/machine.ts";
 import { type Flags, invocation, settingsIn } from "./flags.ts";
-import { colorsFor, plain, printJson } from "./terminal.ts";
+import { colorsFor, plain, printJson } from "./output/terminal.ts";
 
 /** Tries what a build would try before it starts. It sends nothing to the model. */
 export async function doctor(flags: Flags): Promise<void> {

@@ -1,8 +1,8 @@
-import { Paused } from "../domain/errors.ts";
-import type { Outcome } from "../domain/events.ts";
-import { withPathsFrom } from "../run/setting-paths.ts";
-import type { SettingsInput } from "../run/settings.ts";
-import type { Invocation } from "../run/store.ts";
+import type { Outcome } from "../domain/state/events.ts";
+import { Paused } from "../domain/util/errors.ts";
+import { withPathsFrom } from "../run/input/setting-paths.ts";
+import type { SettingsInput } from "../run/input/settings.ts";
+import type { Invocation } from "../run/store/store.ts";
 
 export interface Flags {
   json?: boolean;

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
-import { dollars } from "../domain/cost.ts";
-import { messageOf } from "../domain/errors.ts";
-import { oneLine } from "../domain/text.ts";
-import { type RunState, readRun } from "../run/state.ts";
-import { runFolders } from "../run/store.ts";
+import { dollars } from "../domain/state/spend.ts";
+import { messageOf } from "../domain/util/errors.ts";
+import { oneLine } from "../domain/util/text.ts";
+import { type RunState, readRun } from "../run/store/state.ts";
+import { runFolders } from "../run/store/store.ts";
 import { type Flags, invocation } from "./flags.ts";
-import { plain, printJson } from "./terminal.ts";
+import { plain, printJson } from "./output/terminal.ts";
 
 /** One damaged journal must not hide the other runs. */
 export function readableRuns(): RunState[] {

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { messageOf, Paused, UsageError } from "../domain/errors.ts";
+import { messageOf, Paused, UsageError } from "../domain/util/errors.ts";
+import { plain, printJson } from "./output/terminal.ts";
 import { program } from "./program.ts";
-import { plain, printJson } from "./terminal.ts";
 
 // A closed terminal or pipe must not take a run down with it.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

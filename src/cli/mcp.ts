@@ -1,8 +1,8 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { Paused } from "../domain/errors.ts";
+import { Paused } from "../domain/util/errors.ts";
 import { serve } from "../mcp/server.ts";
-import { readAppSettings } from "../run/app-settings.ts";
-import { loadSettings } from "../run/settings.ts";
+import { readAppSettings } from "../run/input/app-settings.ts";
+import { loadSettings } from "../run/input/settings.ts";
 import { type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 
 export async function mcp(location: string | undefined, flags: Flags, version: string): Promise<void> {

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { requireReportFiles } from "../report/files.ts";
 import { writeReport } from "../report/write.ts";
-import { readRun } from "../run/state.ts";
-import { findRun } from "../run/store.ts";
+import { readRun } from "../run/store/state.ts";
+import { findRun } from "../run/store/store.ts";
 import { type Flags, invocation } from "./flags.ts";
-import { writeReports } from "./reports.ts";
-import { plain, printJson } from "./terminal.ts";
+import { writeReports } from "./output/report-files.ts";
+import { plain, printJson } from "./output/terminal.ts";
 
 /** The exit code says whether the files were written, whatever the run's outcome. */
 export async function report(id: string | undefined, flags: Flags): Promise<void> {

@@ -1,24 +1,24 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
-import { parseCriteria } from "../domain/criteria-list.ts";
-import { parseDeadline } from "../domain/deadline.ts";
-import { UsageError } from "../domain/errors.ts";
-import { Settings } from "../domain/settings.ts";
+import { parseDeadline } from "../domain/settings/deadline.ts";
+import { Settings } from "../domain/settings/settings.ts";
+import { parseCriteria } from "../domain/spec/criteria-list.ts";
+import { UsageError } from "../domain/util/errors.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { requireReportFiles } from "../report/files.ts";
-import { adviceOnFonts } from "../run/fonts.ts";
+import { loadSettings } from "../run/input/settings.ts";
+import { readUserFile, readUserInput } from "../run/input/user-files.ts";
+import { adviceOnFonts } from "../run/preflight/fonts.ts";
 import { type RunOptions, resumeRun, startRun } from "../run/run.ts";
-import { loadSettings } from "../run/settings.ts";
-import { type RunState, readRun } from "../run/state.ts";
-import { findRun } from "../run/store.ts";
-import { resolveTarget } from "../run/target.ts";
-import { readUserFile, readUserInput } from "../run/user-files.ts";
+import { type RunState, readRun } from "../run/store/state.ts";
+import { findRun } from "../run/store/store.ts";
+import { resolveTarget } from "../run/targets/target.ts";
 import { detach, isDetached, reportToParent } from "./detach.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
-import { showProgress } from "./progress.ts";
-import { writeReports } from "./reports.ts";
-import { printRun } from "./screen.ts";
+import { printRun } from "./output/last-screen.ts";
+import { showProgress } from "./output/progress.ts";
+import { writeReports } from "./output/report-files.ts";
 
 export async function build(typed: string | undefined, flags: Flags): Promise<void> {
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
@@ -92,7 +92,7 @@ async function attend(
   let id: string | undefined;
   let areReportsWritten = true;
   const report = async (state: RunState): Promise<void> => {
-    await (await import("../report/leave.ts")).leaveReport(state);
+    await (await import("../report/write-on-close.ts")).leaveReport(state);
     areReportsWritten = await writeReports(flags, async (file) =>
       (await import("../report/write.ts")).writeReport(state, file),
     );

@@ -2,21 +2,21 @@ import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
 import { DEMO_STUDY } from "../demo/study.ts";
-import { UsageError } from "../domain/errors.ts";
-import type { FleetAddress } from "../fleet/protocol.ts";
-import { withTemporal } from "../fleet/temporal.ts";
-import type { Dispatch } from "../lab/study/conduct.ts";
+import { UsageError } from "../domain/util/errors.ts";
 import { holdsStudy, isFinished, readStudy } from "../lab/study/folder.ts";
 import type { Host } from "../lab/study/host.ts";
 import { checkStudy, openStudy } from "../lab/study/open.ts";
 import type { Plan } from "../lab/study/plan.ts";
+import type { Dispatch } from "../lab/study/run-study.ts";
 import { type Given, planOf, readStudyFile, resized } from "../lab/study/study-file.ts";
-import { leaveReport } from "../report/leave.ts";
-import { loadSettings } from "../run/settings.ts";
-import { chooseWorkspace } from "../run/workspace-folder.ts";
+import type { FleetAddress } from "../lab/study/temporal/protocol.ts";
+import { withTemporal } from "../lab/study/temporal/temporal.ts";
+import { leaveReport } from "../report/write-on-close.ts";
+import { loadSettings } from "../run/input/settings.ts";
+import { chooseWorkspace } from "../run/input/workspace-folder.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
-import { followProgress, planLines, printDryRun, printResults } from "./study-screen.ts";
-import { printJson, say } from "./terminal.ts";
+import { followProgress, planLines, printDryRun, printResults } from "./output/study-screen.ts";
+import { printJson, say } from "./output/terminal.ts";
 
 interface StudyFlags extends Flags, Omit<FleetAddress, "address"> {
   temporal?: string;
@@ -73,7 +73,7 @@ async function here(plan: Plan, dir: string, flags: Flags & { parallel?: number 
   const machine = thisHost(flags);
   // The browser and the rest take a second to load, and bad input is refused before this.
   const { requireHost } = await import("../lab/study/host.ts");
-  const { locally } = await import("../lab/study/conduct.ts");
+  const { locally } = await import("../lab/study/run-study.ts");
   const run = async (env: NodeJS.ProcessEnv): Promise<void> => {
     const host = { ...machine, env };
     if (!isFinished({ dir, plan })) await requireHost(host, plan);
@@ -86,7 +86,7 @@ async function onFleet(plan: Plan, dir: string, flags: StudyFlags & FleetAddress
   if (plan.demo) throw new UsageError("The demo's scripted model runs only on this machine. Leave out --temporal.");
   if (flags.heartbeatTimeout < SHORTEST_HEARTBEAT_TIMEOUT)
     throw new UsageError(`--heartbeat-timeout is at least ${SHORTEST_HEARTBEAT_TIMEOUT} seconds.`);
-  const { connectToFleet } = await withTemporal(() => import("../fleet/client.ts"));
+  const { connectToFleet } = await withTemporal(() => import("../lab/study/temporal/client.ts"));
   const signal = stopSignal();
   const fleet = await connectToFleet(flags, {
     env: invocation().env,
@@ -99,7 +99,7 @@ async function onFleet(plan: Plan, dir: string, flags: StudyFlags & FleetAddress
 }
 
 async function attend(plan: Plan, dir: string, flags: Flags, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
-  const { conductStudy } = await import("../lab/study/conduct.ts");
+  const { conductStudy } = await import("../lab/study/run-study.ts");
   const { study, close } = await openStudy(invocation(), dir, plan);
   try {
     for (const line of [...planLines(plan, study.dir), "Ctrl-C pauses the study."]) say(line);
@@ -113,7 +113,7 @@ async function attend(plan: Plan, dir: string, flags: Flags, dispatch: Dispatch,
 }
 
 export async function worker(flags: StudyFlags & { temporal: string }): Promise<void> {
-  const { work } = await withTemporal(() => import("../fleet/worker.ts"));
+  const { work } = await withTemporal(() => import("../lab/study/temporal/worker.ts"));
   await work(
     { ...flags, address: flags.temporal },
     { host: thisHost(flags), parallel: flags.parallel ?? PARALLEL.machine, say },

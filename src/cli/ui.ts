@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { basename } from "node:path";
 import { z } from "zod";
-import { UsageError } from "../domain/errors.ts";
-import { findRun } from "../run/store.ts";
-import type { Resume } from "../server/actions.ts";
-import { serveDashboard } from "../server/dashboard.ts";
+import type { Resume } from "../dashboard/actions.ts";
+import { serveDashboard } from "../dashboard/dashboard.ts";
+import { UsageError } from "../domain/util/errors.ts";
+import { findRun } from "../run/store/store.ts";
 import { type Flags, invocation, stopSignal } from "./flags.ts";
-import { printJson } from "./terminal.ts";
+import { printJson } from "./output/terminal.ts";
 
 /** Opens at the run that is named, or at this folder's latest, or else at the list of all. */
 export async function ui(id: string | undefined, flags: Flags & { port?: number; open: boolean }): Promise<void> {

@@ -1,5 +1,5 @@
-import { UsageError } from "../domain/errors.ts";
-import type { SettingsInput } from "../run/settings.ts";
+import { UsageError } from "../domain/util/errors.ts";
+import type { SettingsInput } from "../run/input/settings.ts";
 import { FERRY_BRIEF, ferryScenes } from "./ferry.ts";
 import { serveModel } from "./model-server.ts";
 import { BRIEF } from "./reading-list.ts";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Turn } from "../stand-ins/scripted-reply.ts";
+import type { Turn } from "../app/fakes/scripted-reply.ts";
 import { call, commitAndHandOver, type Scene, scene, sdkCall } from "./scenes.ts";
 
 export const FERRY_BRIEF = "a page for a seaside ferry's timetable";

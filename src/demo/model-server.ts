@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from "nod
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
-import { sendTurn, type Turn, tokensIn } from "../stand-ins/scripted-reply.ts";
+import { sendTurn, type Turn, tokensIn } from "../app/fakes/scripted-reply.ts";
 
 const Content = z.union([z.string(), z.array(z.looseObject({ type: z.string(), text: z.string().optional() }))]);
 const Body = z.looseObject({

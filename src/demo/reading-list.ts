@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import type { Turn } from "../stand-ins/scripted-reply.ts";
+import type { Turn } from "../app/fakes/scripted-reply.ts";
 import { call, sdkCall } from "./scenes.ts";
 
 // The app that the demos build, and the moves that their scripted roles make on it.

@@ -1,4 +1,4 @@
-import type { Turn } from "../stand-ins/scripted-reply.ts";
+import type { Turn } from "../app/fakes/scripted-reply.ts";
 import type { ModelRequest } from "./model-server.ts";
 
 /** What a scripted role does when it is given a task that matches `cue`. */

@@ -1,5 +1,5 @@
-import { StudyFile } from "../domain/study.ts";
-import type { Turn } from "../stand-ins/scripted-reply.ts";
+import type { Turn } from "../app/fakes/scripted-reply.ts";
+import { StudyFile } from "../lab/study/schema.ts";
 import type { ModelRequest } from "./model-server.ts";
 import { BRIEF, CHECKS, editServer, saveChecks, saveOnStamp, submitSpec, writeApp } from "./reading-list.ts";
 import { call, commitAndHandOver, type Scene, scene, sdkCall } from "./scenes.ts";

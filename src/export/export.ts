@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { checkFiles } from "../browser/check-files.ts";
-import type { Setups } from "../domain/check.ts";
-import { isAction, type Step } from "../domain/steps.ts";
-import { stringLiteral } from "./code.ts";
+import { checkFiles } from "../checks/files.ts";
+import type { Setups } from "../domain/checks/check.ts";
+import { isAction, type Step } from "../domain/checks/steps.ts";
+import { stringLiteral } from "./codegen/code.ts";
+import { type NamedCheck, setupsFile, testFile } from "./codegen/test-files.ts";
 import { packageFile, supportModules, versionsOf } from "./support-files.ts";
-import { type NamedCheck, setupsFile, testFile } from "./test-files.ts";
 
 export interface ExportOptions {
   checks: NamedCheck[];
@@ -46,10 +46,10 @@ function supportIndex(root: string, launcher: string): string {
   return `import { join } from "node:path";
 import { expect as plainExpect } from "@playwright/test";
 import * as launcher from ${stringLiteral(`${root}/${encodeURIComponent(launcher)}`)};
-import { testFor } from "./export/support/fixtures.js";
-import { expectOver } from "./export/support/subjects.js";
+import { testFor } from "./export/runtime/fixtures.js";
+import { expectOver } from "./export/runtime/subjects.js";
 
-export { plus } from "./export/support/driver.js";
+export { plus } from "./export/runtime/driver.js";
 export const expect = expectOver(plainExpect);
 export const test = testFor({ launcher, root: join(import.meta.dirname, "${root}"), tests: join(import.meta.dirname, "..") });
 `;

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 
 const PACKAGE = new URL("../../", import.meta.url);
-const ENTRIES = ["export/support/fixtures.js", "browser/chromium.js"];
+const ENTRIES = ["export/runtime/fixtures.js", "browser/engine/chromium.js"];
 const IMPORT = /^(?:import|export) (?:[^;"]*? from )?"([^"]+)";$|\bimport\("([^"]+)"\)/gm;
 
 const Versions = z.record(z.string(), z.string());

@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
-import { messageOf } from "../domain/errors.ts";
-import type { Failure } from "../domain/failure.ts";
+import type { Failure } from "../domain/ports/model-failure.ts";
+import { messageOf } from "../domain/util/errors.ts";
+import { errorMessageIn, errorTypeOf, inKnownWords, readWholeReply, StreamReader } from "./anthropic/reply.ts";
 import type { Meter } from "./meter.ts";
-import { errorMessageIn, errorTypeOf, inKnownWords, readWholeReply, StreamReader } from "./reply.ts";
 import type { Answer, Upstream } from "./upstream.ts";
 
 export interface Forwarding {

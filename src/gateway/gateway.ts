@@ -3,14 +3,14 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { z } from "zod";
-import type { NewEvent, Spender } from "../domain/events.ts";
-import type { Failure, Limit } from "../domain/failure.ts";
-import { costOf, priceOf, type Usage } from "../domain/prices.ts";
-import type { Settings } from "../domain/settings.ts";
+import type { Failure, Limit } from "../domain/ports/model-failure.ts";
+import { costOf, priceOf, type Usage } from "../domain/settings/prices.ts";
+import type { Settings } from "../domain/settings/settings.ts";
+import type { NewEvent, Spender } from "../domain/state/events.ts";
+import { parseJson } from "./anthropic/reply.ts";
 import { forward, sendError } from "./forward.ts";
 import { tidyAfter } from "./garbage.ts";
 import { guessPromptTokens, Meter } from "./meter.ts";
-import { parseJson } from "./reply.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** One holder's way to the model. Its token works only on this gateway, and only until it is revoked. */

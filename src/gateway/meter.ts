@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { addUsage, NO_USAGE, type Usage } from "../domain/prices.ts";
+import { addUsage, NO_USAGE, type Usage } from "../domain/settings/prices.ts";
 
 const count = z.number().nonnegative().nullish();
 export const WireUsage = z.object({

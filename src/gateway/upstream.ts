@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { Readable } from "node:stream";
 import { rootCertificates } from "node:tls";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { messageOf, UsageError } from "../domain/errors.ts";
+import { messageOf, UsageError } from "../domain/util/errors.ts";
 
 /** The model service. This is the only object that holds the user's key. */
 export interface Upstream {

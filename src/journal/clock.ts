@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Clock } from "../domain/clock.ts";
+import type { Clock } from "../domain/ports/clock.ts";
 
 // Timers stand still while a laptop sleeps, so a long wait looks at the time again every so often.
 const LONGEST_NAP_MS = 10_000;

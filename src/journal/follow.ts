@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Event } from "../domain/events.ts";
-import { applyEvent, beginHistory, type History } from "../domain/history.ts";
+import type { Event } from "../domain/state/events.ts";
+import { applyEvent, beginHistory, type History } from "../domain/state/history.ts";
 import { isLocked } from "./lock.ts";
 import { JournalReader } from "./read.ts";
 

@@ -1,10 +1,10 @@
 import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync, renameSync, writeFileSync } from "node:fs";
 import type { z } from "zod";
-import type { Clock } from "../domain/clock.ts";
-import { UsageError } from "../domain/errors.ts";
-import { Event, type EventOf, JOURNAL_FORMAT, type NewEvent } from "../domain/events.ts";
-import { applyEvent, type History } from "../domain/history.ts";
-import { Mask } from "../domain/secrets.ts";
+import type { Clock } from "../domain/ports/clock.ts";
+import { Event, type EventOf, JOURNAL_FORMAT, type NewEvent } from "../domain/state/events.ts";
+import { applyEvent, type History } from "../domain/state/history.ts";
+import { UsageError } from "../domain/util/errors.ts";
+import { Mask } from "../domain/util/secrets.ts";
 import { journalFile } from "./file.ts";
 import { takeLock } from "./lock.ts";
 import { readJournal } from "./read.ts";

@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { z } from "zod";
-import { messageOf, UsageError } from "../domain/errors.ts";
-import { Event, type EventOf, JOURNAL_FORMAT } from "../domain/events.ts";
-import { applyEvent, beginHistory, type History } from "../domain/history.ts";
+import { Event, type EventOf, JOURNAL_FORMAT } from "../domain/state/events.ts";
+import { applyEvent, beginHistory, type History } from "../domain/state/history.ts";
+import { messageOf, UsageError } from "../domain/util/errors.ts";
 import { journalFile } from "./file.ts";
 
 export interface JournalContents {

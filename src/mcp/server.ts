@@ -3,11 +3,11 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import pLimit from "p-limit";
 import { describe, malformed, parseInput, toResult } from "../agent/tool-server.ts";
-import { messageOf } from "../domain/errors.ts";
-import type { ToolReply } from "../domain/tool.ts";
-import { explained, type Probing } from "../run/probe.ts";
-import { type Permission, Reach } from "./reach.ts";
-import { Stand } from "./stand.ts";
+import type { ToolReply } from "../domain/ports/tool.ts";
+import { messageOf } from "../domain/util/errors.ts";
+import { explained, type Probing } from "../run/targets/open-target.ts";
+import { Stand } from "./app-cache.ts";
+import { type Permission, Reach } from "./permissions.ts";
 import { type McpTool, mcpTools } from "./tools.ts";
 
 const INSTRUCTIONS = `Tests a web app in a real browser. Read guide once. Try a feature with browser, keep the steps \

@@ -1,9 +1,9 @@
-import { type BrowserCall, browserTools } from "../browser/tools.ts";
-import type { App } from "../domain/app.ts";
-import type { Check, Setups } from "../domain/check.ts";
-import type { Step } from "../domain/steps.ts";
-import type { ToolReply } from "../domain/tool.ts";
-import type { OpenTarget } from "../run/probe.ts";
+import { type BrowserCall, browserTools } from "../checks/tool/browser-tool.ts";
+import type { Check, Setups } from "../domain/checks/check.ts";
+import type { Step } from "../domain/checks/steps.ts";
+import type { App } from "../domain/ports/app.ts";
+import type { ToolReply } from "../domain/ports/tool.ts";
+import type { OpenTarget } from "../run/targets/open-target.ts";
 
 export type Trail = Omit<Check, "title">;
 

@@ -1,4 +1,4 @@
-import type { Crew, Ending, Job } from "../domain/crew.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
 import { rounds } from "./rounds.ts";
 
 /** Plan, build everything in one conversation, then test and repair until it passes. */

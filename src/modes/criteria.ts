@@ -1,4 +1,4 @@
-import type { Crew, Ending, Job } from "../domain/crew.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
 
 // A study settles its criteria in a run of their own, before any app exists.
 

@@ -1,5 +1,5 @@
-import type { Crew, Ending, Job } from "../domain/crew.ts";
-import { type Critique, winnerOf } from "../domain/design.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import { type Critique, winnerOf } from "../domain/qa/critique.ts";
 
 /** Design, critique, then refine or pivot. Scores drift, so the best is found by comparing pairs in both orders. */
 export async function design({ designer, critic }: Crew, job: Job): Promise<Ending> {

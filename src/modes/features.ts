@@ -1,5 +1,5 @@
-import type { Crew, Ending, Job } from "../domain/crew.ts";
-import type { Review } from "../domain/rounds.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Review } from "../domain/qa/stopping.ts";
 import { rounds } from "./rounds.ts";
 
 /** An initializer sets the project up and lists its features. A fresh coder takes each, from the last one's handoff. */

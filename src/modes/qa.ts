@@ -1,5 +1,5 @@
-import type { Crew, Ending, Job } from "../domain/crew.ts";
-import type { Review } from "../domain/rounds.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Review } from "../domain/qa/stopping.ts";
 
 /** The evaluator alone, on an app that someone else built. A further round only tests what is still unverified. */
 export async function qa({ evaluator, referee }: Crew, job: Job): Promise<Ending> {

@@ -1,5 +1,5 @@
-import type { Mode } from "../domain/crew.ts";
-import { UsageError } from "../domain/errors.ts";
+import type { Mode } from "../domain/ports/crew.ts";
+import { UsageError } from "../domain/util/errors.ts";
 import { continuous } from "./continuous.ts";
 import { markCriteria, writeCriteria } from "./criteria.ts";
 import { design } from "./design.ts";

@@ -1,6 +1,6 @@
-import type { Crew } from "../domain/crew.ts";
-import type { Review } from "../domain/rounds.ts";
-import type { Stage } from "../domain/stage.ts";
+import type { Crew } from "../domain/ports/crew.ts";
+import type { Review } from "../domain/qa/stopping.ts";
+import type { Stage } from "../domain/spec/stage.ts";
 
 /** Build, test and repair, until the referee says stop. With no stage, the whole spec is due at once. */
 export async function rounds({ planner, generator, evaluator, referee }: Crew, stage?: Stage): Promise<Review[]> {

@@ -1,4 +1,4 @@
-import type { Crew, Ending, Job } from "../domain/crew.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
 
 /** The baseline: one agent and the raw brief. Nothing is tested, so nothing is ever `passed`. */
 export async function solo({ generator }: Crew, job: Job): Promise<Ending> {

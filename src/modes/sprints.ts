@@ -1,6 +1,6 @@
-import type { Talk } from "../domain/contract.ts";
-import type { Crew, Ending, Job } from "../domain/crew.ts";
-import type { Review } from "../domain/rounds.ts";
+import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Review } from "../domain/qa/stopping.ts";
+import type { Talk } from "../domain/spec/contract.ts";
 import { rounds } from "./rounds.ts";
 
 /** Cut the spec into sprints. For each, agree a contract before any code, then build, test and repair against it. */

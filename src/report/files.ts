@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, resolve } from "node:path";
-import { messageOf, UsageError } from "../domain/errors.ts";
+import { messageOf, UsageError } from "../domain/util/errors.ts";
 
 const FORMATS = ["html", "md", "xml"] as const;
 export type Format = (typeof FORMATS)[number];

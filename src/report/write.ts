@@ -1,13 +1,13 @@
-import type { Settings } from "../domain/settings.ts";
-import type { RunState } from "../run/state.ts";
-import type { Digest } from "./digest.ts";
-import { digestPage } from "./digest-page.ts";
+import type { Settings } from "../domain/settings/settings.ts";
+import type { RunState } from "../run/store/state.ts";
 import { formatOf, saveReport } from "./files.ts";
-import { htmlReport } from "./html.ts";
-import { junitReport } from "./junit.ts";
-import { redactorFor } from "./keys.ts";
-import { markdownReport } from "./markdown.ts";
-import { runDigest } from "./run-digest.ts";
+import { htmlReport } from "./html/html.ts";
+import { redactorFor } from "./redact.ts";
+import type { Digest } from "./summary/digest.ts";
+import { digestPage } from "./summary/html.ts";
+import { junitReport } from "./summary/junit.ts";
+import { markdownReport } from "./summary/markdown.ts";
+import { runDigest } from "./summary/run-digest.ts";
 
 const WRITERS = { html: digestPage, md: markdownReport, xml: junitReport };
 const OWN_WORDS = new Set(["outcome", "tone", "result", "path"]);

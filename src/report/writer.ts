@@ -1,7 +1,7 @@
 // The process that `leaveReport` starts: writer.js RUN_FOLDER DRAFT FILE
 import { rename, writeFile } from "node:fs/promises";
-import { messageOf } from "../domain/errors.ts";
-import { htmlReport } from "./html.ts";
+import { messageOf } from "../domain/util/errors.ts";
+import { htmlReport } from "./html/html.ts";
 
 const [runDir = "", draft = "", file = ""] = process.argv.slice(2);
 try {

@@ -1,22 +1,22 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { readChecks } from "../browser/check-files.ts";
-import type { Check } from "../domain/check.ts";
-import { parseYaml } from "../domain/documents.ts";
-import { Paused } from "../domain/errors.ts";
-import type { NewEvent } from "../domain/events.ts";
-import { HERITAGE_FILE, Heritage, inherit } from "../domain/heritage.ts";
-import { MANIFEST_FILE } from "../domain/manifest.ts";
-import type { Repository, TestRun } from "../domain/repository.ts";
-import { crashKey } from "../domain/sweep.ts";
+import { whyNoStart } from "../app/clean-copies.ts";
+import { readManifest } from "../app/services.ts";
+import { readChecks } from "../checks/files.ts";
+import type { Check } from "../domain/checks/check.ts";
+import type { Repository, TestRun } from "../domain/qa/repository.ts";
+import { crashKey } from "../domain/qa/sweep-finding.ts";
+import { MANIFEST_FILE } from "../domain/settings/manifest.ts";
+import { HERITAGE_FILE, Heritage, inherit } from "../domain/spec/inherited-spec.ts";
+import type { NewEvent } from "../domain/state/events.ts";
+import { Paused } from "../domain/util/errors.ts";
+import { parseYaml } from "../domain/util/yaml.ts";
 import { sweep } from "../sweep/sweep.ts";
-import { whyNoStart } from "../workspace/clean-copies.ts";
 import { readInside } from "../workspace/files.ts";
-import { readManifest } from "../workspace/services.ts";
-import { tryChecks } from "./replaying.ts";
-import { workShift } from "./shift.ts";
-import { announce, type Workshop } from "./workshop.ts";
+import { announce, type Workshop } from "./context.ts";
+import { workShift } from "./generator/run-generator.ts";
+import { tryChecks } from "./replay-checks.ts";
 
 const NO_TESTS: TestRun = { passed: [], failed: [], log: "" };
 

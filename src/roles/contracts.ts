@@ -1,14 +1,21 @@
-import { Answer, contractOf, Proposal, Talk, whyIncomplete } from "../domain/contract.ts";
-import { Paused } from "../domain/errors.ts";
-import { stillDue } from "../domain/ledger.ts";
-import type { Criterion } from "../domain/spec.ts";
-import { Stage } from "../domain/stage.ts";
-import { defineTool, Refusal, type Tool } from "../domain/tool.ts";
-import { atDesk } from "./desk.ts";
-import { taskValues } from "./generator-tasks.ts";
-import { bullets, contractMarkdown, criterionLine, paragraphs, section, specMarkdown } from "./markdown.ts";
-import { workShift } from "./shift.ts";
-import { currentSpec, type Workshop } from "./workshop.ts";
+import { defineTool, Refusal, type Tool } from "../domain/ports/tool.ts";
+import { Answer, contractOf, Proposal, Talk, whyIncomplete } from "../domain/spec/contract.ts";
+import type { Criterion } from "../domain/spec/spec.ts";
+import { Stage } from "../domain/spec/stage.ts";
+import { stillDue } from "../domain/state/ledger.ts";
+import { Paused } from "../domain/util/errors.ts";
+import {
+  bullets,
+  contractMarkdown,
+  criterionLine,
+  paragraphs,
+  section,
+  specMarkdown,
+} from "../domain/views/documents.ts";
+import { atDesk } from "./ask-for-result.ts";
+import { currentSpec, type Workshop } from "./context.ts";
+import { workShift } from "./generator/run-generator.ts";
+import { taskValues } from "./generator/tasks.ts";
 
 const storiesOf = ({ journal }: Workshop, sprint: Stage): Criterion[] => stillDue(journal.history.ledger, sprint);
 

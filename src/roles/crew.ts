@@ -1,18 +1,18 @@
 import { z } from "zod";
-import type { Crew, Planner } from "../domain/crew.ts";
-import { passagesOf } from "../domain/passages.ts";
-import { newCriteriaOf } from "../domain/spec.ts";
-import { Stage, stagesOf } from "../domain/stage.ts";
-import { adoptCriteria } from "./adoption.ts";
+import type { Crew, Planner } from "../domain/ports/crew.ts";
+import { passagesOf } from "../domain/spec/passages.ts";
+import { newCriteriaOf } from "../domain/spec/spec.ts";
+import { Stage, stagesOf } from "../domain/spec/stage.ts";
 import { takeBaseline } from "./baseline.ts";
+import { currentSpec, type Workshop } from "./context.ts";
 import { critic } from "./design/critic.ts";
 import { designer } from "./design/designer.ts";
-import { evaluator } from "./evaluator.ts";
-import { generator } from "./generator.ts";
-import { planner } from "./planner.ts";
+import { adoptCriteria } from "./evaluator/adopt-criteria.ts";
+import { evaluator } from "./evaluator/evaluator.ts";
+import { generator } from "./generator/generator.ts";
+import { planner } from "./planner/planner.ts";
 import { referee } from "./referee.ts";
 import { tuner } from "./tuner.ts";
-import { currentSpec, type Workshop } from "./workshop.ts";
 
 export function crewOf(shop: Workshop): Crew {
   return {

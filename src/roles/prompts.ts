@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { UsageError } from "../domain/errors.ts";
+import { UsageError } from "../domain/util/errors.ts";
 
 const BUILT_IN = fileURLToPath(new URL("../../prompts", import.meta.url));
 export const EXAMPLES = "design-examples";

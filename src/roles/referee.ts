@@ -1,15 +1,15 @@
 import { z } from "zod";
-import type { Ending, Move, Referee } from "../domain/crew.ts";
-import { AppFailure, Paused } from "../domain/errors.ts";
-import { roundsDone } from "../domain/history.ts";
-import { type Round, roundInWorkspace, stillDue } from "../domain/ledger.ts";
-import { bestRound, candidateRounds, type Review, whyStop } from "../domain/rounds.ts";
-import type { Stage } from "../domain/stage.ts";
-import { verdictInWorkspace, whatIsUnmet } from "../domain/status.ts";
-import { caveatFor } from "../domain/target.ts";
+import type { Ending, Move, Referee } from "../domain/ports/crew.ts";
+import { bestRound, candidateRounds, type Review, whyStop } from "../domain/qa/stopping.ts";
+import { caveatFor } from "../domain/settings/target.ts";
+import type { Stage } from "../domain/spec/stage.ts";
+import { roundsDone } from "../domain/state/history.ts";
+import { type Round, roundInWorkspace, stillDue } from "../domain/state/ledger.ts";
+import { verdictInWorkspace, whatIsUnmet } from "../domain/state/status.ts";
+import { AppFailure, Paused } from "../domain/util/errors.ts";
+import { limitFor, verdictOn, type Workshop } from "./context.ts";
 import { settleContract } from "./contracts.ts";
-import { replayStored } from "./replaying.ts";
-import { limitFor, verdictOn, type Workshop } from "./workshop.ts";
+import { replayStored } from "./replay-checks.ts";
 
 const RecordedMove = z.enum(["build", "retest", "stop"]);
 

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Tuner } from "../domain/crew.ts";
-import { Revision, TUNABLE } from "../domain/revision.ts";
-import { defineTool, Refusal } from "../domain/tool.ts";
-import { atDesk } from "./desk.ts";
-import { AS_GIVEN } from "./evaluator.ts";
+import type { Tuner } from "../domain/ports/crew.ts";
+import { defineTool, Refusal } from "../domain/ports/tool.ts";
+import { Revision, TUNABLE } from "../domain/qa/prompt-revision.ts";
+import { atDesk } from "./ask-for-result.ts";
+import type { Workshop } from "./context.ts";
+import { AS_GIVEN } from "./evaluator/evaluator.ts";
 import { variablesIn } from "./prompts.ts";
-import type { Workshop } from "./workshop.ts";
 
 /** Every evaluator reads these on every turn, and a prompt that collects patches gets worse. */
 const MOST_GROWTH = 1500;

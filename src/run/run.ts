@@ -1,31 +1,31 @@
 import { realpathSync } from "node:fs";
-import type { Clock } from "../domain/clock.ts";
-import { UsageError } from "../domain/errors.ts";
-import type { Event, NewEvent } from "../domain/events.ts";
-import type { History } from "../domain/history.ts";
-import { roundsInStage } from "../domain/ledger.ts";
-import { type OwnMode, ownModeName, resumeInProgram } from "../domain/own-mode.ts";
-import type { Settings } from "../domain/settings.ts";
-import type { Spec } from "../domain/spec.ts";
-import { summaryOf } from "../domain/status.ts";
-import { shownLocation, type Target } from "../domain/target.ts";
+import type { Clock } from "../domain/ports/clock.ts";
+import { type OwnMode, ownModeName, resumeInProgram } from "../domain/ports/custom-mode.ts";
+import type { Settings } from "../domain/settings/settings.ts";
+import { shownLocation, type Target } from "../domain/settings/target.ts";
+import type { Spec } from "../domain/spec/spec.ts";
+import type { Event, NewEvent } from "../domain/state/events.ts";
+import type { History } from "../domain/state/history.ts";
+import { roundsInStage } from "../domain/state/ledger.ts";
+import { summaryOf } from "../domain/state/status.ts";
+import { UsageError } from "../domain/util/errors.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
-import { keepOverview } from "../journal/last-overview.ts";
 import { lastAliveAt } from "../journal/lock.ts";
+import { keepOverview } from "../journal/overview-cache.ts";
 import { EVERYTHING, type ModeEntry, modeNamed } from "../modes/registry.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
-import type { Driving } from "./drive.ts";
-import { requireGit } from "./git.ts";
-import { type Machine, openMachine } from "./machine.ts";
-import { gatherMaterials } from "./materials.ts";
-import { runOnEnd } from "./on-end.ts";
-import { checkOut } from "./repository.ts";
-import { changeSettings, type SettingsInput } from "./settings.ts";
-import { type RunState, stateOf } from "./state.ts";
-import { createRunFolder, type Invocation } from "./store.ts";
-import { LARGEST_INPUT_BYTES } from "./user-files.ts";
-import { chooseWorkspace, createWorkspace, holdsFiles } from "./workspace-folder.ts";
+import { runOnEnd } from "./deliver/on-end.ts";
+import { checkOut } from "./deliver/repository.ts";
+import type { Driving } from "./execute.ts";
+import { gatherMaterials } from "./input/materials.ts";
+import { changeSettings, type SettingsInput } from "./input/settings.ts";
+import { LARGEST_INPUT_BYTES } from "./input/user-files.ts";
+import { chooseWorkspace, createWorkspace, holdsFiles } from "./input/workspace-folder.ts";
+import { requireGit } from "./preflight/git.ts";
+import { type Machine, openMachine } from "./preflight/machine.ts";
+import { type RunState, stateOf } from "./store/state.ts";
+import { createRunFolder, type Invocation } from "./store/store.ts";
 
 export interface RunOptions extends Invocation {
   /** Pauses the run. */
@@ -157,7 +157,7 @@ async function withMachine(
   const { needs } = modeOf(settings, options);
   // The SDK and the rest take a second to load, and bad input is refused before this.
   const upstream = (await import("../gateway/upstream.ts")).openUpstream(options.env);
-  const { drive } = await import("./drive.ts");
+  const { drive } = await import("./execute.ts");
   let machine: Machine | undefined;
   let journal: Journal | undefined;
   let state: RunState;

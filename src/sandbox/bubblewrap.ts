@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Jail, mustShedRoot, NOBODY } from "./access.ts";
-import type { View } from "./visible.ts";
+import type { View } from "./mounts.ts";
 
 const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(
   " ",

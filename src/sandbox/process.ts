@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { tail } from "../domain/text.ts";
+import { tail } from "../domain/util/text.ts";
 import type { Command } from "./access.ts";
 
 // A watcher holds a pipe from the harness. A line on it asks the process group to end. When the pipe closes, which

@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import which from "which";
-import { UsageError } from "../domain/errors.ts";
+import { UsageError } from "../domain/util/errors.ts";
 import { type Access, type Jail, mustShedRoot, NOBODY } from "./access.ts";
 import { bubblewrap, SHORT_HOME } from "./bubblewrap.ts";
 import { allowedEnvironment, type Environment } from "./environment.ts";
+import { viewOfMachine } from "./mounts.ts";
 import { type Confined, keepLog, startProcess, withLifeline } from "./process.ts";
 import { seatbelt } from "./seatbelt.ts";
-import { viewOfMachine } from "./visible.ts";
 
 export type Starter = (argv: string[], options: { cwd: string; env?: Environment }) => Confined;
 

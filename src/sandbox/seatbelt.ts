@@ -1,6 +1,6 @@
 import { quote } from "shell-quote";
 import type { Jail } from "./access.ts";
-import type { View } from "./visible.ts";
+import type { View } from "./mounts.ts";
 
 const USER_DATA = ["/Users", "/Volumes", "/private/var/root", "/private/var/folders", "/private/tmp"];
 

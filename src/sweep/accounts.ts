@@ -1,5 +1,5 @@
-import type { Control } from "./page/controls.ts";
-import type { Account } from "./page/fill.ts";
+import type { Control } from "./injected/controls.ts";
+import type { Account } from "./injected/fill.ts";
 
 const SIGNS_UP = /\b(sign ?up|register|create|join|get started)\b/i;
 const SIGNS_IN = /\b(log|sign) ?in\b/i;

@@ -1,8 +1,10 @@
+import type { Report } from "./findings.ts";
 import { Frontier, type Lead, pageOf } from "./frontier.ts";
-import type { Control } from "./page/controls.ts";
-import { type Look, look, traceOf } from "./page/look.ts";
-import { readReaction } from "./page/reaction.ts";
-import { reliedOnText } from "./page/translate.ts";
+import type { Control } from "./injected/controls.ts";
+import { type Look, look, traceOf } from "./injected/look.ts";
+import { readReaction } from "./injected/reaction.ts";
+import { reliedOnText } from "./injected/translate.ts";
+import { Scene } from "./probe-context.ts";
 import { probeAccessibility } from "./probes/accessibility.ts";
 import { reportLostAccount } from "./probes/account.ts";
 import { probeDeadControl, reportDeadEnd } from "./probes/dead-control.ts";
@@ -13,9 +15,7 @@ import { probeReload } from "./probes/reload.ts";
 import { probeSetting } from "./probes/setting.ts";
 import { reportStub } from "./probes/stub.ts";
 import type { TranslationTrials } from "./probes/translation.ts";
-import type { Report } from "./report.ts";
 import { follow } from "./route.ts";
-import { Scene } from "./scene.ts";
 import type { Move } from "./trail.ts";
 import type { Visitor } from "./visitor.ts";
 

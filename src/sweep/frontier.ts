@@ -1,5 +1,5 @@
 import { signsIn } from "./accounts.ts";
-import type { Control } from "./page/controls.ts";
+import type { Control } from "./injected/controls.ts";
 import type { Move, Trail } from "./trail.ts";
 
 /** A move that is still to be made, and the way to it. */

@@ -1,6 +1,6 @@
 import { CALM } from "../browser/settle.ts";
 import type { Lead } from "./frontier.ts";
-import type { Control } from "./page/controls.ts";
+import type { Control } from "./injected/controls.ts";
 import type { Trail } from "./trail.ts";
 import type { Use, Visitor } from "./visitor.ts";
 

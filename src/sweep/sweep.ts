@@ -1,10 +1,10 @@
-import type { Browser } from "../browser/chromium.ts";
-import type { App, AppSource } from "../domain/app.ts";
-import { AppFailure, messageOf } from "../domain/errors.ts";
-import type { SweepFinding } from "../domain/sweep.ts";
+import type { Browser } from "../browser/engine/chromium.ts";
+import type { App, AppSource } from "../domain/ports/app.ts";
+import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
+import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { Explorer } from "./explorer.ts";
+import { Report } from "./findings.ts";
 import { TranslationTrials } from "./probes/translation.ts";
-import { Report } from "./report.ts";
 import { pathOf, targetOf } from "./trail.ts";
 import { Visitor } from "./visitor.ts";
 

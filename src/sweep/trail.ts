@@ -1,4 +1,4 @@
-import type { Control } from "./page/controls.ts";
+import type { Control } from "./injected/controls.ts";
 
 /** One use of a control. */
 export interface Move {

@@ -1,17 +1,17 @@
 import type { BrowserContext, Page } from "playwright-core";
-import { originFor, originsOf } from "../browser/addresses.ts";
-import type { Browser } from "../browser/chromium.ts";
-import type { ContextOptions } from "../browser/context.ts";
-import type { Calm } from "../browser/page/timers.ts";
+import type { Browser } from "../browser/engine/chromium.ts";
+import type { ContextOptions } from "../browser/engine/context.ts";
+import { originFor, originsOf } from "../browser/engine/origins.ts";
+import type { Calm } from "../browser/injected/timers.ts";
 import { CALM, watchActivity } from "../browser/settle.ts";
-import type { App } from "../domain/app.ts";
+import type { App } from "../domain/ports/app.ts";
 import { Accounts } from "./accounts.ts";
-import { aimAt, type Control, listControls } from "./page/controls.ts";
-import { fillIn, grabSlider, pickChips } from "./page/fill.ts";
-import { type Look, look } from "./page/look.ts";
-import { startWatching } from "./page/reaction.ts";
-import { installWatcher } from "./page/watcher.ts";
-import { Traffic } from "./traffic.ts";
+import { aimAt, type Control, listControls } from "./injected/controls.ts";
+import { fillIn, grabSlider, pickChips } from "./injected/fill.ts";
+import { type Look, look } from "./injected/look.ts";
+import { startWatching } from "./injected/reaction.ts";
+import { installWatcher } from "./injected/watcher.ts";
+import { Traffic } from "./request-log.ts";
 import type { Move } from "./trail.ts";
 
 /** One move, as it went. */

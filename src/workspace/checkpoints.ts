@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { lstat, mkdir, readdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import type { Mask } from "../domain/secrets.ts";
-import type { FileChange, FileContents } from "../domain/view.ts";
+import type { Mask } from "../domain/util/secrets.ts";
+import type { FileChange, FileContents } from "../domain/views/types.ts";
 import { isReadable } from "../sandbox/access.ts";
 import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
 

@@ -14,7 +14,7 @@ import {
   utimes,
 } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { isInside } from "../sandbox/visible.ts";
+import { isInside } from "../sandbox/mounts.ts";
 
 /** Where the delivered app keeps its user's data. No checkpoint holds it and no restore touches it. */
 export const DELIVERED_DATA = ".data";

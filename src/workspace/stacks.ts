@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { chmod, cp, lstat, readdir, rename } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { UsageError } from "../domain/errors.ts";
+import { UsageError } from "../domain/util/errors.ts";
 
 const BUILT_IN = fileURLToPath(new URL("../../stacks", import.meta.url));
 

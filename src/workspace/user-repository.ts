@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { cp, lstat, mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { UsageError } from "../domain/errors.ts";
-import { MANIFEST_FILE } from "../domain/manifest.ts";
-import type { Repository } from "../domain/repository.ts";
+import type { Repository } from "../domain/qa/repository.ts";
+import { MANIFEST_FILE } from "../domain/settings/manifest.ts";
+import { UsageError } from "../domain/util/errors.ts";
+import { GIT_IDENTITY } from "./app-git.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { DELIVERED_DATA, readInside, remove } from "./files.ts";
-import { GIT_IDENTITY } from "./own-git.ts";
 
 // The only code that touches the user's repository. It reads, and it adds objects and one new branch.
 

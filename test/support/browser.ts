@@ -3,10 +3,10 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { findChromium, launchBrowser } from "../../src/browser/chromium.ts";
-import { replayAll } from "../../src/browser/replay.ts";
-import { browserTools } from "../../src/browser/tools.ts";
-import { Check } from "../../src/domain/check.ts";
+import { findChromium, launchBrowser } from "../../src/browser/engine/chromium.ts";
+import { replayAll } from "../../src/checks/replay.ts";
+import { browserTools } from "../../src/checks/tool/browser-tool.ts";
+import { Check } from "../../src/domain/checks/check.ts";
 
 /** One browser for a test file. */
 export function sharedBrowser(options = {}) {

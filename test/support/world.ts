@@ -5,10 +5,10 @@ import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { serveModel } from "../../src/demo/model-server.ts";
 import { nextTurn } from "../../src/demo/scenes.ts";
-import { Settings } from "../../src/domain/settings.ts";
+import { Settings } from "../../src/domain/settings/settings.ts";
 import { readJournal } from "../../src/journal/read.ts";
 import { resumeRun, startRun } from "../../src/run/run.ts";
-import { runFolders } from "../../src/run/store.ts";
+import { runFolders } from "../../src/run/store/store.ts";
 import { allowedEnvironment } from "../../src/sandbox/environment.ts";
 
 export const KEY = "dummy-key-that-must-not-leak";

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { ActionResult, RunAction } from "../../src/domain/actions.ts";
+import type { ActionResult, RunAction } from "../../src/domain/views/dashboard-actions.ts";
 import { useSource } from "../data/source.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { Problem } from "../parts/states.tsx";

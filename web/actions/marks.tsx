@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Mark } from "../../src/domain/mark.ts";
-import type { Score } from "../../src/domain/view.ts";
+import type { Mark } from "../../src/domain/qa/mark.ts";
+import type { Score } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
 import { Action, Reason } from "./action.tsx";
 

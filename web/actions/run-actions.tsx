@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RunView } from "../../src/domain/view.ts";
+import type { RunView } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
 import { roundWord } from "../words.ts";
 import { Action, Reason } from "./action.tsx";

@@ -1,4 +1,4 @@
-import type { ReportContents } from "../../src/domain/view.ts";
+import type { ReportContents } from "../../src/domain/views/types.ts";
 import type { Source } from "./source.ts";
 
 export function embeddedReport(): ReportContents | undefined {

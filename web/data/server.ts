@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useMemo } from "react";
-import type { ActionResult } from "../../src/domain/actions.ts";
-import type { ListedRun, RunContents } from "../../src/domain/view.ts";
+import type { ActionResult } from "../../src/domain/views/dashboard-actions.ts";
+import type { ListedRun, RunContents } from "../../src/domain/views/types.ts";
 import type { Source } from "./source.ts";
 
 const LOOK_EVERY_MS = 1000;

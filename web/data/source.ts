@@ -1,7 +1,7 @@
 import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
-import type { ActionResult, RunAction } from "../../src/domain/actions.ts";
-import type { Details, ReportContents, RunContents } from "../../src/domain/view.ts";
+import type { ActionResult, RunAction } from "../../src/domain/views/dashboard-actions.ts";
+import type { Details, ReportContents, RunContents } from "../../src/domain/views/types.ts";
 
 /** One run, from the server or from inside a report. No view knows which, so the two cannot disagree. */
 export interface Source {

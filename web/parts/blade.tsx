@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import type { ShownStanding } from "../../src/domain/view.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { ShownStanding } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
 import { STANDING_WORDS } from "../words.ts";
 import { Link } from "./link.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Listed } from "../../src/domain/view.ts";
+import type { Listed } from "../../src/domain/views/types.ts";
 import { spelledOut } from "../words.ts";
 import { Link } from "./link.tsx";
 

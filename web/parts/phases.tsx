@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { dollars } from "../../src/domain/cost.ts";
-import { duration } from "../../src/domain/text.ts";
+import { dollars } from "../../src/domain/state/spend.ts";
+import { duration } from "../../src/domain/util/text.ts";
 import { useRun } from "../data/source.ts";
 import { Some } from "./some.tsx";
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { CheckResult } from "../../src/domain/check.ts";
-import type { Step } from "../../src/domain/steps.ts";
-import type { Replay } from "../../src/domain/view.ts";
+import type { CheckResult } from "../../src/domain/checks/check.ts";
+import type { Step } from "../../src/domain/checks/steps.ts";
+import type { Replay } from "../../src/domain/views/types.ts";
 import { Fold } from "./fold.tsx";
 import { Picture } from "./picture.tsx";
 

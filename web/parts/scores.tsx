@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import type { RoundView, Score } from "../../src/domain/view.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { RoundView, Score } from "../../src/domain/views/types.ts";
 import { MarkScore } from "../actions/marks.tsx";
 import { useRun } from "../data/source.ts";
 import { capitalised, roundWord } from "../words.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { RunSummary } from "../../src/domain/status.ts";
-import type { ShownStanding } from "../../src/domain/view.ts";
+import type { RunSummary } from "../../src/domain/state/status.ts";
+import type { ShownStanding } from "../../src/domain/views/types.ts";
 import { STANDING_WORDS } from "../words.ts";
 
 export function Stamp({ outcome }: { outcome: RunSummary["outcome"] | "waiting" }): ReactNode {

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import { dollars } from "../../src/domain/cost.ts";
-import { duration } from "../../src/domain/text.ts";
-import type { Lane, Span } from "../../src/domain/timeline.ts";
+import { dollars } from "../../src/domain/state/spend.ts";
+import { duration } from "../../src/domain/util/text.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { Lane, Span } from "../../src/domain/views/timeline.ts";
 import { useSource } from "../data/source.ts";
 import { capitalised, roundWord } from "../words.ts";
 

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { structuredPatch } from "diff";
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import { changesBetween } from "../../src/domain/changes.ts";
-import { counted } from "../../src/domain/text.ts";
-import type { FileChange, FileContents } from "../../src/domain/view.ts";
+import { counted } from "../../src/domain/util/text.ts";
+import { changesBetween } from "../../src/domain/views/changes.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { FileChange, FileContents } from "../../src/domain/views/types.ts";
 import { type Source, useDetail, useRun, useSource } from "../data/source.ts";
 import { Fold } from "../parts/fold.tsx";
 import { useReplace } from "../parts/link.tsx";

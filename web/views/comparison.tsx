@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
 import { useRun } from "../data/source.ts";
 import { Link, useReplace } from "../parts/link.tsx";
 import { Markdown } from "../parts/markdown.tsx";

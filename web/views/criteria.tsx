@@ -1,6 +1,6 @@
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import type { CriterionRow, ShownStanding } from "../../src/domain/view.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { CriterionRow, ShownStanding } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
 import { Link } from "../parts/link.tsx";
 import { Standing } from "../parts/signs.tsx";

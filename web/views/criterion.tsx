@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import type { Criterion } from "../../src/domain/spec.ts";
-import type { Proof } from "../../src/domain/view.ts";
+import type { Criterion } from "../../src/domain/spec/spec.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { Proof } from "../../src/domain/views/types.ts";
 import { MarkVerdict } from "../actions/marks.tsx";
 import { Waive } from "../actions/run-actions.tsx";
 import { useDetail, useRun } from "../data/source.ts";

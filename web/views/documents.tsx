@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import type { Listed } from "../../src/domain/view.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { Listed } from "../../src/domain/views/types.ts";
 import { useDetail, useRun } from "../data/source.ts";
 import { Markdown } from "../parts/markdown.tsx";
 import { Menu } from "../parts/menu.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import { criteriaBrokenBy } from "../../src/domain/finding.ts";
-import type { FindingView } from "../../src/domain/view.ts";
+import { criteriaBrokenBy } from "../../src/domain/qa/finding.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { FindingView } from "../../src/domain/views/types.ts";
 import { useDetail, useRun } from "../data/source.ts";
 import { Fold } from "../parts/fold.tsx";
 import { Link } from "../parts/link.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { addressOf, LATEST } from "../../src/domain/addresses.ts";
-import type { Item } from "../../src/domain/overview.ts";
-import { counted, duration, oneLine } from "../../src/domain/text.ts";
-import type { ShownStanding } from "../../src/domain/view.ts";
+import { counted, duration, oneLine } from "../../src/domain/util/text.ts";
+import type { Item } from "../../src/domain/views/overview.ts";
+import { addressOf, LATEST } from "../../src/domain/views/routes.ts";
+import type { ShownStanding } from "../../src/domain/views/types.ts";
 import { markInWords } from "../actions/marks.tsx";
 import { useRun, useSource } from "../data/source.ts";
 import { Blade } from "../parts/blade.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
 import { OpenApp, Restore } from "../actions/round-actions.tsx";
 import { useRun } from "../data/source.ts";
 import { Link } from "../parts/link.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import { oneLine } from "../../src/domain/text.ts";
-import type { RoundView } from "../../src/domain/view.ts";
+import { oneLine } from "../../src/domain/util/text.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { RoundView } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
 import { Link } from "../parts/link.tsx";
 import { Image } from "../parts/picture.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { dollars } from "../../src/domain/cost.ts";
-import { oneLine } from "../../src/domain/text.ts";
-import type { ListedRun } from "../../src/domain/view.ts";
+import { dollars } from "../../src/domain/state/spend.ts";
+import { oneLine } from "../../src/domain/util/text.ts";
+import type { ListedRun } from "../../src/domain/views/types.ts";
 import { useRunList } from "../data/server.ts";
 import { Stamp } from "../parts/signs.tsx";
 import { Empty, Loaded, Problem } from "../parts/states.tsx";

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from "react";
-import { addressOf, LATEST } from "../../src/domain/addresses.ts";
-import { counted, oneLine } from "../../src/domain/text.ts";
-import type { Entry, Listed } from "../../src/domain/view.ts";
+import { counted, oneLine } from "../../src/domain/util/text.ts";
+import { addressOf, LATEST } from "../../src/domain/views/routes.ts";
+import type { Entry, Listed } from "../../src/domain/views/types.ts";
 import { useDetail } from "../data/source.ts";
 import { Fold } from "../parts/fold.tsx";
 import { Highlighted } from "../parts/highlighted.tsx";

@@ -1,8 +1,8 @@
 import { useQueries } from "@tanstack/react-query";
 import { memo, type ReactNode, useState } from "react";
-import { addressOf } from "../../src/domain/addresses.ts";
-import { counted } from "../../src/domain/text.ts";
-import type { Entry } from "../../src/domain/view.ts";
+import { counted } from "../../src/domain/util/text.ts";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import type { Entry } from "../../src/domain/views/types.ts";
 import { detailQuery, useRun, useSource } from "../data/source.ts";
 import { Highlighted, patternFor } from "../parts/highlighted.tsx";
 import { Link } from "../parts/link.tsx";

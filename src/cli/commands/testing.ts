@@ -41,7 +41,7 @@ export function declareTesting(command: Declare): void {
         "check http://localhost:3000 login.yaml",
       ),
     ),
-  ).action(async (target, checks, flags) => (await import("../probes.ts")).check(target, checks, flags));
+  ).action(async (target, checks, flags) => (await import("../check-and-sweep.ts")).check(target, checks, flags));
 
   withMachineFlags(
     withTestingFlags(
@@ -54,5 +54,5 @@ export function declareTesting(command: Declare): void {
         .option("--seconds <n>", "the longest it may take (default: 120)", positive)
         .option(...ALLOW_WRITES),
     ),
-  ).action(async (target, flags) => (await import("../probes.ts")).sweep(target, flags));
+  ).action(async (target, flags) => (await import("../check-and-sweep.ts")).sweep(target, flags));
 }

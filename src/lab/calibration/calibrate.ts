@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { REPORT_FILE } from "../../domain/addresses.ts";
-import { Paused, UsageError } from "../../domain/errors.ts";
-import { modelOf } from "../../domain/role-models.ts";
-import type { Settings } from "../../domain/settings.ts";
+import { modelOf } from "../../domain/settings/role-models.ts";
+import type { Settings } from "../../domain/settings/settings.ts";
+import { Paused, UsageError } from "../../domain/util/errors.ts";
+import { REPORT_FILE } from "../../domain/views/routes.ts";
 import { openUpstream } from "../../gateway/upstream.ts";
 import type { RunOptions } from "../../run/run.ts";
 import { readDataset, specimensNamed } from "./datasets/choose.ts";

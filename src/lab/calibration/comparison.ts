@@ -1,7 +1,7 @@
 import jStat from "jstat";
 import { mean } from "../arithmetic.ts";
-import { type Call, callsIn, isRight, scoringsIn } from "./calls.ts";
 import { caseOf, detectionOf, groupsOf, scoreErrors } from "./measures.ts";
+import { type Call, callsIn, isRight, scoringsIn } from "./outcomes.ts";
 import { type Results, resultsOf } from "./results.ts";
 import type { Trial } from "./trials.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { modelOf } from "../../domain/role-models.ts";
-import { Settings } from "../../domain/settings.ts";
+import { modelOf } from "../../domain/settings/role-models.ts";
+import { Settings } from "../../domain/settings/settings.ts";
 import { exampleFiles, loadPrompts } from "../../roles/prompts.ts";
 import { shortHash } from "../short-hash.ts";
 import type { Dataset } from "./specimen.ts";

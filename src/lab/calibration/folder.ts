@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dollars } from "../../domain/cost.ts";
-import { Paused, UsageError } from "../../domain/errors.ts";
+import { dollars } from "../../domain/state/spend.ts";
+import { Paused, UsageError } from "../../domain/util/errors.ts";
 import { takeLock } from "../../journal/lock.ts";
-import { isFinished } from "../../run/control.ts";
-import { cacheFolder } from "../../run/folders.ts";
+import { cacheFolder } from "../../journal/run-folder.ts";
+import { holdsFiles } from "../../run/input/workspace-folder.ts";
 import { type NewRun, type RunOptions, resumeRun, startRun } from "../../run/run.ts";
-import { type RunState, readRun } from "../../run/state.ts";
-import { type Invocation, runFolders } from "../../run/store.ts";
-import { holdsFiles } from "../../run/workspace-folder.ts";
+import { isFinished } from "../../run/store/control.ts";
+import { type RunState, readRun } from "../../run/store/state.ts";
+import { type Invocation, runFolders } from "../../run/store/store.ts";
 import { remove } from "../../workspace/files.ts";
 
 const IDENTITY_FILE = "evaluator.txt";

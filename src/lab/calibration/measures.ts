@@ -1,6 +1,6 @@
-import { DIMENSIONS, type Dimension } from "../../domain/rubric.ts";
+import { DIMENSIONS, type Dimension } from "../../domain/qa/rubric.ts";
 import { mean } from "../arithmetic.ts";
-import { type Call, isFlagged, type Scoring } from "./calls.ts";
+import { type Call, isFlagged, type Scoring } from "./outcomes.ts";
 import { f1Of, type Rate, rateOf } from "./rates.ts";
 
 export interface Detection {

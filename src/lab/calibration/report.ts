@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { html } from "hono/html";
-import { counted } from "../../domain/text.ts";
-import { type Html, renderPage, table } from "../../html/page.ts";
+import { counted } from "../../domain/util/text.ts";
+import { type Html, renderPage, table } from "../../report/page/page.ts";
 import type { Calibration } from "./calibrate.ts";
 import type { Disagreement } from "./results.ts";
 import { comparisonSection, type Section, sectionsOf } from "./tables.ts";

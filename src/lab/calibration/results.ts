@@ -1,7 +1,6 @@
 import { pathToFileURL } from "node:url";
-import { addressOf, reportLink } from "../../domain/addresses.ts";
+import { addressOf, reportLink } from "../../domain/views/routes.ts";
 import { mean, sum } from "../arithmetic.ts";
-import { type Call, callsIn, isRight, type Scoring, scoringsIn } from "./calls.ts";
 import {
   baselineOf,
   type Detection,
@@ -12,6 +11,7 @@ import {
   type Steadiness,
   steadinessOf,
 } from "./measures.ts";
+import { type Call, callsIn, isRight, type Scoring, scoringsIn } from "./outcomes.ts";
 import type { Trial } from "./trials.ts";
 
 export interface Disagreement {

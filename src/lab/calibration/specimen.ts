@@ -1,4 +1,4 @@
-import type { Dimension } from "../../domain/rubric.ts";
+import type { Dimension } from "../../domain/qa/rubric.ts";
 
 export interface Answer {
   criterion: string;

@@ -1,5 +1,5 @@
-import { dollars } from "../../domain/cost.ts";
-import { counted } from "../../domain/text.ts";
+import { dollars } from "../../domain/state/spend.ts";
+import { counted } from "../../domain/util/text.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Detection } from "./measures.ts";
 import type { Rate } from "./rates.ts";

@@ -1,19 +1,19 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import { Paused, UsageError } from "../../domain/errors.ts";
-import { REVISION_STEP, Revision } from "../../domain/revision.ts";
-import type { Settings } from "../../domain/settings.ts";
+import { REVISION_STEP, Revision } from "../../domain/qa/prompt-revision.ts";
+import type { Settings } from "../../domain/settings/settings.ts";
+import { Paused, UsageError } from "../../domain/util/errors.ts";
 import { keepPrompts, loadPrompts } from "../../roles/prompts.ts";
-import { isFinished } from "../../run/control.ts";
+import { isFinished } from "../../run/store/control.ts";
 import { remove } from "../../workspace/files.ts";
 import { shortHash } from "../short-hash.ts";
 import { type Comparison, compare } from "./comparison.ts";
-import { writeDossier } from "./dossier.ts";
 import type { CalibrationFolder } from "./folder.ts";
 import { resultsOf } from "./results.ts";
 import type { Specimen } from "./specimen.ts";
 import { type Plan, requireFinished, runTrials, type Trial } from "./trials.ts";
+import { writeDossier } from "./tuner-input.ts";
 
 export interface Tuning {
   learnedFrom: string[];

@@ -1,11 +1,11 @@
-import { messageOf, UsageError } from "../../domain/errors.ts";
+import { messageOf, UsageError } from "../../domain/util/errors.ts";
+import { waitForLock } from "./budget.ts";
 import { runCell } from "./cell.ts";
 import { settleCriteria } from "./criteria.ts";
 import { isDone, jobFolder, readStudy } from "./folder.ts";
 import type { Host } from "./host.ts";
 import { Job, Unfunded } from "./job.ts";
 import { cellsOf, criteriaId } from "./plan.ts";
-import { waitForLock } from "./purse.ts";
 import type { Attempt } from "./schedule.ts";
 
 /**

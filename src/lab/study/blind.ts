@@ -1,16 +1,16 @@
 import { lstat, readFile, writeFile } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { stringify } from "yaml";
-import { AppFailure } from "../../domain/errors.ts";
-import type { History } from "../../domain/history.ts";
-import { MANIFEST_FILE } from "../../domain/manifest.ts";
-import { readmeHeading } from "../../run/deliver.ts";
-import { checkpointsFolder } from "../../run/folders.ts";
-import type { RunState } from "../../run/state.ts";
+import { readManifest } from "../../app/services.ts";
+import { MANIFEST_FILE } from "../../domain/settings/manifest.ts";
+import type { History } from "../../domain/state/history.ts";
+import { AppFailure } from "../../domain/util/errors.ts";
+import { checkpointsFolder } from "../../journal/run-folder.ts";
+import { readmeHeading } from "../../run/deliver/deliver.ts";
+import type { RunState } from "../../run/store/state.ts";
 import { Checkpoints } from "../../workspace/checkpoints.ts";
-import { isDelivered } from "../../workspace/delivery.ts";
+import { isDelivered } from "../../workspace/delivered-files.ts";
 import { readInside, remove } from "../../workspace/files.ts";
-import { readManifest } from "../../workspace/services.ts";
 
 // The grader can read the source, so what tells how it was made is taken out. Nothing that runs is changed.
 

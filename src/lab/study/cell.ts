@@ -1,10 +1,10 @@
 import { existsSync, renameSync } from "node:fs";
-import { NoStart } from "../../domain/errors.ts";
-import { evidenceOn, roundInWorkspace } from "../../domain/ledger.ts";
-import { criteriaOf, type Spec } from "../../domain/spec.ts";
-import { verdictInWorkspace } from "../../domain/status.ts";
-import { requireGit } from "../../run/git.ts";
-import type { RunState } from "../../run/state.ts";
+import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
+import { evidenceOn, roundInWorkspace } from "../../domain/state/ledger.ts";
+import { verdictInWorkspace } from "../../domain/state/status.ts";
+import { NoStart } from "../../domain/util/errors.ts";
+import { requireGit } from "../../run/preflight/git.ts";
+import type { RunState } from "../../run/store/state.ts";
 import { copyBlinded } from "./blind.ts";
 import { appFolder, blindFolder, type Grade, readRecord } from "./folder.ts";
 import { graderCapSpent, isAtCap, type Job } from "./job.ts";

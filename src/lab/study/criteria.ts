@@ -1,4 +1,4 @@
-import { criteriaOf, type Spec } from "../../domain/spec.ts";
+import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
 import { appFolder } from "./folder.ts";
 import { graderCapSpent, isAtCap, type Job } from "./job.ts";
 import { graderSettings } from "./materials.ts";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { messageOf, UsageError } from "../../domain/errors.ts";
-import { Scores } from "../../domain/rubric.ts";
-import { Spec } from "../../domain/spec.ts";
+import { Scores } from "../../domain/qa/rubric.ts";
+import { Spec } from "../../domain/spec/spec.ts";
+import { messageOf, UsageError } from "../../domain/util/errors.ts";
 import { cellsOf, Plan } from "./plan.ts";
 
 const Study = z.object({

@@ -1,9 +1,9 @@
-import { Settings } from "../../domain/settings.ts";
+import { Settings } from "../../domain/settings/settings.ts";
 import { openUpstream } from "../../gateway/upstream.ts";
 import { modeNamed } from "../../modes/registry.ts";
-import { openMachine } from "../../run/machine.ts";
+import { openMachine } from "../../run/preflight/machine.ts";
 import type { RunOptions } from "../../run/run.ts";
-import type { Invocation } from "../../run/store.ts";
+import type { Invocation } from "../../run/store/store.ts";
 import type { Plan } from "./plan.ts";
 
 /** The machine that does a job. Its key and these settings are its own, and all else is the study's. */

@@ -1,16 +1,16 @@
-import { dollars } from "../../domain/cost.ts";
-import { UsageError } from "../../domain/errors.ts";
-import type { History } from "../../domain/history.ts";
-import { limitReached } from "../../domain/limits.ts";
-import type { Settings } from "../../domain/settings.ts";
-import { isFinished } from "../../run/control.ts";
-import { cacheFolder } from "../../run/folders.ts";
+import type { Settings } from "../../domain/settings/settings.ts";
+import type { History } from "../../domain/state/history.ts";
+import { limitReached } from "../../domain/state/limits.ts";
+import { dollars } from "../../domain/state/spend.ts";
+import { UsageError } from "../../domain/util/errors.ts";
+import { cacheFolder } from "../../journal/run-folder.ts";
 import { type NewRun, type RunOptions, resumeRun, startRun } from "../../run/run.ts";
-import { type RunState, readRun } from "../../run/state.ts";
+import { isFinished } from "../../run/store/control.ts";
+import { type RunState, readRun } from "../../run/store/state.ts";
 import { remove } from "../../workspace/files.ts";
+import { reserve } from "./budget.ts";
 import { type JobRecord, type Purpose, readRecord, runFolder, type Study, spentBy, writeRecord } from "./folder.ts";
 import type { Host } from "./host.ts";
-import { reserve } from "./purse.ts";
 
 /** The study's cap does not cover the next run. */
 export class Unfunded extends Error {}

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import type { Settings } from "../../domain/settings.ts";
+import type { Settings } from "../../domain/settings/settings.ts";
+import { promptsFolder, stackFolder } from "../../journal/run-folder.ts";
 import { keepPrompts, loadPrompts } from "../../roles/prompts.ts";
-import { assetsFolder } from "../../run/assets.ts";
-import { promptsFolder, stackFolder } from "../../run/folders.ts";
-import { gatherMaterials } from "../../run/materials.ts";
-import type { Invocation } from "../../run/store.ts";
+import { assetsFolder } from "../../run/input/assets.ts";
+import { gatherMaterials } from "../../run/input/materials.ts";
+import type { Invocation } from "../../run/store/store.ts";
 import { builtInStack } from "../../workspace/stacks.ts";
 import { shortHash } from "../short-hash.ts";
 import type { Plan, Variant } from "./plan.ts";

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { dollars } from "../../domain/cost.ts";
-import { messageOf, UsageError } from "../../domain/errors.ts";
+import { dollars } from "../../domain/state/spend.ts";
+import { messageOf, UsageError } from "../../domain/util/errors.ts";
 import { takeLock } from "../../journal/lock.ts";
-import { type Invocation, storeFolder } from "../../run/store.ts";
-import { chooseWorkspace } from "../../run/workspace-folder.ts";
+import { chooseWorkspace } from "../../run/input/workspace-folder.ts";
+import { type Invocation, storeFolder } from "../../run/store/store.ts";
+import { releaseIdleReservations } from "./budget.ts";
 import { holdsStudy, isFinished, madeFolder, readStudy, type Study, writeStudy } from "./folder.ts";
 import { gatherStudyMaterials } from "./materials.ts";
 import { changesBetween, type Plan } from "./plan.ts";
-import { releaseIdleReservations } from "./purse.ts";
 
 /** What a start that was cut short may have left. */
 const LEFT_BY_A_START = ["lock", "materials", "study.json.new", ".DS_Store"];

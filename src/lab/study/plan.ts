@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Settings } from "../../domain/settings.ts";
-import { Part } from "../../domain/study.ts";
+import { Settings } from "../../domain/settings/settings.ts";
 import { shortHash } from "../short-hash.ts";
+import { Part } from "./schema.ts";
 
 const Brief = z.object({ name: z.string(), text: z.string(), criteria: z.array(z.string()).optional() });
 export type Brief = z.infer<typeof Brief>;

@@ -1,9 +1,9 @@
-import { DIMENSIONS } from "../../domain/rubric.ts";
-import { type Criterion, criteriaOf } from "../../domain/spec.ts";
-import type { Part } from "../../domain/study.ts";
+import { DIMENSIONS } from "../../domain/qa/rubric.ts";
+import { type Criterion, criteriaOf } from "../../domain/spec/spec.ts";
 import { mean, sum } from "../arithmetic.ts";
 import { appFolder, type Grade, type JobRecord, type Purpose, readRecord, type Study, spentBy } from "./folder.ts";
 import { type Cell, cellsOf, criteriaId, type Plan, stagesOf, type Variant } from "./plan.ts";
+import type { Part } from "./schema.ts";
 import { directionOf, type Estimate, estimateDifference, estimateMean, type Sample } from "./statistics.ts";
 
 export interface CellResult extends Pick<JobRecord, "build" | "launch" | "grade" | "problem"> {

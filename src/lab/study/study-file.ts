@@ -1,14 +1,14 @@
 import { dirname, parse as parsePath, resolve } from "node:path";
 import { defu } from "defu";
-import { parseCriteria } from "../../domain/criteria-list.ts";
-import { parseYaml, sourcesIn } from "../../domain/documents.ts";
-import { messageOf, UsageError } from "../../domain/errors.ts";
-import { dropResetsIfOff, Settings } from "../../domain/settings.ts";
-import { MOST_CELLS, Part, StudyFile } from "../../domain/study.ts";
+import { dropResetsIfOff, Settings } from "../../domain/settings/settings.ts";
+import { parseCriteria } from "../../domain/spec/criteria-list.ts";
+import { messageOf, UsageError } from "../../domain/util/errors.ts";
+import { parseYaml, sourcesIn } from "../../domain/util/yaml.ts";
 import { modeNamed } from "../../modes/registry.ts";
-import { withPathsFrom } from "../../run/setting-paths.ts";
-import { readUserFile } from "../../run/user-files.ts";
+import { withPathsFrom } from "../../run/input/setting-paths.ts";
+import { readUserFile } from "../../run/input/user-files.ts";
 import type { Brief, Plan, Variant } from "./plan.ts";
+import { MOST_CELLS, Part, StudyFile } from "./schema.ts";
 
 /** A second round retests only what the first left unverified. */
 const GRADER = { budget: 15, rounds: 2 };

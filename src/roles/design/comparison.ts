@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Critique } from "../../domain/design.ts";
-import { defineTool, Refusal } from "../../domain/tool.ts";
-import { atDesk } from "../desk.ts";
-import { bullets } from "../markdown.ts";
-import type { Workshop } from "../workshop.ts";
+import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import type { Critique } from "../../domain/qa/critique.ts";
+import { bullets } from "../../domain/views/documents.ts";
+import { atDesk } from "../ask-for-result.ts";
+import type { Workshop } from "../context.ts";
 import { imagesOf } from "./examples.ts";
 
 /** Asks a fresh evaluator which of two iterations is better. It sees them as A and B, with no numbers or scores. */

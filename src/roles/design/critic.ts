@@ -1,15 +1,15 @@
 import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Critic } from "../../domain/crew.ts";
-import { Critique, critiqueMarkdown, endingOfDesign, Opinion } from "../../domain/design.ts";
-import { roundInWorkspace } from "../../domain/ledger.ts";
-import { defineTool, Refusal, type Tool } from "../../domain/tool.ts";
+import type { Critic } from "../../domain/ports/crew.ts";
+import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { Critique, critiqueMarkdown, endingOfDesign, Opinion } from "../../domain/qa/critique.ts";
+import { roundInWorkspace } from "../../domain/state/ledger.ts";
+import { bullets } from "../../domain/views/documents.ts";
 import { savePicture } from "../../journal/pictures.ts";
-import { portray } from "../../sweep/portrait.ts";
-import type { Bench } from "../bench.ts";
-import { inspect } from "../inspection.ts";
-import { bullets } from "../markdown.ts";
-import { announce, currentRound, type Workshop } from "../workshop.ts";
+import { portray } from "../../sweep/front-page.ts";
+import { announce, currentRound, type Workshop } from "../context.ts";
+import { inspect } from "../evaluator/run-evaluator.ts";
+import type { Bench } from "../evaluator/tools/context.ts";
 import { comparePair } from "./comparison.ts";
 import { examplesTool } from "./examples.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { Designer } from "../../domain/crew.ts";
-import { type Critique, critiqueMarkdown, Direction, scoresLine } from "../../domain/design.ts";
-import { Build } from "../../domain/rounds.ts";
-import { defineTool, Refusal, type Tool } from "../../domain/tool.ts";
-import { handEditsText } from "../generator-tasks.ts";
-import { bullets, paragraphs } from "../markdown.ts";
-import { laySkeletonOnce, recordBuild, workShift } from "../shift.ts";
-import { currentRound, type Workshop } from "../workshop.ts";
+import type { Designer } from "../../domain/ports/crew.ts";
+import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { type Critique, critiqueMarkdown, Direction, scoresLine } from "../../domain/qa/critique.ts";
+import { Build } from "../../domain/qa/stopping.ts";
+import { bullets, paragraphs } from "../../domain/views/documents.ts";
+import { currentRound, type Workshop } from "../context.ts";
+import { laySkeletonOnce, recordBuild, workShift } from "../generator/run-generator.ts";
+import { handEditsText } from "../generator/tasks.ts";
 import { examplesTool } from "./examples.ts";
 
 export function designer(shop: Workshop): Designer {

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { shrink } from "../../browser/pictures.ts";
-import { defineTool, type Tool, type ToolReply } from "../../domain/tool.ts";
+import { shrink } from "../../checks/tool/pictures.ts";
+import { defineTool, type Tool, type ToolReply } from "../../domain/ports/tool.ts";
+import type { Workshop } from "../context.ts";
 import { isPictureOf } from "../prompts.ts";
-import type { Workshop } from "../workshop.ts";
 
 /** Pictures in a reply, in order, whatever their format and size on disk. */
 export function imagesOf(files: string[]): Promise<NonNullable<ToolReply["images"]>> {

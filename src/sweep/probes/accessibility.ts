@@ -1,5 +1,5 @@
 import { addAxeTo } from "../axe.ts";
-import type { Scene } from "../scene.ts";
+import type { Scene } from "../probe-context.ts";
 
 /** Runs axe's WCAG A and AA rules. A rule is reported once, where it was first broken. */
 export async function probeAccessibility(scene: Scene): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Scene } from "../scene.ts";
+import type { Scene } from "../probe-context.ts";
 import type { Move } from "../trail.ts";
 
 const UNKNOWN =

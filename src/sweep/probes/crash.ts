@@ -1,5 +1,5 @@
-import type { Scene } from "../scene.ts";
-import type { Failure, Trouble } from "../traffic.ts";
+import type { Scene } from "../probe-context.ts";
+import type { Failure, Trouble } from "../request-log.ts";
 
 /** The browser's own complaints: about its permissions, devices and cancelled work, not about the app's code. */
 const NOT_THE_APPS =

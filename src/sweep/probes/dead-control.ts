@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CALM } from "../../browser/settle.ts";
-import type { Control } from "../page/controls.ts";
-import { look } from "../page/look.ts";
-import { learnRestless, readReaction, readWiring } from "../page/reaction.ts";
-import type { Scene } from "../scene.ts";
+import type { Control } from "../injected/controls.ts";
+import { look } from "../injected/look.ts";
+import { learnRestless, readReaction, readWiring } from "../injected/reaction.ts";
+import type { Scene } from "../probe-context.ts";
 import type { Move } from "../trail.ts";
 import type { Use, Visitor } from "../visitor.ts";
 

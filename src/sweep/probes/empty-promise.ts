@@ -1,7 +1,7 @@
 import { CALM } from "../../browser/settle.ts";
 import { pageOf } from "../frontier.ts";
-import { keepsAnything } from "../page/look.ts";
-import type { Scene } from "../scene.ts";
+import { keepsAnything } from "../injected/look.ts";
+import type { Scene } from "../probe-context.ts";
 import type { Move } from "../trail.ts";
 
 const PROMISE = /\b(saved|updated|created|added|recorded|published|confirmed|completed?|marked as)\b/i;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Look, look } from "../page/look.ts";
-import type { Scene } from "../scene.ts";
-import type { Trouble } from "../traffic.ts";
+import { type Look, look } from "../injected/look.ts";
+import type { Scene } from "../probe-context.ts";
+import type { Trouble } from "../request-log.ts";
 import { reportCrash } from "./crash.ts";
 import { reportFailures } from "./requests.ts";
 

@@ -1,7 +1,7 @@
-import { VIEWPORT } from "../../browser/context.ts";
+import { VIEWPORT } from "../../browser/engine/context.ts";
 import { pageOf } from "../frontier.ts";
-import { measureOverflow } from "../page/look.ts";
-import type { Scene } from "../scene.ts";
+import { measureOverflow } from "../injected/look.ts";
+import type { Scene } from "../probe-context.ts";
 
 const PHONE = { width: 375, height: 740 };
 /** Less is rounding. */

@@ -1,7 +1,7 @@
 import { CALM } from "../../browser/settle.ts";
 import { pageOf } from "../frontier.ts";
-import { traceOf } from "../page/look.ts";
-import type { Scene } from "../scene.ts";
+import { traceOf } from "../injected/look.ts";
+import type { Scene } from "../probe-context.ts";
 import type { Move } from "../trail.ts";
 
 const KEEPS = /\b(add|create|save|post|publish|update|record|plus|comment|reply|log(?! ?in))\b|^\+$/i;

@@ -1,6 +1,6 @@
 import { pageOf } from "../frontier.ts";
-import type { Scene } from "../scene.ts";
-import type { Failure } from "../traffic.ts";
+import type { Scene } from "../probe-context.ts";
+import type { Failure } from "../request-log.ts";
 import { pathOf } from "../trail.ts";
 
 /** Answers that a sound server gives to a stranger, or to values that it does not like. */

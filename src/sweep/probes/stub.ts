@@ -1,4 +1,4 @@
-import type { Scene } from "../scene.ts";
+import type { Scene } from "../probe-context.ts";
 
 const ADMITS =
   /\bnot (yet )?(been )?implemented\b|\bto be implemented\b|\bunder construction\b|\b(feature|functionality|page|section)\b.{0,30}\b(coming soon|in development|not available yet|will be available)|\bwould (open|be implemented)\b|(尚未|暂未|还未|待)实现|(功能|页面|模块).{0,8}(开发中|建设中|暂未开放|即将上线)/i;

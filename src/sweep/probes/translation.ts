@@ -1,11 +1,11 @@
-import type { Browser } from "../../browser/chromium.ts";
-import { WHEN_TRANSLATED } from "../../domain/sweep.ts";
+import type { Browser } from "../../browser/engine/chromium.ts";
+import { WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
+import type { Report } from "../findings.ts";
 import type { Lead } from "../frontier.ts";
-import { look } from "../page/look.ts";
-import { translatePage } from "../page/translate.ts";
-import type { Report } from "../report.ts";
+import { look } from "../injected/look.ts";
+import { translatePage } from "../injected/translate.ts";
+import { Scene } from "../probe-context.ts";
 import { follow } from "../route.ts";
-import { Scene } from "../scene.ts";
 import { targetOf } from "../trail.ts";
 import { Visitor } from "../visitor.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { UsageError } from "../../../domain/errors.ts";
-import type { Invocation } from "../../../run/store.ts";
-import { PLANTED_FOLDER } from "../../../sandbox/visible.ts";
+import { UsageError } from "../../../domain/util/errors.ts";
+import type { Invocation } from "../../../run/store/store.ts";
+import { PLANTED_FOLDER } from "../../../sandbox/mounts.ts";
 import type { Dataset, Specimen } from "../specimen.ts";
 import { readMarks } from "./marked.ts";
 import { ANSWERS_FILE, plantedFolders, twinsIn } from "./planted.ts";

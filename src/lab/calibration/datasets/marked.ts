@@ -1,17 +1,17 @@
 import { cp } from "node:fs/promises";
 import { basename } from "node:path";
-import { messageOf, UsageError } from "../../../domain/errors.ts";
-import type { History } from "../../../domain/history.ts";
-import type { Round } from "../../../domain/ledger.ts";
-import type { Mark } from "../../../domain/mark.ts";
-import { DIMENSIONS } from "../../../domain/rubric.ts";
-import { verdictOfRound } from "../../../domain/status.ts";
-import { isUrl } from "../../../domain/target.ts";
-import { counted } from "../../../domain/text.ts";
+import type { Mark } from "../../../domain/qa/mark.ts";
+import { DIMENSIONS } from "../../../domain/qa/rubric.ts";
+import { isUrl } from "../../../domain/settings/target.ts";
+import type { History } from "../../../domain/state/history.ts";
+import type { Round } from "../../../domain/state/ledger.ts";
+import { verdictOfRound } from "../../../domain/state/status.ts";
+import { messageOf, UsageError } from "../../../domain/util/errors.ts";
+import { counted } from "../../../domain/util/text.ts";
 import { readJournal } from "../../../journal/read.ts";
-import { checkpointsFolder, snapshotFolder } from "../../../run/folders.ts";
-import { requireGit } from "../../../run/git.ts";
-import { type Invocation, runFolders } from "../../../run/store.ts";
+import { checkpointsFolder, snapshotFolder } from "../../../journal/run-folder.ts";
+import { requireGit } from "../../../run/preflight/git.ts";
+import { type Invocation, runFolders } from "../../../run/store/store.ts";
 import { Checkpoints } from "../../../workspace/checkpoints.ts";
 import type { Answer, Dataset, Specimen } from "../specimen.ts";
 

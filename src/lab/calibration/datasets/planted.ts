@@ -2,12 +2,12 @@ import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { Check } from "../../../domain/check.ts";
-import { parseYaml } from "../../../domain/documents.ts";
-import { UsageError } from "../../../domain/errors.ts";
-import { resolveTarget } from "../../../run/target.ts";
-import { readUserFile } from "../../../run/user-files.ts";
-import { isInside } from "../../../sandbox/visible.ts";
+import { Check } from "../../../domain/checks/check.ts";
+import { UsageError } from "../../../domain/util/errors.ts";
+import { parseYaml } from "../../../domain/util/yaml.ts";
+import { readUserFile } from "../../../run/input/user-files.ts";
+import { resolveTarget } from "../../../run/targets/target.ts";
+import { isInside } from "../../../sandbox/mounts.ts";
 import { isDependencyFolder } from "../../../workspace/files.ts";
 import type { Specimen } from "../specimen.ts";
 

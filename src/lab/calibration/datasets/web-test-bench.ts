@@ -4,11 +4,11 @@ import { basename, dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { stringify } from "yaml";
 import { z } from "zod";
-import { describeIssue } from "../../../domain/documents.ts";
-import { messageOf, UsageError } from "../../../domain/errors.ts";
-import { MANIFEST_FILE } from "../../../domain/manifest.ts";
-import { readUserFile } from "../../../run/user-files.ts";
-import { isInside } from "../../../sandbox/visible.ts";
+import { MANIFEST_FILE } from "../../../domain/settings/manifest.ts";
+import { messageOf, UsageError } from "../../../domain/util/errors.ts";
+import { describeIssue } from "../../../domain/util/yaml.ts";
+import { readUserFile } from "../../../run/input/user-files.ts";
+import { isInside } from "../../../sandbox/mounts.ts";
 import { isDependencyFolder } from "../../../workspace/files.ts";
 import type { Dataset, Specimen } from "../specimen.ts";
 

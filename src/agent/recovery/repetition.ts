@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import type { SDKMessage } from "@anthropic-ai/claude-agent-sdk";
+import { oneLine } from "../../domain/util/text.ts";
+
+const REPEATS_BEFORE_NUDGE = 5;
+const MOST_NUDGES = 3;
+const CALLS_REMEMBERED = 200;
+/** Times, durations, process ids and hashes differ between two runs that failed alike. Small counts are kept. */
+const NOISE = /\d+([.:_]\d+)+|\d+ ?m?s\b|\b(?=[a-f]*\d)[\da-f]{7,}\b|\bpid:? ?\d+/gi;
+
+export interface Rut {
+  call: string;
+  /** Nudges have not got the role out of it. */
+  isHopeless: boolean;
+}
+
+const digest = (text: string): string => createHash("sha1").update(text).digest("base64");
+
+/** Notices a call that fails the same way again and again while nothing new succeeds. */
+export class RepetitionWatch {
+  readonly #underWay = new Map<string, string>();
+  readonly #succeeded = new Set<string>();
+  readonly #failures = new Map<string, number>();
+  readonly #nudges = new Map<string, number>();
+  #rut?: { call: string; failure: string };
+
+  get hasRut(): boolean {
+    return this.#rut !== undefined;
+  }
+
+  heard(message: SDKMessage): void {
+    if ((message.type !== "assistant" && message.type !== "user") || !Array.isArray(message.message.content)) return;
+    for (const block of message.message.content) {
+      if (block.type === "tool_use") {
+        // A model rewords its description of a command that it repeats.
+        const input = JSON.stringify(block.name === "Bash" ? Object(block.input).command : block.input);
+        this.#underWay.set(block.id, `${block.name} ${input}`);
+      }
+      if (block.type !== "tool_result") continue;
+      const call = this.#underWay.get(block.tool_use_id) ?? "";
+      this.#underWay.delete(block.tool_use_id);
+      if (block.is_error) this.#failed(call, JSON.stringify(block.content ?? ""));
+      else this.#worked(digest(call));
+    }
+  }
+
+  /** Returns the rut that the role is in, and counts one nudge against it. */
+  take(): Rut | undefined {
+    if (!this.#rut) return undefined;
+    const { call, failure } = this.#rut;
+    const nudges = this.#nudges.get(failure) ?? 0;
+    this.#nudges.set(failure, nudges + 1);
+    this.#failures.clear();
+    this.#rut = undefined;
+    return { call: oneLine(call, 200), isHopeless: nudges >= MOST_NUDGES };
+  }
+
+  #failed(call: string, output: string): void {
+    const failure = digest(call + output.replace(NOISE, ""));
+    const count = (this.#failures.get(failure) ?? 0) + 1;
+    this.#failures.set(failure, count);
+    if (count >= REPEATS_BEFORE_NUDGE) this.#rut ??= { call, failure };
+  }
+
+  #worked(call: string): void {
+    if (this.#succeeded.has(call)) return;
+    if (this.#succeeded.size >= CALLS_REMEMBERED) this.#succeeded.clear();
+    this.#succeeded.add(call);
+    this.#failures.clear();
+  }
+}

@@ -1,0 +1,78 @@
+import { once } from "node:events";
+import { createServer, request as httpRequest, type IncomingMessage, type ServerResponse } from "node:http";
+import { request as httpsRequest } from "node:https";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { z } from "zod";
+import type { ModelReply } from "../../domain/checks/steps.ts";
+import { sendTurn } from "./scripted-reply.ts";
+
+export interface ModelAccess {
+  ANTHROPIC_BASE_URL: string;
+  ANTHROPIC_API_KEY: string;
+}
+
+/** The model as one instance of an app sees it: a real one, until a check scripts its replies. */
+export interface AppModel {
+  environment: ModelAccess;
+  /** Answers the app's next requests with these, in order. An empty list returns to the real model. */
+  script(replies: readonly ModelReply[]): void;
+  close(): void;
+}
+
+const Asked = z.object({ model: z.string().default(""), stream: z.boolean().optional() });
+
+/** With no `real` model, a request that no check has scripted is refused as it would be with no key. */
+export async function openAppModel(real?: ModelAccess): Promise<AppModel> {
+  const key = `whetstone-app-${crypto.randomUUID()}`;
+  let script: ModelReply[] | undefined;
+  const server = createServer((request, response) => {
+    if ((request.headers["x-api-key"] ?? request.headers.authorization?.replace("Bearer ", "")) !== key) {
+      return refuse(response, 401, "The key is not the one in ANTHROPIC_API_KEY.");
+    }
+    if (script)
+      return void answer(script.shift(), request, response).catch(() => refuse(response, 400, "The body is not JSON."));
+    return real
+      ? passOn(real, request, response)
+      : refuse(response, 401, "There is no model here. Script it with a `model` step.");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    environment: {
+      ANTHROPIC_BASE_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      ANTHROPIC_API_KEY: key,
+    },
+    script(replies) {
+      script = replies.length > 0 ? [...replies] : undefined;
+    },
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+async function answer(
+  reply: ModelReply | undefined,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const asked = Asked.parse(await json(request));
+  if (!reply) return refuse(response, 400, "The check's script has no more replies.");
+  if (reply.error) return refuse(response, reply.error, reply.text ?? "The model failed, as the check asked.");
+  const calls = reply.tool ? [{ name: reply.tool, input: reply.input ?? {} }] : [];
+  sendTurn({ text: reply.text, calls }, { ...asked, tokens: 0 }, response);
+}
+
+function passOn(real: ModelAccess, request: IncomingMessage, response: ServerResponse): void {
+  const url = real.ANTHROPIC_BASE_URL.replace(/\/+$/, "") + (request.url?.startsWith("/") ? request.url : "/");
+  const { host: _, authorization: __, ...headers } = request.headers;
+  const options = { method: request.method, headers: { ...headers, "x-api-key": real.ANTHROPIC_API_KEY } };
+  const onward = (url.startsWith("https:") ? httpsRequest : httpRequest)(url, options, (reply) => {
+    reply.on("error", () => response.destroy()).pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
+  });
+  request.pipe(onward.on("error", () => response.destroy()));
+  response.on("close", () => response.writableEnded || onward.destroy());
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false" });
+  response.end(JSON.stringify({ type: "error", error: { type: "api_error", message } }));
+}

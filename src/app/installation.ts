@@ -1,0 +1,71 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import type { AppSource } from "../domain/ports/app.ts";
+import type { TestRun } from "../domain/qa/repository.ts";
+import { mirror, remove } from "../workspace/files.ts";
+import type { Database } from "./database/postgres.ts";
+import { launchInstance } from "./instance.ts";
+import { runOwnTests } from "./project-tests.ts";
+import { type AppHost, type Place, readManifest, Services } from "./services.ts";
+
+export interface Installation extends AppSource {
+  runTests(commands: string[]): Promise<TestRun>;
+}
+
+export function placeIn(folder: string): Place {
+  return { code: join(folder, "app"), data: join(folder, "data"), home: join(folder, "home") };
+}
+
+/**
+ * Installs and seeds the code in `placeIn(folder)` once. Each instance then runs on a copy of the result, and a reset
+ * puts back its code as well as its data, since many apps write beside their source.
+ */
+export async function install(host: AppHost, folder: string, capacity: number): Promise<Installation> {
+  const manifest = await readManifest(placeIn(folder).code);
+  const newDatabase = async (): Promise<Database | undefined> =>
+    manifest.postgres ? host.postgres.database() : undefined;
+  const template = { ...placeIn(folder), database: await newDatabase() };
+  await template.database?.renew();
+  const setup = await Services.create(host, manifest, template);
+  try {
+    await setup.runEach("install");
+    await setup.runEach("seed");
+  } finally {
+    await setup.dispose();
+  }
+  await template.database?.seal();
+  // Linking a large node_modules takes longer than most checks, so a stopped instance leaves its folder to the next.
+  const spare: string[] = [];
+  return {
+    capacity,
+    runTests: (commands) => runOwnTests(host, manifest, template, commands),
+    async launch() {
+      const own = spare.pop() ?? (await mkdtemp(join(folder, "instance-")));
+      let isWhole = false;
+      let discarding: Promise<void> | undefined;
+      const place = { ...placeIn(own), origin: template.code, database: await newDatabase() };
+      const copy = async (): Promise<void> => {
+        isWhole = false;
+        await Promise.all([
+          mirror(template.code, place.code),
+          mirror(template.data, place.data),
+          remove(place.home),
+          place.database?.renew(template.database),
+        ]);
+        isWhole = true;
+      };
+      const discard = async (): Promise<void> => {
+        await place.database?.drop();
+        if (isWhole) spare.push(own);
+        else await remove(own);
+      };
+      return launchInstance(host, {
+        manifest,
+        place,
+        prepare: copy,
+        freshen: copy,
+        discard: () => (discarding ??= discard()),
+      });
+    },
+  };
+}

@@ -1,0 +1,182 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { MANIFEST_FILE, Manifest, type Service, urlVariable } from "../domain/settings/manifest.ts";
+import { AppFailure, messageOf } from "../domain/util/errors.ts";
+import { tail } from "../domain/util/text.ts";
+import { parseYaml } from "../domain/util/yaml.ts";
+import type { Environment } from "../sandbox/environment.ts";
+import { type Confined, keepLog } from "../sandbox/process.ts";
+import { type Finished, finish, type Sandbox } from "../sandbox/sandbox.ts";
+import { readInside } from "../workspace/files.ts";
+import type { Database, Postgres } from "./database/postgres.ts";
+import type { ModelAccess } from "./fakes/model.ts";
+import { holdPort, releasePort } from "./ports.ts";
+import { statusAt } from "./readiness.ts";
+
+/** What every process of the app runs with. */
+export interface AppHost {
+  sandbox: Sandbox;
+  /** The package cache, which installs share. */
+  cache: string;
+  environment: Environment;
+  /** The app's way to the gateway, during a run. */
+  model?: ModelAccess;
+  postgres: Postgres;
+  signal: AbortSignal;
+}
+
+/** The folders of one copy of the app. */
+export interface Place {
+  code: string;
+  data: string;
+  home: string;
+  /** The copy that was installed, where this one was made from it: installed programs point back there. */
+  origin?: string;
+  database?: Database;
+}
+
+const SETUP_SECONDS = 15 * 60;
+const TEST_SECONDS = 30 * 60;
+const READY_SECONDS = 90;
+const LOG_SHOWN = 4000;
+
+export function cacheEnvironment(cache: string): Environment {
+  return {
+    npm_config_cache: join(cache, "npm"),
+    npm_config_update_notifier: "false",
+    npm_config_fund: "false",
+    npm_config_audit: "false",
+    PIP_CACHE_DIR: join(cache, "pip"),
+    PIP_DISABLE_PIP_VERSION_CHECK: "1",
+    UV_CACHE_DIR: join(cache, "uv"),
+  };
+}
+
+export async function readManifest(folder: string): Promise<Manifest> {
+  const text = await readInside(folder, MANIFEST_FILE);
+  if (text === undefined) throw new AppFailure(`There is no ${MANIFEST_FILE} at the top of the app's folder.`);
+  try {
+    return parseYaml(text, Manifest, MANIFEST_FILE);
+  } catch (error) {
+    throw new AppFailure(messageOf(error));
+  }
+}
+
+/** The processes of one copy of the app, on ports of their own. */
+export class Services {
+  readonly urls: Record<string, string>;
+  readonly #host: AppHost;
+  readonly #manifest: Manifest;
+  readonly #place: Place;
+  readonly #ports: Map<string, number>;
+  #running: { name: string; confined: Confined; log(): string }[] = [];
+
+  private constructor(host: AppHost, manifest: Manifest, place: Place, ports: Map<string, number>) {
+    this.#host = host;
+    this.#manifest = manifest;
+    this.#place = place;
+    this.#ports = ports;
+    this.urls = Object.fromEntries([...ports].map(([name, port]) => [name, `http://localhost:${port}`]));
+  }
+
+  static async create(host: AppHost, manifest: Manifest, place: Place): Promise<Services> {
+    const ports = new Map<string, number>();
+    for (const name of Object.keys(manifest.services)) ports.set(name, await holdPort());
+    return new Services(host, manifest, place, ports);
+  }
+
+  async runEach(phase: "install" | "seed"): Promise<void> {
+    const start = await this.#shell(this.#host.cache);
+    for (const [name, service] of Object.entries(this.#manifest.services)) {
+      const command = service[phase];
+      if (!command) continue;
+      const running = start(name, service, `set -e\n${command}`);
+      const { code, timedOut, log } = await finish(running, SETUP_SECONDS, this.#host.signal);
+      if (code === 0) continue;
+      const how = timedOut ? `did not end within ${SETUP_SECONDS / 60} minutes` : `exited with ${code}`;
+      throw new AppFailure(`The ${phase} command of "${name}" ${how}.\n$ ${command}\n${shown(log)}`);
+    }
+  }
+
+  /** Runs a command at the top of the app's folder, with what its services are given. */
+  async runCommand(command: string, environment: Environment): Promise<Finished> {
+    const start = await this.#shell(this.#place.home, environment);
+    return finish(start(this.#manifest.open, { dir: "." }, `set -e\n${command}`), TEST_SECONDS, this.#host.signal);
+  }
+
+  /** Starts the services in the order listed, each once the one before it answers. */
+  async start(): Promise<void> {
+    const start = await this.#shell(this.#place.home);
+    this.#running = [];
+    for (const [name, service] of Object.entries(this.#manifest.services)) {
+      const port = this.#ports.get(name) ?? 0;
+      if (await statusAt(port, "/", 1000))
+        throw new Error(`Another program took port ${port}, which was held for the app.`);
+      // The trap keeps the shell, and with it the sandbox, alive while the service shuts down.
+      const confined = start(name, service, `trap : TERM\n${service.start}`);
+      const log = keepLog(confined.child.stdout, confined.child.stderr);
+      this.#running.push({ name, confined, log });
+      const problem = await this.#whyNotReady(confined, port, service.ready);
+      if (problem) throw new AppFailure(`The service "${name}" ${problem}.\n$ ${service.start}\n${shown(log())}`);
+    }
+  }
+
+  async stop(graceMs = 0): Promise<void> {
+    await Promise.all(this.#running.map(({ confined }) => confined.stop(graceMs)));
+  }
+
+  async dispose(): Promise<void> {
+    await this.stop();
+    for (const port of this.#ports.values()) releasePort(port);
+  }
+
+  logs(): string {
+    return this.#running.map(({ name, log }) => `[${name}]\n${shown(log())}`).join("\n");
+  }
+
+  async #shell(
+    cache: string,
+    more: Environment = {},
+  ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
+    const { code, data, home, origin, database } = this.#place;
+    const readable = origin ? [origin] : [];
+    const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable });
+    const shared = {
+      ...cacheEnvironment(cache),
+      ...this.#host.environment,
+      ...Object.fromEntries(Object.entries(this.urls).map(([name, url]) => [urlVariable(name), url])),
+      HOST: "127.0.0.1",
+      DATA_DIR: data,
+      ...(database && { DATABASE_URL: database.url }),
+      PYTHONUNBUFFERED: "1",
+      ...more,
+    };
+    return (name, service, script) =>
+      // The shell changes folder itself, so that a missing one shows up in the log.
+      start(["bash", "-c", `cd -- "$1" || exit\n${script}`, "bash", service.dir], {
+        cwd: code,
+        env: { ...shared, PORT: String(this.#ports.get(name)) },
+      });
+  }
+
+  async #whyNotReady({ child, ended }: Confined, port: number, ready: string | undefined): Promise<string | undefined> {
+    const deadline = Date.now() + READY_SECONDS * 1000;
+    let status: number | undefined;
+    for (let pause = 5; Date.now() < deadline; pause = Math.min(pause + 2, 100)) {
+      this.#host.signal.throwIfAborted();
+      if (child.exitCode !== null || child.signalCode !== null) return `exited with ${await ended} before it answered`;
+      status = await statusAt(port, ready ?? "/", 10_000);
+      // With no path named, any sign of a working server will do: an API often has no page at its root.
+      if (status && status < (ready ? 400 : 500)) return undefined;
+      await sleep(pause);
+    }
+    return status
+      ? `still answered ${status} at ${ready ?? "/"} after ${READY_SECONDS} s`
+      : `did not answer on $PORT (${port}) within ${READY_SECONDS} s. It must listen on that port, not on one of its own`;
+  }
+}
+
+function shown(log: string): string {
+  return tail(stripVTControlCharacters(log), LOG_SHOWN);
+}

@@ -1,0 +1,52 @@
+import { nearestTargets, outlineOf } from "../browser/capture/outline.ts";
+import { clip, LATE, Mismatch, StepFailure, within } from "../browser/failure.ts";
+import type { Session } from "../browser/session.ts";
+import type { CheckResult } from "../domain/checks/check.ts";
+import { messageOf } from "../domain/util/errors.ts";
+
+export type Problem = NonNullable<CheckResult["problem"]>;
+
+/** Turns whatever a step threw into a cause and a message that a reader can act on. */
+export async function explain(session: Session, error: unknown, step: number): Promise<Problem> {
+  let failure = error instanceof StepFailure ? error : fromPlaywright(error);
+  if (failure.blame !== "app") await session.assertAlive().catch((fault) => (failure = fault));
+  let { blame: cause, message } = failure;
+
+  const page = session.current;
+  if (failure.missing && page) {
+    const outline = await within(
+      10_000,
+      outlineOf(page).catch(() => undefined),
+    );
+    if (outline && outline !== LATE) {
+      const nearest = nearestTargets(failure.missing, outline);
+      if (nearest.length > 0) message += ` Nearest: ${nearest.join(" ; ")}`;
+      if (outline.lines.length === 0) [cause, message] = ["app", `${message} The page is blank.`];
+    }
+  }
+  const [write] = session.happenings.blockedWrites;
+  if (write && ["target", "expectation"].includes(cause)) {
+    [cause, message] = ["blocked", `${write} was not sent: the app is read-only here. Then: ${message}`];
+  }
+  const log = session.happenings.log();
+  return {
+    cause,
+    step,
+    message: clip(message, 2500),
+    ...(log.length > 0 && { log }),
+    ...(failure instanceof Mismatch && { expected: clip(failure.expected, 1000), actual: clip(failure.actual, 1000) }),
+    ...session.happenings.latest,
+  };
+}
+
+function fromPlaywright(error: unknown): StepFailure {
+  const full = clip(messageOf(error), 20_000);
+  const first = (full.split("\n")[0] ?? "").replace(/^\w+\.\w+: (Error: )?/, "");
+  if (/crashed|has been closed/.test(first)) return new StepFailure("app", "The page crashed or closed.");
+  if (/Unknown key|Malformed value/.test(first)) return new StepFailure("check", first);
+  const obstacle = full.match(
+    /element is not (enabled|editable|stable)|<.+ intercepts pointer events|outside of the viewport/g,
+  );
+  if (obstacle) return new StepFailure("expectation", `The target cannot be used: ${clip(obstacle.at(-1) ?? "", 300)}`);
+  return new StepFailure("target", clip(first, 400));
+}

@@ -1,0 +1,103 @@
+// biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
+
+import { pathOf } from "../../browser/engine/origins.ts";
+import { fold, quote, StepFailure } from "../../browser/failure.ts";
+import type { Session } from "../../browser/session.ts";
+import { framesOf } from "../../browser/settle.ts";
+import { countVisible, locate, patiently } from "../../browser/targets/locate.ts";
+import type { Action } from "../../domain/checks/steps.ts";
+import { search, valueAt } from "./compare.ts";
+import { type Box, boxOf } from "./pointer.ts";
+
+interface Where {
+  target?: string | undefined;
+  name?: string | undefined;
+  of?: keyof Box | undefined;
+  at?: string | undefined;
+}
+
+function given<T>(value: T | undefined, field: string): T {
+  if (value === undefined) throw new StepFailure("check", `This step needs \`${field}\`.`);
+  return value;
+}
+
+export async function elementOf(session: Session, { target }: Where, orHidden = false) {
+  return locate(await session.page(), given(target, "target"), { orHidden });
+}
+
+export function lastAnswer({ answer }: Session): { status: number; body: string } {
+  if (!answer) throw new StepFailure("check", "No `api` step came before this one.");
+  return answer;
+}
+
+/** The element's box, measured from the corner of the page and not of the screen. */
+export async function pageBox(session: Session, where: Where): Promise<Box> {
+  const element = await elementOf(session, where);
+  const box = await boxOf(element);
+  const [x = 0, y = 0] = await element.page().evaluate(() => [scrollX, scrollY]);
+  return { ...box, x: box.x + x, y: box.y + y };
+}
+
+/** What expectations compare and `capture` stores. Each looks once. */
+export const read = {
+  async text(session: Session, where: Where): Promise<string> {
+    // An empty element has no box, yet its text is worth reading; any other hidden one shows nothing.
+    const text = await (await elementOf(session, where, true)).evaluate((node) => {
+      const isShown =
+        node.checkVisibility({ visibilityProperty: true }) || getComputedStyle(node).display === "contents";
+      if (!isShown) return "";
+      if (node instanceof HTMLSelectElement) return node.selectedOptions[0]?.label ?? "";
+      if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) return node.value;
+      return node instanceof HTMLElement ? node.innerText : (node.textContent ?? "");
+    });
+    return fold(text);
+  },
+  async value(session: Session, where: Where): Promise<string> {
+    return (await elementOf(session, where)).evaluate((node: HTMLElement) => {
+      const field = node instanceof HTMLLabelElement ? (node.control ?? node) : node;
+      return "value" in field ? String(field.value) : (field.ariaValueNow ?? field.innerText);
+    });
+  },
+  async count(session: Session, { target }: Where): Promise<number> {
+    return countVisible(await session.page(), given(target, "target"));
+  },
+  async attribute(session: Session, where: Where): Promise<string | null> {
+    return (await elementOf(session, where, true)).getAttribute(given(where.name, "name"));
+  },
+  async style(session: Session, where: Where): Promise<string> {
+    const property = given(where.name, "name").replace(/(?<!^--.*)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    const element = await elementOf(session, where);
+    return element.evaluate((node, name) => getComputedStyle(node).getPropertyValue(name), property);
+  },
+  async box(session: Session, where: Where): Promise<number> {
+    return Math.round((await pageBox(session, where))[given(where.of, "of")]);
+  },
+  async url(session: Session): Promise<string> {
+    return pathOf(session.app.url, (await session.page()).url());
+  },
+  async json(session: Session, { at }: Where): Promise<unknown> {
+    const { status, body } = lastAnswer(session);
+    try {
+      return valueAt(JSON.parse(body), at);
+    } catch {
+      throw new StepFailure("expectation", `Expected JSON, but the answer was ${status} ${quote(body)}.`);
+    }
+  },
+  async clipboard(session: Session): Promise<string> {
+    const frames = framesOf(await session.page());
+    const copies = await Promise.all(frames.map((frame) => frame.evaluate(() => window.__whetstone?.clipboard.read())));
+    return copies.find(Boolean) ?? "";
+  },
+};
+
+export function capture(session: Session, step: Extract<Action, { do: "capture" }>): Promise<void> {
+  const implied = step.of ? "box" : step.name ? "attribute" : step.target ? "text" : "json";
+  return patiently(session, async () => {
+    const value = await read[step.from ?? implied](session, step);
+    const text = typeof value === "string" ? value : JSON.stringify(value ?? undefined);
+    const found = text !== undefined && step.matches ? search(step.matches, text) : [text];
+    const kept = found?.[1] ?? found?.[0];
+    if (kept === undefined) throw new StepFailure("target", `There is nothing to capture in ${quote(value)}.`);
+    session.values.set(step.as, kept);
+  });
+}

@@ -1,0 +1,32 @@
+import type { Mail } from "../checks/mail.ts";
+import type { ModelReply } from "../checks/steps.ts";
+
+/** One running instance of the app under test, with data of its own. */
+export interface App {
+  /** Where a person opens it. A check's `path` is resolved under this. */
+  readonly url: string;
+  /** Each service's URL by name. These and `url` are the app's origins, and they never change. */
+  readonly services: Readonly<Record<string, string>>;
+  /** Set where the app may hold someone's real data: only GET and HEAD may be sent. */
+  readonly readOnly?: boolean;
+  /** Stops and starts every service and keeps the data. Throws where the harness does not own the processes. */
+  restart(): Promise<void>;
+  /** Returns to freshly seeded data, where the app has a way to. */
+  reset(): Promise<void>;
+  /** Runs one read-only SQL query. Throws where the app names no database. */
+  query(sql: string): Promise<Record<string, unknown>[]>;
+  /** Scripts the replies of the app's own model until the next reset. Absent where the harness did not start the app. */
+  scriptModel?(replies: readonly ModelReply[]): void;
+  /** The mail that it has sent since the last reset, oldest first. Absent where the harness did not start the app. */
+  readonly mails?: readonly Mail[];
+  /** The end of what the services have printed since they last started. */
+  logs(): string;
+  stop(): Promise<void>;
+}
+
+/** Starts separate instances of one version of an app. Each begins with fresh data; its caller stops it. */
+export interface AppSource {
+  /** How many instances may run at once without sharing data. */
+  readonly capacity: number;
+  launch(): Promise<App>;
+}

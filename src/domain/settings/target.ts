@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { Mask, tokensInUrl } from "../util/secrets.ts";
+
+/** Someone's existing app: a URL or a folder. */
+export const Target = z.object({
+  location: z.string(),
+  /** The user's command that gives the app at a URL fresh data. */
+  reset: z.string().optional(),
+  /** What the app is for, where the criteria alone do not say. */
+  about: z.string().optional(),
+  allowWrites: z.boolean().optional(),
+});
+export type Target = z.infer<typeof Target>;
+
+export const isUrl = ({ location }: Target): boolean => /^https?:\/\//i.test(location);
+
+/** For whatever is printed, since that may land in a CI log. */
+export const shownLocation = (target: Target): string =>
+  isUrl(target) ? new Mask(tokensInUrl(target.location)).text(target.location) : target.location;
+
+/** An app at a URL may hold someone's real data, even on localhost. */
+export const isReadOnly = (target: Target): boolean => isUrl(target) && !target.reset && !target.allowWrites;
+
+/** What a result on this target cannot show, and the flag that changes that. */
+export function caveatFor(target: Target): string | undefined {
+  if (!isUrl(target) || target.reset) return undefined;
+  const noFreshData = "There was no fresh data; --reset COMMAND supplies it.";
+  return isReadOnly(target)
+    ? `${noFreshData} Only GET and HEAD were sent; --reset or --allow-writes permits the rest.`
+    : noFreshData;
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { CheckResult } from "../checks/check.ts";
+import { StoredCheck } from "../checks/proof.ts";
+import { Step } from "../checks/steps.ts";
+import { Critique, Direction } from "../qa/critique.ts";
+import { Dispute, Finding, Ruling } from "../qa/finding.ts";
+import { Mark } from "../qa/mark.ts";
+import { Baseline, Repository, TestRun } from "../qa/repository.ts";
+import { Scores } from "../qa/rubric.ts";
+import { SweepFinding } from "../qa/sweep-finding.ts";
+import { Usage } from "../settings/prices.ts";
+import { Role, Settings } from "../settings/settings.ts";
+import { Target } from "../settings/target.ts";
+import { Talk } from "../spec/contract.ts";
+import { Spec } from "../spec/spec.ts";
+import { Stage } from "../spec/stage.ts";
+
+/** Raise this, and add a migration, when an old journal would no longer parse or would mean something else. */
+export const JOURNAL_FORMAT = 1;
+
+export const Outcome = z.enum(["passed", "built", "failed", "paused"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+const Spender = z.enum([...Role.options, "app"]);
+export type Spender = z.infer<typeof Spender>;
+
+const text = z.string();
+const round = z.int();
+const checkpoint = z.string();
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), at: z.number(), ...shape });
+
+/** What happened to the run itself. */
+const runEvents = [
+  event("run-started", {
+    format: z.int(),
+    id: text,
+    brief: text,
+    dir: text,
+    cwd: text,
+    settings: Settings,
+    /** Names the script, where the model is a scripted one. */
+    demo: text.optional(),
+    /** Set where the run tests someone's app and builds none. `brief` then holds the criteria. */
+    target: Target.optional(),
+    repository: Repository.optional(),
+  }),
+  event("run-resumed", {}),
+  event("settings-changed", { settings: Settings }),
+  event("rounds-granted", {}),
+  event("deadline-set", { until: z.number().optional() }),
+  event("noted", { id: text, text }),
+  event("marked", { mark: Mark }),
+  event("fell-back", { role: Role, from: text, to: text, reason: text }),
+  event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
+  event("branched", { branch: text }),
+  event("delivered", { command: text }),
+  /** What the workspace held when the harness let go of it. */
+  event("left", { checkpoint }),
+  event("run-ended", { outcome: Outcome, reason: text }),
+  event("step-started", { key: text }),
+  event("step-finished", { key: text, result: z.unknown().optional() }),
+  event("conversation-started", { name: text, role: Role, session: text }),
+  event("activity", { role: Role.optional(), text }),
+  event("waiting", { until: z.number(), reason: text }),
+  event("spent", { role: Spender, model: text, usage: Usage, usd: z.number(), estimated: z.boolean() }),
+] as const;
+
+/** What the roles handed over and what the harness saw: all that a verdict rests on. */
+const ledgerEvents = [
+  event("spec-written", { spec: Spec, notesApplied: z.int().optional() }),
+  event("inherited", { spec: Spec }),
+  event("baseline-taken", { baseline: Baseline }),
+  event("tested", { checkpoint, run: TestRun }),
+  event("stages-planned", { stages: z.array(Stage) }),
+  event("talked", { stage: text, talk: Talk }),
+  event("direction-chosen", { round, direction: Direction }),
+  event("critiqued", { critique: Critique }),
+  event("compared", { first: round, second: round, winner: round, reason: text }),
+  event("edited-by-hand", { files: z.array(text) }),
+  event("round-started", { round, stage: Stage.optional() }),
+  event("handed-over", { key: text, round, summary: text, assumptions: z.array(text), disputes: z.array(Dispute) }),
+  event("built", { round, checkpoint, startFailure: text.optional() }),
+  /** The generator handed over unchanged code, so what failed on it is tried again. */
+  event("doubted", { checkpoint }),
+  event("start-failed", { round, log: text }),
+  event("round-reviewed", { round }),
+  event("restored", { round, replaced: checkpoint, untilResumed: z.boolean().optional() }),
+  event("setup-saved", { name: text, steps: z.array(Step), amendment: text.optional() }),
+  event("check-saved", { round, stored: StoredCheck, amendment: text.optional() }),
+  event("check-replayed", { checkpoint, check: text, result: CheckResult }),
+  event("finding-filed", { finding: Finding }),
+  event("finding-revisited", { round, checkpoint, finding: text, fixed: z.boolean(), evidence: text }),
+  event("ruled", { round, ruling: Ruling }),
+  event("judged", { checkpoint, criterion: text, passed: z.boolean(), reason: text, picture: text }),
+  event("declined", { checkpoint, criterion: text, reason: text }),
+  event("scored", { checkpoint, scores: Scores, summary: text, picture: text }),
+  event("swept", { checkpoint, findings: z.array(SweepFinding) }),
+  event("waived", { criterion: text, reason: text }),
+] as const;
+
+export const Event = z.discriminatedUnion("type", [...runEvents, ...ledgerEvents]);
+export type Event = z.infer<typeof Event>;
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+
+type WithoutTime<Each> = Each extends unknown ? Omit<Each, "at"> : never;
+/** An event before the journal has stamped it. */
+export type NewEvent = WithoutTime<Event>;

@@ -1,0 +1,160 @@
+import { type Mark, subjectOf } from "../qa/mark.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Event, EventOf } from "./events.ts";
+import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
+import { addSpend, type Spend } from "./spend.ts";
+import { applyToEfforts, type Efforts, noEfforts } from "./step-costs.ts";
+
+/** A run's journal, folded. Everything that shows or continues a run reads this. */
+export interface History {
+  start: EventOf<"run-started">;
+  settings: Settings;
+  /** Rounds that were over when the user last asked for more. */
+  roundsForgiven: number;
+  ledger: Ledger;
+  spend: Spend;
+  efforts: Efforts;
+  /** The result of each finished step. */
+  steps: Map<string, unknown>;
+  /** How often each step was begun. */
+  attempts: Map<string, number>;
+  /** The latest session of each named conversation. */
+  sessions: Map<string, string>;
+  /** When the run must have stopped. */
+  deadline?: number;
+  deadlineSetAt?: number;
+  /** How long the latest finished QA took. */
+  lastQaMs: number;
+  qaBeganAtActiveMs: number;
+  /** What the workspace held when the harness last looked. */
+  lastSeen?: { checkpoint: string; wasLeft: boolean };
+  /** What the user has said since the brief, oldest first. */
+  notes: EventOf<"noted">[];
+  /** Where the user says that the evaluator was wrong, by subject. */
+  marks: Map<string, Mark>;
+  /** The latest handoff of each named conversation. */
+  handoffs: Map<string, EventOf<"handoff-written">>;
+  fallbacks: EventOf<"fell-back">[];
+  activity?: EventOf<"activity">;
+  waiting?: EventOf<"waiting">;
+  ending?: EventOf<"run-ended">;
+  /** What starts the delivered app, from its folder. */
+  startCommand?: string;
+  /** Where the change was delivered, in the user's repository. */
+  branch?: string;
+  /** Time spent running, without the gaps before each resume. */
+  activeMs: number;
+  /** When the run itself last recorded anything. Other commands write to the journal too. */
+  lastWorkAt: number;
+}
+
+export function beginHistory(start: EventOf<"run-started">): History {
+  return {
+    start,
+    settings: start.settings,
+    roundsForgiven: 0,
+    ledger: emptyLedger(),
+    spend: { usd: 0, estimated: false, rows: [] },
+    efforts: noEfforts(),
+    steps: new Map(),
+    attempts: new Map(),
+    sessions: new Map(),
+    lastSeen: start.repository && { checkpoint: start.repository.base, wasLeft: false },
+    notes: [],
+    marks: new Map(),
+    handoffs: new Map(),
+    fallbacks: [],
+    lastQaMs: 0,
+    qaBeganAtActiveMs: 0,
+    activeMs: 0,
+    lastWorkAt: start.at,
+  };
+}
+
+export function applyEvent(history: History, event: Event): void {
+  if (!["noted", "marked", "waived", "restored"].includes(event.type)) {
+    if (event.type !== "run-resumed" && !history.ending) history.activeMs += Math.max(0, event.at - history.lastWorkAt);
+    history.lastWorkAt = event.at;
+  }
+  applyToLedger(history.ledger, event);
+  applyToEfforts(history.efforts, event, history.activeMs, history.ledger.rounds.length);
+
+  switch (event.type) {
+    case "run-resumed":
+      history.ending = undefined;
+      if (history.lastSeen) history.lastSeen.wasLeft = false;
+      break;
+    case "settings-changed":
+      // A rate limit is one model's.
+      if (event.settings.model !== history.settings.model) history.waiting = undefined;
+      history.settings = event.settings;
+      break;
+    case "rounds-granted":
+      history.roundsForgiven = roundsDone(history);
+      break;
+    case "deadline-set":
+      history.deadline = event.until;
+      history.deadlineSetAt = event.at;
+      break;
+    case "built":
+      history.qaBeganAtActiveMs = history.activeMs;
+      history.lastSeen = { checkpoint: event.checkpoint, wasLeft: false };
+      break;
+    case "round-reviewed":
+      history.lastQaMs = history.activeMs - history.qaBeganAtActiveMs;
+      break;
+    case "left":
+      history.lastSeen = { checkpoint: event.checkpoint, wasLeft: true };
+      break;
+    case "noted":
+      history.notes.push(event);
+      break;
+    case "marked":
+      history.marks.set(subjectOf(event.mark), event.mark);
+      break;
+    case "handoff-written":
+      history.handoffs.set(event.conversation, event);
+      break;
+    case "fell-back":
+      history.fallbacks.push(event);
+      break;
+    case "branched":
+      history.branch = event.branch;
+      break;
+    case "delivered":
+      history.startCommand = event.command;
+      break;
+    case "step-started":
+      history.attempts.set(event.key, (history.attempts.get(event.key) ?? 0) + 1);
+      break;
+    case "run-ended":
+      history.ending = event;
+      break;
+    case "step-finished":
+      history.steps.set(event.key, event.result);
+      break;
+    case "conversation-started":
+      history.sessions.set(event.name, event.session);
+      break;
+    case "activity":
+      history.activity = event;
+      break;
+    case "waiting":
+      // A wait is no part of what QA takes. One that goes on after a restart was taken off already.
+      if (event.until !== history.waiting?.until) history.qaBeganAtActiveMs += event.until - event.at;
+      history.waiting = event;
+      break;
+    case "spent":
+      addSpend(history.spend, event, history.ledger.rounds.length);
+      break;
+  }
+}
+
+export function roundsDone({ ledger }: History): number {
+  return ledger.rounds.filter((round) => round.reviewed).length;
+}
+
+/** The folder where the generator works: the run's own copy of a repository, or else the folder that it delivers. */
+export function workspaceOf({ start }: History): string {
+  return start.repository?.workspace ?? start.dir;
+}

@@ -1,0 +1,76 @@
+import { type Counts, type Standard, type Verdict, verdictOf } from "../qa/verdict.ts";
+import { counted } from "../util/text.ts";
+import type { Outcome } from "./events.ts";
+import { type History, roundsDone } from "./history.ts";
+import { type Round, roundInWorkspace } from "./ledger.ts";
+
+/** The object that `--json` prints for a run. Its fields are public. */
+export interface RunSummary {
+  run: string;
+  dir: string;
+  outcome: Outcome | "running";
+  reason: string;
+  rounds: number;
+  spendUsd: number;
+  criteria: Counts;
+}
+
+/** What the finished app is held to. Someone else's app is held to its criteria alone. */
+function finalStandard({ start, settings }: History): Standard {
+  return { thresholds: start.target ? undefined : settings.thresholds };
+}
+
+/** A round's verdict on what was due by then. */
+export function verdictOfRound(history: History, round: Round | undefined): Verdict {
+  const { later, scored = true } = round?.stage ?? {};
+  return verdictOf(history.ledger, round, { later, ...(scored && finalStandard(history)) });
+}
+
+/** The verdict that a run reports: every criterion, on the round that the workspace holds. */
+export function verdictInWorkspace(history: History): Verdict {
+  return verdictOf(history.ledger, roundInWorkspace(history.ledger), finalStandard(history));
+}
+
+/** `alive` says whether a process holds the run's lock. A run that died without a word is paused. */
+export function summaryOf(history: History, alive: boolean): RunSummary {
+  const unfinished = alive
+    ? ({ outcome: "running", reason: doingNow(history) } as const)
+    : ({ outcome: "paused", reason: "Its process ended before the run did." } as const);
+  const { outcome, reason } = history.ending ?? unfinished;
+  return {
+    run: history.start.id,
+    dir: history.start.dir,
+    outcome,
+    reason,
+    rounds: roundsDone(history),
+    spendUsd: Number(history.spend.usd.toFixed(6)),
+    criteria: verdictInWorkspace(history).counts,
+  };
+}
+
+export function isWaiting({ activity, waiting }: History): boolean {
+  return waiting !== undefined && waiting.at >= (activity?.at ?? 0);
+}
+
+export function doingNow(history: History): string {
+  const { activity, waiting } = history;
+  if (waiting && isWaiting(history)) {
+    return `waiting until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`;
+  }
+  return activity ? `${activity.role ?? "harness"}: ${activity.text}` : "starting";
+}
+
+export function whatIsUnmet({ criteria, counts, blockers, crashes, brokenTests, scores, shortfall }: Verdict): string {
+  const some = (count: number): string => counted(count, "criterion", "criteria");
+  return [
+    criteria.length === 0 && "there are no criteria",
+    counts.failed > 0 && `${some(counts.failed)} failed`,
+    counts.unverified > 0 && `${some(counts.unverified)} went unverified`,
+    blockers.length > 0 && `${counted(blockers.length, "blocking finding")} stayed open`,
+    brokenTests.length > 0 && "the repository's own tests broke",
+    crashes.length > 0 && "the app crashed",
+    shortfall > 0 && (scores ? "a score missed its threshold" : "no scores were given"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

@@ -1,0 +1,76 @@
+import type { Setups } from "../checks/check.ts";
+import type { StoredCheck } from "../checks/proof.ts";
+import type { Verdict } from "../qa/verdict.ts";
+import type { Event, EventOf } from "../state/events.ts";
+import { applyEvent, beginHistory, type History } from "../state/history.ts";
+import { type Evidence, evidenceOn, type Round, roundInWorkspace } from "../state/ledger.ts";
+import { verdictInWorkspace, verdictOfRound } from "../state/status.ts";
+import { applyToTimeline, beginTimeline, type TimelineFold } from "./timeline.ts";
+
+/** A verdict, with the checks and evidence that it rested on. */
+export interface Testing extends Pick<Evidence, "results" | "judgements" | "scoring" | "sweep"> {
+  verdict: Verdict;
+  checks: StoredCheck[];
+  setups: Setups;
+}
+
+/**
+ * A history, and how it came about. The ledger alone cannot tell what an earlier round showed at the time: a later
+ * finding counts against it, and an amended check loses its results.
+ */
+export interface Chronicle {
+  history: History;
+  /** Each round as it stood when its review ended. */
+  reviews: Map<number, Testing>;
+  timeline: TimelineFold;
+  talks: EventOf<"talked">[];
+  handoffs: EventOf<"handoff-written">[];
+  comparisons: EventOf<"compared">[];
+}
+
+export function beginChronicle(start: EventOf<"run-started">): Chronicle {
+  const history = beginHistory(start);
+  return { history, reviews: new Map(), timeline: beginTimeline(), talks: [], handoffs: [], comparisons: [] };
+}
+
+export function applyToChronicle(chronicle: Chronicle, event: Event): void {
+  const { history } = chronicle;
+  applyEvent(history, event);
+  applyToTimeline(chronicle.timeline, event, history);
+  if (event.type === "talked") chronicle.talks.push(event);
+  if (event.type === "handoff-written") chronicle.handoffs.push(event);
+  if (event.type === "compared") chronicle.comparisons.push(event);
+  if (event.type === "round-reviewed") {
+    const round = history.ledger.rounds[event.round - 1];
+    chronicle.reviews.set(event.round, snapshot(history, round, verdictOfRound(history, round)));
+  }
+}
+
+/** Every round that has been built, by number. One that is still being tested is shown as far as it has got. */
+export function testingsOf({ history, reviews }: Chronicle): Map<number, Testing> {
+  return new Map(
+    history.ledger.rounds
+      .filter(({ number, checkpoint }) => checkpoint || reviews.has(number))
+      .map((round) => [
+        round.number,
+        reviews.get(round.number) ?? snapshot(history, round, verdictOfRound(history, round)),
+      ]),
+  );
+}
+
+export function testingInWorkspace({ history }: Chronicle): Testing {
+  return snapshot(history, roundInWorkspace(history.ledger), verdictInWorkspace(history));
+}
+
+function snapshot({ ledger }: History, round: Round | undefined, verdict: Verdict): Testing {
+  const { results, judgements, scoring, sweep } = evidenceOn(ledger, round?.checkpoint);
+  return {
+    verdict,
+    checks: [...ledger.checks.values()],
+    setups: { ...ledger.setups },
+    results: new Map(results),
+    judgements: new Map(judgements),
+    scoring,
+    sweep,
+  };
+}

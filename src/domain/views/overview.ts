@@ -1,0 +1,156 @@
+import { ownModeName } from "../ports/custom-mode.ts";
+import { scoresLine } from "../qa/critique.ts";
+import type { Finding } from "../qa/finding.ts";
+import { DIMENSIONS } from "../qa/rubric.ts";
+import type { CriterionVerdict, Standing, Verdict } from "../qa/verdict.ts";
+import type { History } from "../state/history.ts";
+import { assumptionsOf, type Ledger, roundInWorkspace, roundsInStage } from "../state/ledger.ts";
+import { dollars, type Spend } from "../state/spend.ts";
+import { type RunSummary, verdictInWorkspace } from "../state/status.ts";
+import { addressOf } from "./routes.ts";
+
+export interface Item {
+  tone: "good" | "bad" | "open" | "opinion" | "warning" | "chosen" | "plain";
+  text: string;
+  detail?: string;
+  /** Where the dashboard and the report show more of it. */
+  address?: string;
+}
+
+/** All that a user is told about a run, as plain data. Empty sections are left out. */
+export interface Overview {
+  summary: RunSummary;
+  brief: string;
+  startedAt: number;
+  isDemo: boolean;
+  sections: { title: string; items: Item[] }[];
+  spent: string;
+  activeMs: number;
+  fallbackModels: string[];
+  /** What the run's exchange holds that a user would want to open. */
+  exchange?: "checks" | "gallery";
+  startCommand?: string;
+  change?: { copy: string; branch?: string; isOnUncommitted: boolean };
+  /** A total of rounds with which a failed run could go on. */
+  moreRounds?: number;
+  /** Set where the mode is the user's own, so that only their program can resume the run. */
+  ownMode?: string;
+}
+
+export function overviewOf(history: History, summary: RunSummary): Overview {
+  const { ledger, spend, settings, start } = history;
+  const verdict = verdictInWorkspace(history);
+  const hasCritiques = ledger.rounds.some(({ critique }) => critique);
+  const sections = Object.entries({
+    ...verdictSections(history, verdict),
+    ...recordSections(ledger),
+    Spend: start.demo ? [] : spendItems(spend),
+  });
+  const { repository } = start;
+  return {
+    summary,
+    brief: start.brief,
+    startedAt: start.at,
+    isDemo: start.demo !== undefined,
+    sections: sections.flatMap(([title, items]) => (items.length > 0 ? { title, items } : [])),
+    spent: `${dollars(spend.usd)}${spend.estimated ? " (an estimate)" : ""} of ${dollars(settings.budget)}`,
+    activeMs: history.activeMs,
+    fallbackModels: [...new Set(history.fallbacks.map(({ to }) => to))],
+    exchange: hasCritiques ? "gallery" : start.target && ledger.checks.size > 0 ? "checks" : undefined,
+    startCommand: history.startCommand,
+    change: repository && {
+      copy: repository.workspace,
+      branch: history.branch,
+      isOnUncommitted: repository.uncommitted.length > 0,
+    },
+    ownMode: ownModeName(settings),
+    moreRounds:
+      summary.outcome === "failed" && !start.target && (ledger.spec || hasCritiques)
+        ? Math.max(roundsInStage(ledger) + 2, settings.rounds)
+        : undefined,
+  };
+}
+
+function verdictSections({ settings, start, ledger }: History, verdict: Verdict): Record<string, Item[]> {
+  const standing = (wanted: Standing): CriterionVerdict[] =>
+    verdict.criteria.filter((each) => each.standing === wanted);
+  const listed = (tone: Item["tone"], criteria: CriterionVerdict[], explain = false): Item[] =>
+    criteria.map(({ criterion, why }) => ({
+      tone,
+      text: `${criterion.id} ${criterion.text}`,
+      detail: explain ? why : undefined,
+      address: addressOf.criterion(criterion.id),
+    }));
+  const findings = (tone: Item["tone"], open: Finding[]): Item[] =>
+    open.map(({ id, title, observed }) => ({
+      tone,
+      text: `${id} ${title}`,
+      detail: observed,
+      address: addressOf.finding(id),
+    }));
+  const round = addressOf.round(roundInWorkspace(ledger)?.number);
+  const isJudged = ({ criterion }: CriterionVerdict): boolean => criterion.kind === "judged";
+  const scores = DIMENSIONS.flatMap((name) => {
+    const [score, needed] = [verdict.scores?.[name]?.score, settings.thresholds[name]];
+    return score === undefined ? [] : `${name} ${score}${score < needed && !start.target ? ` (needs ${needed})` : ""}`;
+  });
+  return {
+    "Proved by replayed checks": listed(
+      "good",
+      standing("passed").filter((each) => !isJudged(each)),
+    ),
+    Failing: [
+      ...listed("bad", standing("failed"), true),
+      ...findings(
+        "bad",
+        verdict.blockers.filter(({ criterion }) => !criterion),
+      ),
+      ...verdict.brokenTests.map((name): Item => ({ tone: "bad", text: `Test ${name}` })),
+      ...verdict.crashes.map(({ target, detail }): Item => ({ tone: "bad", text: `Crash at ${target}`, detail })),
+    ],
+    "Not verified": listed("open", standing("unverified"), roundInWorkspace(ledger)?.reviewed),
+    Waived: listed("plain", standing("waived"), true),
+    "A model's opinion": [
+      ...listed("opinion", standing("passed").filter(isJudged)),
+      ...(scores.length > 0
+        ? [{ tone: verdict.shortfall > 0 ? "bad" : "opinion", text: scores.join(", "), address: round } as const]
+        : []),
+    ],
+    "Known issues": findings("warning", verdict.knownIssues),
+  };
+}
+
+function recordSections(ledger: Ledger): Record<string, Item[]> {
+  const { rounds, baseline, rulings, amendments } = ledger;
+  const plain = (text: string, detail?: string): Item => ({ tone: "plain", text, detail });
+  const failedBefore = [
+    ...(baseline?.tests.failed ?? []),
+    ...(baseline?.failingChecks ?? []).map(({ title }) => title),
+  ];
+  return {
+    "Iterations, in a model's opinion": rounds.flatMap((round): Item[] => {
+      const { number, critique, direction } = round;
+      const tone = round === roundInWorkspace(ledger) ? "chosen" : "plain";
+      if (!critique) return [];
+      const text = `${number}: ${scoresLine(critique)}${direction ? `, a ${direction.choice}` : ""}`;
+      return [{ tone, text, address: addressOf.round(number) }];
+    }),
+    "Already failing before the change": failedBefore.map((text) => ({ tone: "warning", text })),
+    "Changes to checks": [
+      ...rulings.map(({ ruling }) => plain(`${ruling.about} was disputed and ${ruling.decision}`, ruling.reason)),
+      ...amendments.map((each) =>
+        plain(`${each.type === "check-saved" ? each.stored.id : each.name} was amended`, each.amendment),
+      ),
+    ],
+    "Decided for you": assumptionsOf(ledger).map((text) => plain(text)),
+  };
+}
+
+function spendItems({ rows }: Spend): Item[] {
+  return rows.map(({ round, role, usd, usage }) => {
+    const read = usage.input + usage.cacheRead + usage.cacheWrite + usage.cacheWriteHour;
+    const cached = Math.round((100 * usage.cacheRead) / (read || 1));
+    const tokens = `${read.toLocaleString("en")} tokens in, ${cached}% from cache, ${usage.output.toLocaleString("en")} out`;
+    return { tone: "plain", text: `${round > 0 ? `round ${round}` : "start"} ${role} ${dollars(usd)} (${tokens})` };
+  });
+}

@@ -1,0 +1,147 @@
+import { DesignScores, weightedScore } from "../qa/critique.ts";
+import type { Finding } from "../qa/finding.ts";
+import { DIMENSIONS } from "../qa/rubric.ts";
+import type { CriterionVerdict } from "../qa/verdict.ts";
+import { modelsInWords } from "../settings/role-models.ts";
+import type { History } from "../state/history.ts";
+import { assumptionsOf, type Ledger, type Round, roundInWorkspace } from "../state/ledger.ts";
+import { isWaiting, type RunSummary } from "../state/status.ts";
+import { type Chronicle, type Testing, testingInWorkspace, testingsOf } from "./detailed-history.ts";
+import { overviewOf } from "./overview.ts";
+import { phasesOf } from "./phases.ts";
+import { timelineOf } from "./timeline.ts";
+import type { FindingView, Picture, RoundView, RunView, Score, ShownStanding } from "./types.ts";
+
+export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
+  const { history } = chronicle;
+  const { ledger, settings } = history;
+  const [testings, current] = [testingsOf(chronicle), testingInWorkspace(chronicle)];
+  const rounds = ledger.rounds.map((round) => roundView(history, round, testings.get(round.number)));
+  const held = roundInWorkspace(ledger)?.number;
+  return {
+    overview: overviewOf(history, summary),
+    name: ledger.spec?.name,
+    mode: settings.mode,
+    model: modelsInWords(settings),
+    budget: settings.budget,
+    deadline: history.deadline,
+    lastWorkAt: history.lastWorkAt,
+    isWaiting: summary.outcome === "running" && isWaiting(history),
+    isTestOnly: history.start.target !== undefined,
+    roundInWorkspace: held,
+    cover: coverOf(rounds.slice(0, held)),
+    rounds,
+    features: gridOf(ledger, testings, current),
+    findings: [...ledger.findings.values()].map((finding) => findingView(finding, testings, current)),
+    disputes: ledger.handovers.flatMap(({ round, disputes }) =>
+      disputes.map((dispute) => ({
+        ...dispute,
+        round,
+        ruling: ledger.rulings.find((each) => each.round >= round && each.ruling.about === dispute.about)?.ruling,
+      })),
+    ),
+    amendments: ledger.amendments.map((each) =>
+      each.type === "check-saved"
+        ? { subject: `${each.stored.id} ${each.stored.check.title}`, round: each.round, reason: each.amendment }
+        : { subject: `The set-up "${each.name}"`, reason: each.amendment },
+    ),
+    assumptions: assumptionsOf(ledger),
+    comparisons: chronicle.comparisons,
+    notes: history.notes,
+    marks: [...history.marks.values()],
+    timeline: timelineOf(chronicle.timeline),
+    phases: phasesOf(history),
+  };
+}
+
+function coverOf(rounds: RoundView[]): Picture | undefined {
+  const round = rounds.findLast(({ pictures }) => pictures.length > 0);
+  return (
+    round?.pictures[0] && {
+      file: round.pictures[0].file,
+      caption: `The app in ${round.weightedScore ? "iteration" : "round"} ${round.number}`,
+    }
+  );
+}
+
+function roundView(history: History, round: Round, testing: Testing | undefined): RoundView {
+  const { number, stage, checkpoint, reviewed, startFailure, handover, direction, critique } = round;
+  const photograph =
+    testing?.scoring?.picture ??
+    [...(testing?.results.values() ?? [])].findLast(({ pictures }) => pictures?.after)?.pictures?.after;
+  return {
+    number,
+    stage: stage?.title,
+    isBuilt: checkpoint !== undefined,
+    isReviewed: reviewed,
+    startFailure,
+    counts: testing?.verdict.criteria.length ? testing.verdict.counts : undefined,
+    handover: handover?.summary,
+    review: critique?.opinion?.critique ?? testing?.scoring?.summary,
+    scores: scoresOf(history, round, testing),
+    pictures: critique?.pictures ?? (photograph ? [{ file: photograph, caption: `round ${number}` }] : []),
+    sweep: testing?.sweep ?? [],
+    direction,
+    weightedScore: critique?.opinion && weightedScore(critique),
+    measurements: critique?.measurements ?? [],
+  };
+}
+
+function scoresOf({ settings: { thresholds }, start }: History, { critique }: Round, testing?: Testing): Score[] {
+  const opinion = critique?.opinion;
+  if (opinion)
+    return DesignScores.keyof().options.map((name) => ({ name, ...opinion[name], threshold: thresholds.design }));
+  return DIMENSIONS.flatMap((name) => {
+    const given = testing?.scoring?.scores[name];
+    return given ? { name, ...given, threshold: start.target ? undefined : thresholds[name] } : [];
+  });
+}
+
+function gridOf({ spec, rounds }: Ledger, testings: Map<number, Testing>, current: Testing): RunView["features"] {
+  const byId = (testing?: Testing): Map<string, CriterionVerdict> =>
+    new Map(testing?.verdict.criteria.map((each) => [each.criterion.id, each]));
+  const columns = rounds.map(({ number }) => byId(testings.get(number)));
+  const inWorkspace = byId(current);
+  const contracts = (spec?.contracts ?? []).map(({ title, criteria }) => ({ title: `Contract: ${title}`, criteria }));
+  return [...(spec?.features ?? []), ...contracts]
+    .filter(({ criteria }) => criteria.length > 0)
+    .map(({ title, criteria }) => ({
+      title,
+      rows: criteria.map((criterion) => ({
+        criterion,
+        cells: cellsOf(columns.map((column) => column.get(criterion.id))),
+        inWorkspace: cellsOf([inWorkspace.get(criterion.id)])[0] ?? "unverified",
+      })),
+    }));
+}
+
+function cellsOf(verdicts: (CriterionVerdict | undefined)[]): (ShownStanding | null)[] {
+  let lastDecided: "passed" | "failed" | undefined;
+  return verdicts.map((verdict) => {
+    if (!verdict) return null;
+    const { standing, criterion } = verdict;
+    if (standing === "unverified" || standing === "waived") return standing;
+    const hadPassed = lastDecided === "passed";
+    lastDecided = standing;
+    if (standing === "failed") return hadPassed ? "regressed" : "failed";
+    return criterion.kind === "judged" ? "judged" : "proved";
+  });
+}
+
+function findingView(finding: Finding, testings: Map<number, Testing>, { verdict }: Testing): FindingView {
+  const isIn = (list: Finding[]): boolean => list.some(({ id }) => id === finding.id);
+  const lists = { blocking: verdict.blockers, known: verdict.knownIssues, fixed: verdict.fixed };
+  const state = (["blocking", "known", "fixed"] as const).find((name) => isIn(lists[name]));
+  return {
+    ...finding,
+    state: finding.withdrawn ? "withdrawn" : (state ?? "absent"),
+    fixedIn: fixedIn(finding, testings),
+  };
+}
+
+/** The round that last took a finding from open to fixed. */
+export function fixedIn({ id }: Finding, testings: Map<number, Testing>): number | undefined {
+  const fixed = [...testings].filter(([, { verdict }]) => verdict.fixed.some((each) => each.id === id));
+  const rounds = fixed.map(([round]) => round);
+  return rounds.findLast((round) => !rounds.includes(round - 1));
+}

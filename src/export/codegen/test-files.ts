@@ -1,0 +1,142 @@
+import { type Move, movesOf } from "../../checks/perform.ts";
+import { isRelative } from "../../checks/steps/visual.ts";
+import type { Check, Setups } from "../../domain/checks/check.ts";
+import { isAction, type Step } from "../../domain/checks/steps.ts";
+import { Scope, stringLiteral } from "./code.ts";
+import { actionCode, baselineCode, expectationCode } from "./statements.ts";
+
+export interface NamedCheck {
+  name: string;
+  criterion?: { id: string; text: string } | undefined;
+  check: Check;
+}
+
+/** A set-up as a function in tests/setups.js. */
+interface SetupFunction {
+  name: string;
+  fixtures: string[];
+  /** The values that it captures and returns, by their names in the check. */
+  captured: Map<string, string>;
+  steps: readonly Step[];
+}
+
+const pick = (scope: Scope, names: string[]): string[] => names.filter((name) => scope.used.has(name));
+const braces = (names: string[]): string => (names.length > 0 ? `{ ${names.join(", ")} }` : "");
+const importOf = (names: string[], file: string): string[] =>
+  names.length > 0 ? [`import ${braces(names)} from "${file}";`] : [];
+const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
+
+export function setupsFile(setups: Setups): { text: string; functions: Map<string, SetupFunction> } {
+  const file = new Scope();
+  const functions = new Map<string, SetupFunction>();
+  const bodies = Object.entries(setups).flatMap(([title, steps]) => {
+    const scope = new Scope();
+    const lines = [...opening(steps, scope), ...movesOf(steps).flatMap((move) => moveCode(move, scope))];
+    const name = file.declare(camelCase(title));
+    const fixtures = pick(scope, ["page", "app"]);
+    functions.set(title, { name, fixtures, captured: scope.captured, steps });
+    for (const used of scope.used) file.use(used);
+    if (scope.captured.size > 0) lines.push(`return ${braces([...scope.captured.values()])};`);
+    return ["", `export async function ${name}(${braces(fixtures)}) {`, ...indented(lines), "}"];
+  });
+  const lines = [...importOf(pick(file, ["expect", "plus"]), "../support/index.js"), ...bodies];
+  return { text: `${lines.join("\n").trim()}\n`, functions };
+}
+
+export function testFile({ check, criterion }: NamedCheck, setups: Map<string, SetupFunction>): string {
+  const scope = new Scope();
+  const setup = check.use === undefined ? undefined : setups.get(check.use);
+  const setupCall = setup && callOf(setup, scope);
+  const moves = movesOf(check.steps);
+  const tested = testedMoves(moves);
+  const steps = [
+    ...(check.use === undefined ? opening(check.steps, scope) : []),
+    ...moves.flatMap((move) => moveCode(move, scope, tested.includes(move))),
+  ];
+  const lines = [
+    ...skipOnBaseUrl([...(setup?.steps ?? []), ...check.steps]),
+    ...(setupCall ? [setupCall()] : []),
+    ...(check.use !== undefined && !setup
+      ? [`throw new Error(${stringLiteral(`No set-up is named ${check.use}.`)});`]
+      : []),
+    ...steps,
+  ].filter((line, index) => line !== "" || index > 0);
+
+  const annotation =
+    criterion && `{ type: ${stringLiteral(criterion.id)}, description: ${stringLiteral(criterion.text)} }`;
+  const head = [stringLiteral(check.title), ...(annotation ? ["{ annotation: criterion }"] : [])].join(", ");
+  return [
+    ...importOf(pick(scope, ["expect", "plus"]).concat("test"), "../support/index.js"),
+    ...importOf(setup ? [setup.name] : [], "./setups.js"),
+    "",
+    ...(annotation ? [`const criterion = ${annotation};`, ""] : []),
+    `test(${head}, async (${braces(pick(scope, ["page", "app"]))}) => {`,
+    ...indented(lines),
+    "});\n",
+  ].join("\n");
+}
+
+/** Brings a set-up's values into scope. The call is written last, so that it takes only those that the test used. */
+function callOf({ name, fixtures, captured }: SetupFunction, scope: Scope): () => string {
+  scope.declare(name);
+  for (const fixture of fixtures) scope.use(fixture);
+  const variables = [...captured].map(([value, returned]) => {
+    const own = scope.declare(returned);
+    scope.captured.set(value, own);
+    return { returned, own };
+  });
+  return () => {
+    const taken = variables
+      .filter(({ own }) => scope.used.has(own))
+      .map(({ returned, own }) => (returned === own ? own : `${returned}: ${own}`));
+    return `${taken.length > 0 ? `const ${braces(taken)} = ` : ""}await ${name}(${braces(fixtures)});`;
+  };
+}
+
+/** A check starts at the front page without saying so. */
+function opening([first]: readonly Step[], scope: Scope): string[] {
+  const needsPage = first && "target" in first && !(isAction(first) && first.do === "capture");
+  return needsPage ? [`${actionCode({ do: "goto", path: "/" }, scope)};`] : [];
+}
+
+function skipOnBaseUrl(steps: Step[]): string[] {
+  const needsOwnApp = steps.some((step) =>
+    isAction(step) ? ["restart", "model"].includes(step.do) : step.expect === "sql",
+  );
+  return needsOwnApp ? ['test.skip(Boolean(process.env.BASE_URL), "needs its own copy of the app");'] : [];
+}
+
+/** The actions before which replay lets the page come to rest, as it looks there for what they prove. */
+function testedMoves(moves: Move[]): Move[] {
+  const marked = moves.filter(({ isMarked }) => isMarked);
+  const first = moves.filter(({ action, expectations }) => action && action.do !== "goto" && expectations.length > 0);
+  return (marked.length > 0 ? marked : first.slice(0, 1)).filter(({ action, expectations }) => {
+    const kinds = expectations.map(({ expect }) => expect);
+    const isAboutAnswer = (kind: string): boolean => kind === "status" || kind === "json";
+    if (action?.do === "api") return !kinds.some(isAboutAnswer) && kinds.some((kind) => kind !== "sql");
+    return action !== undefined;
+  });
+}
+
+function moveCode({ steps, action, expectations }: Move, scope: Scope, isTested = false): string[] {
+  const lines = isTested ? ["", `await ${scope.use("page")}.settle();`] : [];
+  const baselines = new Map<Step, string>();
+  for (const step of action ? expectations.filter(isRelative) : []) {
+    baselines.set(step, scope.declare("before"));
+    lines.push(`const ${baselines.get(step)} = ${baselineCode(step, scope)};`);
+  }
+  // A dialog stops the page until it is answered, so the answer comes first.
+  const isAnswer = (step: Step): boolean => isAction(step) && step.do === "dialog";
+  for (const step of [...steps.filter(isAnswer), ...steps.filter((each) => !isAnswer(each))]) {
+    const code = isAction(step) ? actionCode(step, scope) : expectationCode(step, scope, baselines.get(step));
+    const variable = isAction(step) && step.do === "capture" ? scope.capture(step.as) : undefined;
+    lines.push(variable ? `const ${variable} = ${code};` : `${code};`);
+  }
+  return lines;
+}
+
+function camelCase(title: string): string {
+  const [first = "", ...rest] = title.match(/(?:(?!_)\p{ID_Continue})+/gu) ?? [];
+  const words = /^\p{ID_Start}/u.test(first) ? [first, ...rest] : ["setUp", first, ...rest];
+  return words.map((word, index) => (index === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1))).join("");
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { summaryOf } from "../../domain/state/status.ts";
+import {
+  applyToChronicle,
+  beginChronicle,
+  type Chronicle,
+  testingInWorkspace,
+  testingsOf,
+} from "../../domain/views/detailed-history.ts";
+import { evidenceOf, proofsOf } from "../../domain/views/proof-view.ts";
+import { viewOf } from "../../domain/views/run-view.ts";
+import type { Details, Entry, FindingEvidence, Listed, Proof, RunContents } from "../../domain/views/types.ts";
+import { isLocked } from "../../journal/lock.ts";
+import { JournalReader } from "../../journal/read.ts";
+import { transcriptsFolder } from "../../journal/run-folder.ts";
+import { documentsOf } from "./documents.ts";
+import { filesIn } from "./run-files.ts";
+import { entriesOf } from "./transcripts.ts";
+
+/** A run's folder, as the dashboard and the report read it. It writes nothing. */
+export class RunRecord {
+  readonly runDir: string;
+  readonly chronicle: Chronicle;
+  readonly #journal: JournalReader;
+  #isAlive: boolean;
+
+  constructor(runDir: string) {
+    this.runDir = runDir;
+    // The lock comes first: a run that ends in between is then seen to have ended, not to have died.
+    this.#isAlive = isLocked(runDir);
+    this.#journal = new JournalReader(runDir);
+    const { start, events } = this.#journal.begin();
+    this.chronicle = beginChronicle(start);
+    for (const event of events) applyToChronicle(this.chronicle, event);
+  }
+
+  /** Takes in what the run has recorded since, and returns a text that changes when `contents` would. */
+  refresh(): string {
+    this.#isAlive = isLocked(this.runDir);
+    for (const event of this.#journal.more()) applyToChronicle(this.chronicle, event);
+    const said = this.#transcripts().reduce((sum, { size }) => sum + size, 0);
+    return `${this.#journal.wholeBytes}-${said}-${this.#isAlive}`;
+  }
+
+  contents(): RunContents {
+    return {
+      ...viewOf(this.chronicle, summaryOf(this.chronicle.history, this.#isAlive)),
+      documents: documentsOf(this.runDir, this.chronicle).map(({ name, size }) => ({ name, size })),
+      transcripts: this.#transcripts(),
+    };
+  }
+
+  proofs(criteria: string[]): Proof[][] {
+    const [testings, current] = [testingsOf(this.chronicle), testingInWorkspace(this.chronicle)];
+    return criteria.map((id) => proofsOf(id, testings, current));
+  }
+
+  finding(id: string): FindingEvidence | undefined {
+    const { ledger } = this.chronicle.history;
+    const finding = ledger.findings.get(id);
+    return finding && evidenceOf(finding, testingsOf(this.chronicle), ledger);
+  }
+
+  document(wanted: string): Details["document"] | undefined {
+    return documentsOf(this.runDir, this.chronicle)
+      .find(({ name }) => name === wanted)
+      ?.read();
+  }
+
+  transcript(wanted: string): Entry[] | undefined {
+    if (!this.#transcripts().some(({ name }) => name === wanted)) return undefined;
+    return entriesOf(readFileSync(join(transcriptsFolder(this.runDir), `${wanted}.jsonl`), "utf8"));
+  }
+
+  #transcripts(): Listed[] {
+    const files = filesIn(transcriptsFolder(this.runDir), ".jsonl");
+    return files.map(({ name, size }) => ({ name: name.replace(/\.jsonl$/, ""), size }));
+  }
+}

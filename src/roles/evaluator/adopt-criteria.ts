@@ -1,0 +1,68 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import { isUrl } from "../../domain/settings/target.ts";
+import { withInherited } from "../../domain/spec/inherited-spec.ts";
+import { Criterion, Spec } from "../../domain/spec/spec.ts";
+import { bullets } from "../../domain/views/documents.ts";
+import { atDesk } from "../ask-for-result.ts";
+import { currentSpec, type Workshop } from "../context.ts";
+
+const Traits = z.strictObject({
+  id: z.string(),
+  kind: Criterion.shape.kind.optional(),
+  keepsData: z.boolean().optional(),
+  apiOnly: z.boolean().optional(),
+});
+type Traits = z.infer<typeof Traits>;
+
+/** Makes a spec of criteria that no planner wrote. The evaluator marks them before it has seen the app. */
+export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Promise<Spec> {
+  const { journal } = shop;
+  const { ledger, start, settings } = journal.history;
+  const canRestart = !(start.target && isUrl(start.target));
+  const ids = texts.map((_, index) => `F1.${index + 1}`);
+
+  function record(traits: Traits[]): void {
+    const criteria = texts.map((text, index): Criterion => {
+      const id = ids[index] ?? "";
+      const { kind = "checked", keepsData = false, apiOnly } = traits.find((each) => each.id === id) ?? {};
+      return { id, text, source: "brief", kind, story: !apiOnly, keepsData: keepsData && canRestart };
+    });
+    const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
+    const blank = { overview: start.target?.about ?? "", audience: "", dataModel: "", design: "", assumptions: [] };
+    journal.append({
+      type: "spec-written",
+      spec: withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []),
+    });
+  }
+
+  const tool = defineTool({
+    name: "mark_criteria",
+    description: "Mark the criteria that are not plain checked ones. An empty list is fine.",
+    input: z.strictObject({ marks: z.array(Traits) }),
+    async run({ marks }) {
+      const unknown = marks.find(({ id }) => !ids.includes(id));
+      if (unknown) throw new Refusal(`There is no criterion ${unknown.id}.`);
+      record(marks);
+      return "Recorded. End your turn.";
+    },
+  });
+
+  return journal.step(key, Spec, async () => {
+    const task = shop.say("evaluator-marks-task", {
+      criteria: bullets(texts.map((text, index) => `${ids[index]} ${text}`)),
+    });
+    await atDesk(shop, {
+      role: "evaluator",
+      key,
+      system: shop.say("evaluator-marks"),
+      task,
+      tool,
+      isDone: () => Boolean(ledger.spec) || !settings.parts.evaluator,
+    });
+    // Unmarked is the strictest reading, so an evaluator that says nothing makes no pass easier.
+    if (!ledger.spec) record([]);
+    return currentSpec(shop);
+  });
+}

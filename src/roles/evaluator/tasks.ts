@@ -1,0 +1,167 @@
+import { join } from "node:path";
+import { criteriaBrokenBy, type Dispute } from "../../domain/qa/finding.ts";
+import { openQuestions, type Question } from "../../domain/qa/open-questions.ts";
+import { WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
+import { isReadOnly, isUrl } from "../../domain/settings/target.ts";
+import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
+import { evidenceOn, type Ledger, lookUp, type Round } from "../../domain/state/ledger.ts";
+import { oneLine } from "../../domain/util/text.ts";
+import {
+  bullets,
+  checkText,
+  criterionLine,
+  findingText,
+  paragraphs,
+  section,
+  setupsText,
+  specMarkdown,
+} from "../../domain/views/documents.ts";
+import { currentRound, verdictOn, type Workshop } from "../context.ts";
+import { examplesTool } from "../design/examples.ts";
+import type { Inspection } from "./run-evaluator.ts";
+import { retargetCheck, saveChecks, saveSetup } from "./tools/checks.ts";
+import { fileFinding, revisitFinding, ruleOnDispute } from "./tools/findings.ts";
+import { declineCriterion, giveScores, judgeCriterion } from "./tools/opinions.ts";
+
+const MOST_LEADS = 15;
+
+export function questionsNow(shop: Workshop): Question[] {
+  const round = currentRound(shop);
+  return openQuestions(shop.journal.history.ledger, round, verdictOn(shop, round));
+}
+
+/** Settles one batch of criteria. */
+export function criteriaInspection(shop: Workshop, spec: Spec, subjects: string[]): Inspection {
+  const { ledger } = shop.journal.history;
+  const questions = (): Question[] => questionsNow(shop).filter(({ subject }) => subjects.includes(subject));
+  const asked = (ask: Question["ask"]): boolean => questions().some((question) => question.ask === ask);
+  return {
+    task: () =>
+      shop.say("evaluator-criteria", {
+        ...background(shop, spec),
+        questions: bullets(questions().map((question) => questionText(question, spec, ledger, currentRound(shop)))),
+      }),
+    tools: (bench) => [
+      saveChecks(bench),
+      saveSetup(bench),
+      fileFinding(bench),
+      declineCriterion(bench),
+      ...(criteriaOf(spec).some(({ id, kind }) => kind === "judged" && subjects.includes(id))
+        ? [judgeCriterion(bench)]
+        : []),
+      ...(asked("retarget") || asked("revisit") ? [retargetCheck(bench), revisitFinding(bench)] : []),
+    ],
+    missing: () => questions().map(shortQuestion),
+  };
+}
+
+/** Tries whole journeys, hunts for what no criterion names, and scores. */
+export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
+  const evidence = () => evidenceOn(shop.journal.history.ledger, currentRound(shop).checkpoint);
+  return {
+    task() {
+      const { criteria } = verdictOn(shop, currentRound(shop));
+      const leads = (evidence().sweep ?? [])
+        .filter(({ target }) => !target.endsWith(WHEN_TRANSLATED))
+        .toSorted((first, second) => first.severity.localeCompare(second.severity))
+        .slice(0, MOST_LEADS)
+        .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
+      const unmet = criteria.filter(({ standing }) => standing !== "passed");
+      return shop.say("evaluator-journeys", {
+        ...background(shop, spec),
+        standing: paragraphs(
+          `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
+          unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
+          section("Leads from an automatic sweep, unconfirmed", bullets(leads)),
+        ),
+      });
+    },
+    tools: (bench) => [fileFinding(bench), ...examplesTool(shop), giveScores(bench)],
+    missing: () => (evidence().scoring ? [] : ["the four scores, through score"]),
+  };
+}
+
+/** Rules on what the generator disputes. */
+export function disputesInspection(shop: Workshop, spec: Spec, disputes: Dispute[]): Inspection {
+  const { ledger } = shop.journal.history;
+  const round = currentRound(shop);
+  const undecided = (): Dispute[] =>
+    disputes.filter(
+      ({ about }) => !ledger.rulings.some((each) => each.round === round.number && each.ruling.about === about),
+    );
+  const caseText = ({ about, reason }: Dispute): string => {
+    const { finding, stored } = lookUp(ledger, about);
+    const criterion = criteriaOf(spec).find(({ id }) => id === (stored?.criterion ?? finding?.criterion));
+    const parts = [
+      criterion && criterionLine(criterion),
+      finding && findingText(finding),
+      checkText(ledger, stored?.id, round),
+    ];
+    return section(about, paragraphs(...parts, `The generator says: ${reason}`));
+  };
+  return {
+    task: () =>
+      shop.say("evaluator-disputes", { ...background(shop, spec), disputes: paragraphs(...undecided().map(caseText)) }),
+    tools: (bench) => [
+      ruleOnDispute(
+        bench,
+        disputes.map(({ about }) => about),
+      ),
+    ],
+    missing: () => undecided().map(({ about }) => `a ruling on ${about}, through rule`),
+  };
+}
+
+/** What every evaluator is told before its own task. The generator's account of its work is left out on purpose. */
+function background(shop: Workshop, spec: Spec): Record<string, string> {
+  const { ledger } = shop.journal.history;
+  const round = currentRound(shop);
+  const { blockers, knownIssues } = verdictOn(shop, round);
+  const { target, repository } = shop.journal.history.start;
+  const later = round.stage?.later ?? [];
+  const filed = [...blockers, ...knownIssues].map((finding) => {
+    const ties = [...criteriaBrokenBy(finding), finding.check && `check ${finding.check}`].filter(Boolean).join(", ");
+    return `${finding.id} ${oneLine(finding.title, 300)}${ties && ` (${ties})`}`;
+  });
+  return {
+    round: String(round.number),
+    app: paragraphs(
+      `The app is "${spec.name}". ${oneLine(spec.overview, 1200)}`,
+      target && shop.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
+      repository && shop.say("evaluator-change", { changedFile: join(shop.exchangeDir, "changed-files.md") }),
+      target && isReadOnly(target) && shop.say("evaluator-read-only"),
+      later.length > 0 &&
+        `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,
+      `The whole spec is in ${shop.publish("spec.md", specMarkdown(spec))}.`,
+      section("Set-ups already saved", setupsText(ledger)),
+      section("Findings already open", bullets(filed)),
+    ),
+  };
+}
+
+function questionText(question: Question, spec: Spec, ledger: Ledger, round: Round): string {
+  const criterion = criteriaOf(spec).find(({ id }) => id === question.subject);
+  const heading = criterion ? criterionLine(criterion) : undefined;
+  if (question.ask === "prove") return heading ?? "";
+  const check = question.ask === "retarget" && checkText(ledger, question.stored.id, round);
+  const parts = [
+    heading,
+    question.finding && findingText(question.finding),
+    check,
+    `Needed: ${shortQuestion(question)}`,
+  ];
+  return parts.filter(Boolean).join("\n");
+}
+
+function shortQuestion(question: Question): string {
+  switch (question.ask) {
+    case "prove":
+      return `${question.subject}: ${question.criterion.kind === "judged" ? "a judgement" : "a passing check or a finding"}`;
+    case "revisit":
+      return `${question.finding.id}: try it again, then revisit_finding`;
+    case "retarget": {
+      const confirm = question.finding ? `revisit_finding ${question.finding.id}` : "file_finding with storedCheck";
+      return `${question.stored.id}: retarget_check if the app is right and the steps are out of date, or else ${confirm}`;
+    }
+  }
+}

@@ -1,0 +1,155 @@
+import { isEqual } from "ohash";
+import { z } from "zod";
+import { Check, type CheckResult } from "../../../domain/checks/check.ts";
+import { keepsExpectations, type StoredCheck, whyNoProof } from "../../../domain/checks/proof.ts";
+import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
+import { showsBug } from "../../../domain/qa/verdict.ts";
+import { evidenceOn } from "../../../domain/state/ledger.ts";
+import { bullets, resultText } from "../../../domain/views/documents.ts";
+import { replayStored, tryChecks } from "../../replay-checks.ts";
+import {
+  type Bench,
+  CheckBody,
+  criterionNamed,
+  nextCheckId,
+  requireSetup,
+  requireStillCatches,
+  shownBody,
+  shownSteps,
+} from "./context.ts";
+
+const Submitted = z.strictObject({ criterion: z.string(), ...Check.shape });
+
+export function saveChecks(bench: Bench): Tool {
+  const { shop, ledger, checkpoint } = bench;
+  const objection = ({ criterion, ...check }: z.infer<typeof Submitted>): string | undefined => {
+    try {
+      requireSetup(bench, check);
+      return whyNoProof(criterionNamed(bench, criterion), check);
+    } catch (error) {
+      if (error instanceof Refusal) return error.message;
+      throw error;
+    }
+  };
+  const keep = ({ criterion, ...check }: z.infer<typeof Submitted>, result: CheckResult): string => {
+    const twin = [...ledger.checks.values()].find((each) => each.criterion === criterion && isEqual(each.check, check));
+    if (twin) return twin.id;
+    const stored = { id: nextCheckId(bench), criterion, check };
+    shop.journal.append(
+      { type: "check-saved", round: bench.round.number, stored },
+      { type: "check-replayed", checkpoint, check: stored.id, result },
+    );
+    return stored.id;
+  };
+
+  return defineTool({
+    name: "save_checks",
+    description: "Replay checks, each from fresh data, and keep those that pass as proof of their criteria.",
+    input: z.strictObject({ checks: z.array(Submitted).min(1) }),
+    shown: z.object({ checks: z.array(z.object({ criterion: z.string(), title: z.string(), ...shownBody })) }),
+    async run({ checks }) {
+      const sound = checks.filter((each) => !objection(each));
+      const results = await tryChecks(
+        shop,
+        checkpoint,
+        sound.map(({ criterion: _, ...check }) => ({ check })),
+      );
+      const lines = checks.map((each) => {
+        const result = results[sound.indexOf(each)];
+        if (result?.status === "passed") return `${each.criterion}: passed, kept as ${keep(each, result)}`;
+        if (result?.problem?.cause === "blocked") {
+          return `${each.criterion}: needs a write, so it stays unverified (${keep(each, result)}). Nothing more to do.`;
+        }
+        return `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`;
+      });
+      const advice =
+        results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
+        shop.say("check-not-kept");
+      return [bullets(lines), advice].filter(Boolean).join("\n\n");
+    },
+  });
+}
+
+export function saveSetup(bench: Bench): Tool {
+  const { shop, ledger, checkpoint } = bench;
+  const fields = {
+    name: z.string().regex(/^[a-z0-9][a-z0-9-]*$/),
+    reason: z.string().optional().describe("Only when replacing a set-up"),
+  };
+  return defineTool({
+    name: "save_setup",
+    description: "Name steps that several checks start with, such as signing in. A check runs them first with `use`.",
+    input: z.strictObject({ ...fields, steps: Check.shape.steps }),
+    shown: z.object({ ...fields, steps: shownSteps }),
+    async run({ name, steps, reason }) {
+      const old = Object.hasOwn(ledger.setups, name) ? ledger.setups[name] : undefined;
+      if (isEqual(old, steps)) return "Saved.";
+      if (old && !reason)
+        throw new Refusal(`Checks already use "${name}". Choose another name, or give a reason to replace it.`);
+      const [result] = await tryChecks(shop, checkpoint, [{ check: { title: name, steps } }]);
+      if (result?.status === "failed" || result?.status === "flaky")
+        throw new Refusal(`Not saved: it ${resultText(result)}`);
+
+      const setups = { ...ledger.setups, [name]: steps };
+      const users = [...ledger.checks.values()].filter(({ check }) => check.use === name);
+      const { results } = evidenceOn(ledger, checkpoint);
+      const after = await tryChecks(shop, checkpoint, users, { setups });
+      for (const [index, user] of users.entries()) {
+        const [was, is] = [results.get(user.id), after[index]];
+        const flips =
+          was?.status === "passed"
+            ? is?.status !== "passed"
+            : showsBug(was) && was?.problem?.step !== 0 && !showsBug(is);
+        if (flips)
+          throw new Refusal(`Not saved: it would change the result of ${user.id}. Save it under another name.`);
+        await requireStillCatches(bench, user, setups);
+      }
+      shop.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
+      await replayStored(shop, checkpoint);
+      return "Saved.";
+    },
+  });
+}
+
+export function retargetCheck(bench: Bench): Tool {
+  const { ledger, checkpoint } = bench;
+  const fields = { id: z.string(), reason: z.string().trim().min(1) };
+  return defineTool({
+    name: "retarget_check",
+    description:
+      "Give all the steps again for a check that lost its way. Actions and targets may change; expected values may not.",
+    input: z.strictObject({ ...fields, ...CheckBody.shape }),
+    shown: z.object({ ...fields, ...shownBody }),
+    async run({ id, reason, ...body }) {
+      const stored = ledger.checks.get(id);
+      if (!stored) throw new Refusal(`There is no check ${id}.`);
+      const current = evidenceOn(ledger, checkpoint).results.get(id);
+      if (current?.status === "passed" || showsBug(current)) {
+        throw new Refusal(`${id} found its targets and ${current?.status}, so it stands as it is.`);
+      }
+      const check = { title: stored.check.title, ...body };
+      if (!keepsExpectations(stored.check, check)) {
+        throw new Refusal(
+          "Keep every expectation and restart, in order and with its expected values. You may add more.",
+        );
+      }
+      return `${id} now: ${resultText(await amend(bench, { ...stored, check }, reason))}`;
+    },
+  });
+}
+
+/** Replaces a stored check, and returns how the new one fares on this checkpoint. */
+export async function amend(bench: Bench, amended: StoredCheck, reason: string): Promise<CheckResult> {
+  const { shop, checkpoint, round } = bench;
+  requireSetup(bench, amended.check);
+  const [result] = await tryChecks(shop, checkpoint, [amended]);
+  if (!result || !(result.status === "passed" || showsBug(result))) {
+    throw new Refusal(`Not changed: the new steps settle nothing. ${result ? resultText(result) : ""}`);
+  }
+  await requireStillCatches(bench, amended);
+  shop.journal.append(
+    { type: "check-saved", round: round.number, stored: amended, amendment: reason },
+    { type: "check-replayed", checkpoint, check: amended.id, result },
+  );
+  return result;
+}

@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { Check } from "../../../domain/checks/check.ts";
+import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
+import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../../../domain/qa/finding.ts";
+import { isReadOnly } from "../../../domain/settings/target.ts";
+import type { NewEvent } from "../../../domain/state/events.ts";
+import { evidenceOn, lookUp } from "../../../domain/state/ledger.ts";
+import { oneLine } from "../../../domain/util/text.ts";
+import { resultText } from "../../../domain/views/documents.ts";
+import { tryChecks } from "../../replay-checks.ts";
+import { amend } from "./checks.ts";
+import {
+  type Bench,
+  CheckBody,
+  criterionNamed,
+  evidencePicture,
+  nextCheckId,
+  requireSetup,
+  shownBody,
+} from "./context.ts";
+
+const failsAt = z.int().positive().describe("The number of the step, from 1, that shows the bug");
+const alternatives = {
+  storedCheck: z.string().optional().describe("Instead of `check`: the id of a stored check that shows it"),
+  whyNoCheck: z.string().optional(),
+};
+const FailingCheck = z.strictObject({ ...Check.shape, failsAt });
+
+export function fileFinding(bench: Bench): Tool {
+  const { shop, ledger, checkpoint, round } = bench;
+  const { target } = shop.journal.history.start;
+
+  async function saveFailing(
+    draft: z.infer<typeof FindingDraft>,
+    { failsAt, ...check }: z.infer<typeof FailingCheck>,
+  ): Promise<NewEvent[]> {
+    requireSetup(bench, check);
+    const stored = { id: nextCheckId(bench), criterion: draft.criterion, check };
+    const [result] = await tryChecks(shop, checkpoint, [stored]);
+    // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
+    if (
+      result?.status !== "failed" ||
+      result.problem?.step !== failsAt ||
+      ["check", "blocked"].includes(result.problem.cause)
+    ) {
+      throw new Refusal(
+        `Not filed. From fresh data the check must fail at step ${failsAt}. Its result: ${result && resultText(result)}`,
+      );
+    }
+    return [
+      { type: "check-saved", round: round.number, stored },
+      { type: "check-replayed", checkpoint, check: stored.id, result },
+    ];
+  }
+
+  function widen(finding: Finding, criteria: string[]): string {
+    const added = criteria.filter((id) => !criteriaBrokenBy(finding).includes(id));
+    if (added.length === 0) return `Already filed as ${finding.id}.`;
+    const alsoBreaks = [...(finding.alsoBreaks ?? []), ...added];
+    shop.journal.append({ type: "finding-filed", finding: { ...finding, alsoBreaks } });
+    return `${finding.id} now breaks ${added.join(" and ")} too.`;
+  }
+
+  return defineTool({
+    name: "file_finding",
+    description:
+      "Report a bug, with a check that expects the right behaviour and so fails now. It blocks the round if it names " +
+      "a criterion or a harm, and stays open until that check passes. To tie an open one to more criteria, file it again under its title.",
+    input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
+    shown: z.object({
+      ...FindingDraft.shape,
+      check: z.object({ title: z.string(), ...shownBody, failsAt }).optional(),
+      ...alternatives,
+    }),
+    async run({ check, storedCheck, whyNoCheck, ...draft }) {
+      const twin = [...ledger.findings.values()].find(
+        (each) => each.title === draft.title && each.checkpoint === checkpoint,
+      );
+      for (const id of criteriaBrokenBy(draft)) criterionNamed(bench, id);
+      if (twin) return widen(twin, criteriaBrokenBy(draft));
+      const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
+      let saved: NewEvent[] = [];
+      if (check) {
+        finding.check = nextCheckId(bench);
+        saved = await saveFailing(draft, check);
+      } else if (storedCheck) {
+        const result = evidenceOn(ledger, checkpoint).results.get(storedCheck);
+        if (!result || result.status === "passed")
+          throw new Refusal(`${storedCheck} is not a stored check that fails.`);
+        finding.check = storedCheck;
+        finding.criterion ??= ledger.checks.get(storedCheck)?.criterion;
+      } else if (target && isReadOnly(target)) {
+        throw new Refusal("Here a finding needs a failing check, to show that no blocked write is behind it.");
+      } else if (!whyNoCheck) {
+        throw new Refusal(
+          "Add a `check` that fails because of this bug, or say in `whyNoCheck` why no steps can show it.",
+        );
+      }
+      shop.journal.append(...saved, { type: "finding-filed", finding });
+      // A check can fail at the right step for the wrong reason, and only its author can tell.
+      const seen = evidenceOn(ledger, checkpoint).results.get(finding.check ?? "")?.problem?.message;
+      return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
+    },
+  });
+}
+
+export function revisitFinding(bench: Bench): Tool {
+  const { shop, ledger, checkpoint, round } = bench;
+  return defineTool({
+    name: "revisit_finding",
+    description: "Say whether an earlier finding is fixed in this build, after trying it again.",
+    input: z.strictObject({ id: z.string(), evidence: z.string().trim().min(1), fixed: z.boolean() }),
+    async run({ id, evidence, fixed }) {
+      const finding = ledger.findings.get(id);
+      if (!finding) throw new Refusal(`There is no finding ${id}.`);
+      if (fixed && finding.check)
+        throw new Refusal(`${id} closes only when ${finding.check} passes. Use retarget_check.`);
+      if (fixed && finding.checkpoint === checkpoint) throw new Refusal(`${id} was seen on this very build.`);
+      if (fixed) evidencePicture(bench);
+      shop.journal.append({ type: "finding-revisited", round: round.number, checkpoint, finding: id, fixed, evidence });
+      return "Recorded.";
+    },
+  });
+}
+
+export function ruleOnDispute(bench: Bench, disputed: string[]): Tool {
+  const { shop, ledger, round } = bench;
+  return defineTool({
+    name: "rule",
+    description: "Decide a dispute. With `amended`, give the corrected check.",
+    input: z.strictObject({ ...Ruling.shape, check: CheckBody.optional() }),
+    shown: z.object({ ...Ruling.shape, check: z.object(shownBody).optional() }),
+    async run({ check, ...ruling }) {
+      if (!disputed.includes(ruling.about)) throw new Refusal(`You can rule on: ${disputed.join(", ")}.`);
+      let outcome = "";
+      if (ruling.decision === "amended") {
+        const { stored } = lookUp(ledger, ruling.about);
+        if (!stored || !check)
+          throw new Refusal("An amendment needs a stored check to amend, and the corrected `check`.");
+        const result = await amend(bench, { ...stored, check: { title: stored.check.title, ...check } }, ruling.reason);
+        outcome = ` ${stored.id} now: ${resultText(result)}`;
+      }
+      shop.journal.append({ type: "ruled", round: round.number, ruling });
+      return `Recorded.${outcome}`;
+    },
+  });
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { whyNoStart } from "../../app/clean-copies.ts";
+import { LiveApp } from "../../app/live-app.ts";
+import { browserTools } from "../../checks/tool/browser-tool.ts";
+import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { Dispute } from "../../domain/qa/finding.ts";
+import { lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
+import { AppFailure } from "../../domain/util/errors.ts";
+import { bullets, resultText, stepsText } from "../../domain/views/documents.ts";
+import { announce, type Workshop } from "../context.ts";
+import { tryChecks } from "../replay-checks.ts";
+
+const MOST_FAILED_STARTS = 5;
+
+export interface GeneratorTools {
+  tools: Tool[];
+  close(): Promise<void>;
+}
+
+/** The step that a handover would end, and any objection to a checkpoint besides its not starting. */
+interface Due {
+  key: string;
+  objection?(checkpoint: string): Promise<string | undefined>;
+}
+
+/** With nothing `due`, a handover is refused. */
+export function generatorTools(shop: Workshop, due: Due | undefined): GeneratorTools {
+  const live = new LiveApp(shop.host, shop.workspace, shop.liveDir);
+  const browser = browserTools({
+    browser: shop.browser(),
+    app: async () => live.running ?? explained(live.start(false)),
+    setups: () => shop.journal.history.ledger.setups,
+  });
+  const { ledger, start } = shop.journal.history;
+  const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
+  return {
+    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(shop)] : []), handOver(shop, due)],
+    async close() {
+      await browser.close();
+      await live.stop();
+    },
+  };
+}
+
+/** Saves the workspace, and frees the installs of earlier attempts. */
+export async function checkpointWork(shop: Workshop): Promise<string> {
+  const checkpoint = await shop.checkpoints.save();
+  await shop.copies.keepOnly([checkpoint, roundInWorkspace(shop.journal.history.ledger)?.checkpoint]);
+  return checkpoint;
+}
+
+async function explained<Result>(work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (error) {
+    throw error instanceof AppFailure ? new Refusal(error.message) : error;
+  }
+}
+
+function appTool(live: LiveApp): Tool {
+  return defineTool({
+    name: "app",
+    description:
+      "Run the workspace from its manifest. `restart` installs and starts it, or starts it again with your latest " +
+      "changes, and keeps its data. `reset` does the same from freshly seeded data. `logs` shows what it has printed.",
+    input: z.strictObject({ action: z.enum(["start", "restart", "reset", "logs"]) }),
+    async run({ action }) {
+      if (action === "logs") return live.running?.logs() ?? "The app is not running.";
+      const app = await explained(live.start(action === "reset"));
+      return `Running.\n${bullets(Object.entries(app.services).map(([name, url]) => `${name}: ${url}`))}`;
+    },
+  });
+}
+
+function runChecks(shop: Workshop): Tool {
+  const { checks } = shop.journal.history.ledger;
+  return defineTool({
+    name: "run_checks",
+    description:
+      "Replay the evaluator's checks on a clean copy of the workspace, as QA will. All of them, or those in `ids`.",
+    input: z.strictObject({ ids: z.array(z.string()).optional() }),
+    async run({ ids }) {
+      if (checks.size === 0) return "There are no checks yet. The evaluator writes them after your first handover.";
+      const unknown = ids?.find((id) => !checks.has(id));
+      if (unknown) throw new Refusal(`There is no check ${unknown}. There are: ${[...checks.keys()].join(", ")}.`);
+      const chosen = [...checks.values()].filter(({ id }) => !ids?.length || ids.includes(id));
+      const results = await explained(tryChecks(shop, await checkpointWork(shop), chosen));
+      const problems = results.flatMap((result, index) =>
+        result.status === "passed"
+          ? []
+          : [
+              `${chosen[index]?.id} "${chosen[index]?.check.title}" ${resultText(result)}\n${stepsText(chosen[index]?.check ?? { steps: [] })}`,
+            ],
+      );
+      return `${results.length - problems.length} of ${results.length} passed.\n${bullets(problems)}`.trim();
+    },
+  });
+}
+
+function handOver(shop: Workshop, due: Due | undefined): Tool {
+  const { ledger } = shop.journal.history;
+  let failedStarts = 0;
+  return defineTool({
+    name: "hand_over",
+    description: "Give the workspace to QA. It is accepted once a clean copy installs and starts.",
+    input: z.strictObject({
+      summary: z.string().trim().min(1).describe("What you built or changed, how to get at it, and what is not done"),
+      assumptions: z.array(z.string()).default([]).describe("What you decided for the user"),
+      disputes: z.array(Dispute).default([]),
+    }),
+    async run(handover) {
+      if (!due) throw new Refusal("No handover is due now. Read your task again.");
+      const unknown = handover.disputes.find(({ about }) => !Object.values(lookUp(ledger, about)).some(Boolean));
+      if (unknown) throw new Refusal(`There is no check or finding ${unknown.about} to dispute.`);
+      const checkpoint = await checkpointWork(shop);
+      const objection = await due.objection?.(checkpoint);
+      if (objection) throw new Refusal(objection);
+      announce(shop, "installing a clean copy");
+      const failure = await whyNoStart(shop.copies, checkpoint);
+      if (failure && ++failedStarts < MOST_FAILED_STARTS) throw new Refusal(shop.say("failed-start", { log: failure }));
+      shop.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });
+      return failure ? "It still does not start, and this round is over. End your turn." : "Accepted. End your turn.";
+    },
+  });
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import { criteriaOf, reviseSpec, Spec, StoryDraft } from "../../domain/spec/spec.ts";
+import { bullets, specMarkdown } from "../../domain/views/documents.ts";
+import { atDesk } from "../ask-for-result.ts";
+import { currentSpec, type Workshop } from "../context.ts";
+
+const Revision = z.strictObject({
+  add: z.array(StoryDraft.omit({ source: true })).default([]),
+  drop: z.array(z.string()).default([]).describe("Ids of criteria that the notes cancel or contradict"),
+});
+
+/** The one way in which criteria change once building has begun: the planner carries out what the user said. */
+export function applyNotes(shop: Workshop, key: string): Promise<Spec> {
+  const { journal } = shop;
+  const { ledger, notes } = journal.history;
+  return journal.step(key, Spec, async () => {
+    const [spec, applied, upTo] = [currentSpec(shop), ledger.notesApplied, notes.length];
+    await atDesk(shop, {
+      role: "planner",
+      key,
+      system: shop.say("planner"),
+      task: shop.say("planner-notes", {
+        notes: bullets(notes.slice(applied).map(({ text }) => text)),
+        spec: specMarkdown(spec),
+      }),
+      tool: defineTool({
+        name: "revise_spec",
+        description: "Change the criteria as the notes ask. Two empty lists leave them as they are.",
+        input: Revision,
+        async run({ add, drop }) {
+          const unknown = drop.find((id) => !criteriaOf(spec).some((each) => each.id === id));
+          if (unknown) throw new Refusal(`There is no criterion ${unknown}.`);
+          const revised = reviseSpec(spec, `N${upTo}`, add, drop);
+          if (criteriaOf(revised).length === 0) throw new Refusal("At least one criterion must remain.");
+          journal.append({ type: "spec-written", spec: revised, notesApplied: upTo });
+          shop.publish("spec.md", specMarkdown(revised));
+          return "Recorded. End your turn.";
+        },
+      }),
+      isDone: () => ledger.notesApplied >= upTo,
+    });
+    return currentSpec(shop);
+  });
+}

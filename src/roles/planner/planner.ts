@@ -1,0 +1,68 @@
+import type { Planner } from "../../domain/ports/crew.ts";
+import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { withInherited } from "../../domain/spec/inherited-spec.ts";
+import { newCriteriaOf, numberSpec, Spec, SpecDraft } from "../../domain/spec/spec.ts";
+import { dollars } from "../../domain/state/spend.ts";
+import { Paused } from "../../domain/util/errors.ts";
+import { specMarkdown } from "../../domain/views/documents.ts";
+import { STACK_NAMES } from "../../workspace/stacks.ts";
+import { atDesk } from "../ask-for-result.ts";
+import { takeBaseline } from "../baseline.ts";
+import { currentSpec, type Workshop } from "../context.ts";
+import { applyNotes } from "./apply-notes.ts";
+import { coverBrief } from "./coverage.ts";
+import { letUserReview } from "./plan-review.ts";
+import { cutIntoSprints } from "./stages.ts";
+
+export function planner(shop: Workshop): Planner {
+  const { journal } = shop;
+  return {
+    plan: (key, brief) =>
+      journal.step(key, Spec, async () => {
+        const baseline = await takeBaseline(shop);
+        await writeSpec(shop, key, brief, baseline && (await shop.copies.codeOf(baseline)));
+        await coverBrief(shop, key, brief);
+        if (journal.history.settings.reviewPlan) letUserReview(shop);
+        shop.publish("spec.md", specMarkdown(currentSpec(shop)));
+        return currentSpec(shop);
+      }),
+    cutIntoSprints: (key) => cutIntoSprints(shop, key),
+    applyNotes: (key) => applyNotes(shop, key),
+  };
+}
+
+async function writeSpec(shop: Workshop, key: string, brief: string, code: string | undefined): Promise<void> {
+  const { ledger, settings } = shop.journal.history;
+  const values = { brief, budget: dollars(settings.budget) };
+  const task = code
+    ? shop.say("planner-change", { ...values, earlier: ledger.inherited ? specMarkdown(ledger.inherited) : "" })
+    : shop.say("planner-task", { ...values, stack: settings.stack, stacks: STACK_NAMES.join(", ") });
+  await atDesk(shop, {
+    role: "planner",
+    key,
+    code,
+    system: shop.say("planner"),
+    task,
+    tool: submitSpec(shop),
+    isDone: () => Boolean(ledger.spec),
+  });
+  if (!ledger.spec)
+    throw new Paused(
+      "The planner handed in no valid spec, so nothing was built. Resume to ask again, perhaps with a stronger --model.",
+    );
+}
+
+function submitSpec({ journal }: Workshop): Tool {
+  return defineTool({
+    name: "submit_spec",
+    description: "Hand in the whole spec. Text fields are Markdown.",
+    input: SpecDraft,
+    async run({ replaces = [], ...draft }) {
+      if (draft.stack !== undefined && !STACK_NAMES.includes(draft.stack))
+        throw new Refusal(`stack is one of ${STACK_NAMES.join(", ")}, or left out.`);
+      const spec = withInherited(numberSpec(draft), journal.history.ledger.inherited, replaces);
+      journal.append({ type: "spec-written", spec });
+      return `Accepted, with ${newCriteriaOf(spec).length} stories. End your turn.`;
+    },
+  });
+}

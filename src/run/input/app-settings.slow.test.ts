@@ -1,0 +1,166 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { bash, building, counterFiles, handOver, happyScenes, write } from "../../../test/support/counter.ts";
+import { createWorld, filesHolding, toolResults, writeFiles } from "../../../test/support/world.ts";
+import { call } from "../../demo/scenes.ts";
+import { Mask } from "../../domain/util/secrets.ts";
+
+// Signs people up by a mailed link, and keeps one private diary entry for each.
+const diary = (guardsEntries) => `import http.server, os, secrets, smtplib
+from email.message import EmailMessage
+from urllib.parse import parse_qs
+tokens, entries = {"saved-login-0123456789": "saved@example.com"}, []
+class Handler(http.server.BaseHTTPRequestHandler):
+    def reply(self, html, status=200, **headers):
+        self.send_response(status)
+        for name, value in {"Content_Type": "text/html", **headers}.items(): self.send_header(name.replace("_", "-"), value)
+        self.end_headers(); self.wfile.write(html.encode())
+    def user(self): return tokens.get(self.headers.get("Cookie", "").removeprefix("token="))
+    def do_GET(self):
+        if self.path.startswith("/confirm/"): return self.reply("", 303, Location="/", Set_Cookie="token=" + self.path[9:] + "; Path=/")
+        if not self.user(): return self.reply("<form method=post><input name=email aria-label=Email><button>Sign up</button></form>")
+        if self.path.startswith("/entries/"):
+            owner, text = entries[int(self.path[9:])]
+            return self.reply("<p>Not yours", 403) if ${guardsEntries} and owner != self.user() else self.reply("<p>" + text)
+        self.reply("<h1>" + self.user() + "</h1><form method=post><input name=entry aria-label=Entry><button>Save</button></form>")
+    def do_POST(self):
+        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        if "entry" in form:
+            entries.append((self.user(), form["entry"][0]))
+            return self.reply("", 303, Location="/entries/%d" % (len(entries) - 1))
+        token, mail = secrets.token_hex(40), EmailMessage()
+        tokens[token] = mail["To"] = form["email"][0]
+        mail["From"], mail["Subject"] = "diary@example.com", "Confirm your café diary"
+        mail.set_content("Bienvenue au café. See https://example.com/help, or open %s/confirm/%s." % (os.environ["WEB_URL"], token), cte="quoted-printable")
+        with smtplib.SMTP(os.environ["SMTP_HOST"], int(os.environ["SMTP_PORT"]), "localhost") as smtp: smtp.send_message(mail)
+        self.reply("<p>Check your mail")
+http.server.ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()`;
+
+const signUp = (to) => [
+  { do: "fill", target: "label=Email", value: to },
+  { do: "click", target: "role=button" },
+  { expect: "mail", to, subject: "café", contains: "Bienvenue" },
+  { do: "mail", to },
+  { expect: "text", target: "h1", equals: to },
+];
+
+async function diaryWorld(guardsEntries, files) {
+  const world = await createWorld();
+  writeFiles(world.dir, {
+    "whetstone-app.yaml": "services: { web: { start: python3 diary.py } }",
+    "diary.py": diary(guardsEntries),
+  });
+  writeFiles(
+    world.cwd,
+    Object.fromEntries(Object.entries(files).map(([name, value]) => [name, JSON.stringify(value)])),
+  );
+  return world;
+}
+
+test.each([
+  ["True", "passed"],
+  ["False", "Not yours"],
+])(
+  "two users sign up by mailed links, and a check proves that one cannot read the other's entry (guarded: %s)",
+  async (guards, outcome) => {
+    const steps = [
+      ...signUp("ann@example.com"),
+      { do: "fill", target: "label=Entry", value: "Dear diary" },
+      { do: "click", target: "role=button", proves: true },
+      { expect: "text", contains: "Dear diary" },
+      { do: "user", name: "second" },
+      ...signUp("bob@example.com"),
+      { do: "goto", path: "/entries/0" },
+      { expect: "text", equals: "Not yours" },
+    ];
+    const world = await diaryWorld(guards, { "private.json": { title: "private", steps } });
+    const { exitCode, stdout } = await world.cli(["check", "app", "private.json"]);
+    expect([exitCode, stdout]).toEqual([guards === "True" ? 0 : 1, expect.stringContaining(outcome)]);
+  },
+);
+
+test.each([
+  ["ann@example.com", { title: "sign up", steps: signUp("ann@example.com") }],
+  [
+    "saved@example.com",
+    { cookies: [{ name: "token", value: "saved-login-0123456789", domain: "127.0.0.1" }], origins: [] },
+  ],
+])("--login signs the first user in as %s, and no other", async (name, login) => {
+  const steps = [
+    { expect: "text", target: "h1", equals: name },
+    { do: "user", name: "second" },
+    { expect: "present", target: "label=Email" },
+  ];
+  const world = await diaryWorld("True", { "login.json": login, "who.json": { title: "who", steps } });
+  expect((await world.cli(["check", "app", "who.json", "--login", "login.json"])).stdout).toContain(
+    "1 of 1 check passed",
+  );
+});
+
+test("the app gets its secrets, and no request, log, transcript or checkpoint does", async () => {
+  const secret = "sk_live_4eC39HqLyjWD";
+  const files = counterFiles();
+  const leaky = `console.log("key", process.env.STRIPE, process.env.MODE, process.env.DATABASE_URL);
+    require("fs").writeFileSync("debug.txt", "key " + process.env.STRIPE); ${files["server.js"]}`;
+  const world = await createWorld([
+    building(
+      1,
+      write({ ...files, "server.js": leaky }),
+      call("app", { action: "start" }),
+      call("app", { action: "logs" }),
+      bash("cat debug.txt; env"),
+      handOver(),
+    ),
+    ...happyScenes,
+  ]);
+  writeFiles(world.cwd, {
+    "app.env": `\uFEFF# Payments\r\n  \r\nexport STRIPE="${secret}"\r\nMODE=production\r\nDATABASE_URL=postgres://me:hunter2hunter2@db/live\r\n`,
+  });
+  const { summary, history } = await world.build({ appEnv: join(world.cwd, "app.env") });
+  expect(summary.outcome).toBe("passed");
+  const [, , logs, shell] = toolResults(world.requestsOf("generator").at(-1));
+  expect([logs, shell]).toEqual([
+    expect.stringContaining("key [STRIPE] production undefined"),
+    expect.stringMatching(/^key \[STRIPE\]/),
+  ]);
+  expect(shell).not.toContain("STRIPE=");
+  expect([world.requests.filter(({ text }) => text.includes(secret)), filesHolding(world.store, secret)]).toEqual([
+    [],
+    [],
+  ]);
+  const git = { env: { GIT_DIR: join(world.runDir(), "checkpoints"), PATH: world.env.PATH }, extendEnv: false };
+  expect((await execa("git", ["show", `${history.lastSeen.checkpoint}:debug.txt`], git)).stdout).toBe("key [STRIPE]");
+  expect([
+    readFileSync(join(world.dir, "debug.txt"), "utf8"),
+    (await execa("git", ["log", "-p"], { cwd: world.dir, env: world.env, extendEnv: false })).stdout.includes(secret),
+  ]).toEqual([`key ${secret}`, false]);
+});
+
+test("secrets are masked however they are spelt, and ordinary settings are not", () => {
+  const ordinary = {
+    NAME: "Due Back",
+    SITE: "https://example.com",
+    DB_PASSWORD: "password",
+    TOKEN_TTL: "3600",
+    ANTHROPIC_MODEL: "claude-opus-5-6",
+  };
+  const mask = new Mask({
+    ...ordinary,
+    HOOK: "https://hooks.example.com/T0/ab",
+    PIN_KEY: "482148214821",
+    PASS: 'a"b+c/d',
+    REGION: "eu-west-1",
+  });
+  expect(mask.text(Object.values(ordinary).join())).toBe(Object.values(ordinary).join());
+  const said = {
+    n: 482148214821,
+    text: `482148214821 a"b+c/d ${encodeURIComponent('a"b+c/d')} https://hooks.example.com/T0/ab`,
+  };
+  expect(JSON.parse(mask.json(JSON.stringify(said)))).toEqual({
+    n: 482148214821,
+    text: "[PIN_KEY] [PASS] [PASS] [HOOK]",
+  });
+  expect(mask.forCode().text('eu-west-1 a"b+c/d')).toBe("eu-west-1 [PASS]");
+});

@@ -1,0 +1,142 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
+import { CleanCopies } from "../app/clean-copies.ts";
+import type { Postgres } from "../app/database/postgres.ts";
+import type { Clock } from "../domain/ports/clock.ts";
+import { type History, workspaceOf } from "../domain/state/history.ts";
+import { limitReached } from "../domain/state/limits.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Journal } from "../journal/journal.ts";
+import {
+  cacheFolder,
+  checkpointsFolder,
+  homesFolder,
+  promptsFolder,
+  scratchFolder,
+  snapshotFolder,
+  stackFolder,
+  transcriptsFolder,
+} from "../journal/run-folder.ts";
+import type { Workshop } from "../roles/context.ts";
+import { EXAMPLES, keptPrompts, render } from "../roles/prompts.ts";
+import { Checkpoints, type Keeping } from "../workspace/checkpoints.ts";
+import { builtInStack, type Stack } from "../workspace/stacks.ts";
+import { assetsFolder, listAssets } from "./input/assets.ts";
+import { type Machine, requireToolchain } from "./preflight/machine.ts";
+import type { Invocation } from "./store/store.ts";
+import { copiesOfTarget } from "./targets/target.ts";
+
+export interface Parts {
+  invocation: Invocation;
+  runDir: string;
+  journal: Journal;
+  machine: Machine;
+  gateway: Gateway;
+  postgres: Postgres;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
+export async function openCheckpoints(git: string, runDir: string, { history, mask }: Journal): Promise<Checkpoints> {
+  const open = (keeping?: Keeping): Promise<Checkpoints> =>
+    Checkpoints.open(git, checkpointsFolder(runDir), workspaceOf(history), keeping);
+  const base = history.start.repository?.base;
+  return open({ mask: mask.forCode(), base, pinned: base ? await (await open()).filesIn(base) : [] });
+}
+
+/** The brief's own choice outranks the setting. A repository is its own stack. */
+function stackOf({ start, settings, ledger }: History, runDir: string): Stack {
+  return start.repository ? [] : (builtInStack(ledger.spec?.stack ?? settings.stack) ?? [stackFolder(runDir)]);
+}
+
+export function instanceCount(setting: number | undefined): number {
+  return setting ?? Math.min(Math.max(availableParallelism(), 2), 6);
+}
+
+/** Lays out a run's folder and puts its parts together for the roles. */
+export async function openWorkshop({
+  invocation,
+  runDir,
+  journal,
+  machine,
+  gateway,
+  postgres,
+  clock,
+  signal,
+}: Parts): Promise<Workshop> {
+  const { start, settings } = journal.history;
+  const prompts = keptPrompts(promptsFolder(runDir));
+  const exchangeDir = join(runDir, "exchange");
+  const standing = {
+    ...(!settings.parts.designGuide && { "design-guide": "" }),
+    ...(!settings.parts.examples && { "scored-examples": "" }),
+    ...(start.repository
+      ? { conventions: start.repository.conventions, focus: start.repository.focus || "./" }
+      : { repository: "" }),
+    ...(Object.keys(machine.app.environment).length > 0
+      ? { names: Object.keys(machine.app.environment).join(", ") }
+      : { "app-env": "" }),
+    ...(settings.assets ? { assetList: listAssets(assetsFolder(runDir)) } : { assets: "" }),
+  };
+  const picturesDir = join(runDir, "pictures");
+  for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [workspaceOf(journal.history)])])
+    await mkdir(folder, { recursive: true });
+  const checkpoints = await openCheckpoints(machine.git, runDir, journal);
+  const appPass = gateway.admit("app", () => limitReached(journal.history, clock.now()));
+  const host = {
+    sandbox: machine.sandbox,
+    cache: cacheFolder(runDir),
+    environment: machine.app.environment,
+    model: appPass.environment,
+    postgres,
+    signal,
+  };
+  const [scratch, capacity] = [scratchFolder(runDir), instanceCount(settings.instances)];
+  const tools = async () => ({ git: machine.git, host });
+  const copies = start.target
+    ? copiesOfTarget(start.target, {
+        invocation: { env: invocation.env, cwd: start.cwd },
+        snapshot: snapshotFolder(runDir),
+        scratch,
+        capacity,
+        tools,
+      })
+    : new CleanCopies(host, checkpoints, scratch, capacity);
+  return {
+    journal,
+    gateway,
+    clock,
+    signal,
+    host,
+    appPass,
+    async requireStack() {
+      const { stack } = journal.history.ledger.spec ?? {};
+      if (stack && !start.repository) await requireToolchain(machine.sandbox, stack, invocation);
+    },
+    checkpoints,
+    exchangeDir,
+    picturesDir,
+    sandbox: machine.sandbox,
+    workspace: workspaceOf(journal.history),
+    stack: () => stackOf(journal.history, runDir),
+    homesDir: homesFolder(runDir),
+    liveDir: join(runDir, "live"),
+    transcriptsDir: transcriptsFolder(runDir),
+    copies,
+    planFile: join(runDir, "spec.yaml"),
+    publish(name, markdown) {
+      const file = join(exchangeDir, name);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, `${markdown}\n`);
+      return file;
+    },
+    examplesDir: join(promptsFolder(runDir), EXAMPLES),
+    say: (prompt, values) => render(prompts, prompt, { ...standing, ...values }),
+    browser() {
+      if (!machine.browser) throw new Error("This mode runs without a browser.");
+      return machine.browser;
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import { mkdtemp, realpath } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Postgres } from "../../app/database/postgres.ts";
+import type { Browser } from "../../browser/engine/chromium.ts";
+import type { AppSource } from "../../domain/ports/app.ts";
+import type { Settings } from "../../domain/settings/settings.ts";
+import type { Target } from "../../domain/settings/target.ts";
+import { AppFailure, NoStart } from "../../domain/util/errors.ts";
+import { remove } from "../../workspace/files.ts";
+import type { AppSettings } from "../input/app-settings.ts";
+import { instanceCount } from "../open-context.ts";
+import { requireGit } from "../preflight/git.ts";
+import { requireBrowser, requireSandbox } from "../preflight/machine.ts";
+import type { Invocation } from "../store/store.ts";
+import { copiesOfTarget, type TargetParts } from "./target.ts";
+
+export interface Probing extends Invocation {
+  settings: Settings;
+  app: AppSettings;
+  signal: AbortSignal;
+}
+
+export interface OpenTarget {
+  browser: Browser;
+  source: AppSource;
+  /** The caller first stops each instance that it launched. */
+  close(): Promise<void>;
+}
+
+/** Lends `work` a browser and someone's app. It needs no model, and leaves nothing behind. */
+export async function withTarget<Result>(
+  target: Target,
+  probing: Probing,
+  work: (browser: Browser, source: AppSource) => Promise<Result>,
+): Promise<Result> {
+  const { browser, source, close } = await openTarget(target, probing);
+  try {
+    return await work(browser, source);
+  } catch (error) {
+    throw explained(error, probing);
+  } finally {
+    await close();
+  }
+}
+
+/** Starts a browser, and installs a copy of the app as it now is. `cache` keeps downloads for the next copy. */
+export async function openTarget(target: Target, probing: Probing, cache?: string): Promise<OpenTarget> {
+  const { settings, app, signal } = probing;
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), "whetstone-")));
+  let postgres: Postgres | undefined;
+  const tools: TargetParts["tools"] = async () => {
+    const sandbox = await requireSandbox(probing, settings);
+    postgres ??= new Postgres(sandbox, scratch, probing.env.PATH);
+    return {
+      git: await requireGit(probing),
+      host: { sandbox, cache: cache ?? join(scratch, "cache"), environment: app.environment, postgres, signal },
+    };
+  };
+  const capacity = instanceCount(settings.instances);
+  const copies = copiesOfTarget(target, {
+    invocation: probing,
+    snapshot: join(scratch, "code"),
+    scratch,
+    capacity,
+    tools,
+  });
+  const [browser, source] = [requireBrowser(settings, app), copies.sourceOf("")];
+  const close = async (): Promise<void> => {
+    await (await browser.catch(() => undefined))?.close();
+    await postgres?.stop();
+    await remove(scratch);
+  };
+  try {
+    await Promise.allSettled([browser, source]);
+    return { browser: await browser, source: await source, close };
+  } catch (error) {
+    await close();
+    throw explained(error, probing);
+  }
+}
+
+export function explained(error: unknown, { app }: Pick<Probing, "app">): unknown {
+  return error instanceof AppFailure ? new NoStart(app.mask.text(error.message)) : error;
+}

@@ -1,0 +1,91 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { cp, mkdir, rename } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Copies } from "../../app/clean-copies.ts";
+import { install, placeIn } from "../../app/installation.ts";
+import { remoteApp } from "../../app/remote-app.ts";
+import type { AppHost } from "../../app/services.ts";
+import { copySite, staticSite } from "../../app/static-site.ts";
+import type { AppSource } from "../../domain/ports/app.ts";
+import { MANIFEST_FILE } from "../../domain/settings/manifest.ts";
+import { isUrl, type Target } from "../../domain/settings/target.ts";
+import { UsageError } from "../../domain/util/errors.ts";
+import { Checkpoints } from "../../workspace/checkpoints.ts";
+import { remove } from "../../workspace/files.ts";
+import { type Invocation, storeFolder } from "../store/store.ts";
+
+/** Checks what the user typed for URL|DIR, and gives it in full. */
+export function resolveTarget({ cwd }: Invocation, given: Target): Target {
+  if (isUrl(given)) {
+    if (!URL.canParse(given.location)) throw new UsageError(`${given.location} is not a valid URL.`);
+    if (new URL(given.location).password)
+      throw new UsageError("The URL holds a password, which would end up in logs. Remove it.");
+    return given;
+  }
+  const folder = resolve(cwd, given.location);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(
+      `${given.location} is not a folder. Give an app's folder, or a URL that starts with http:// or https://.`,
+    );
+  }
+  if (![MANIFEST_FILE, "index.html"].some((name) => existsSync(join(folder, name)))) {
+    throw new UsageError(
+      `${folder} has neither ${MANIFEST_FILE} nor index.html. Add a manifest, or start the app and give its URL.`,
+    );
+  }
+  if (given.reset)
+    throw new UsageError("--reset is for a URL. A folder runs from a copy, which has fresh data for each check.");
+  return { location: realpathSync(folder) };
+}
+
+/** Whether trying the target means running its commands, which takes git and the sandbox. */
+export function runsCommands(target: Target): boolean {
+  return !isUrl(target) && existsSync(join(target.location, MANIFEST_FILE));
+}
+
+export interface TargetParts {
+  invocation: Invocation;
+  /** Holds the copy of a folder. One that is already there is used, so that a resume tests the same code. */
+  snapshot: string;
+  scratch: string;
+  capacity: number;
+  tools(): Promise<{ git: string; host: AppHost }>;
+}
+
+/** Someone's app as QA sees it. A folder is only ever read, once. */
+export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
+  const { invocation, snapshot, scratch, capacity } = parts;
+  let source: Promise<AppSource> | undefined;
+
+  async function codeOf(): Promise<string> {
+    if (existsSync(snapshot)) return snapshot;
+    const draft = join(scratch, "snapshot");
+    await remove(draft);
+    await mkdir(draft, { recursive: true });
+    if (runsCommands(target)) {
+      // As in a build, ignored files stay behind: a .env could point the copy at real data.
+      const checkpoints = await Checkpoints.open((await parts.tools()).git, join(scratch, "git"), target.location);
+      await checkpoints.extract(await checkpoints.save(), draft);
+    } else if (!isUrl(target)) {
+      await copySite(target.location, draft, storeFolder(invocation));
+    }
+    await rename(draft, snapshot);
+    return snapshot;
+  }
+
+  async function open(): Promise<AppSource> {
+    if (isUrl(target)) return remoteApp(target, invocation);
+    const code = await codeOf();
+    if (!existsSync(join(code, MANIFEST_FILE))) return staticSite(code, capacity);
+    const folder = join(scratch, "installed");
+    await cp(code, placeIn(folder).code, { recursive: true, verbatimSymlinks: true });
+    return install((await parts.tools()).host, folder, capacity);
+  }
+
+  return {
+    codeOf,
+    sourceOf: () => (source ??= open()),
+    keepOnly: async () => {},
+    runTests: () => Promise.reject(new Error("Only a change has tests to run.")),
+  };
+}

@@ -1,0 +1,126 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import which from "which";
+import { createWorld, temporaryFolder, writeFiles } from "../../test/support/world.ts";
+import { install, placeIn } from "../app/installation.ts";
+import { openSandbox } from "../sandbox/sandbox.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import { writeTests } from "./delivered-files.ts";
+
+async function checkpointsOf(files) {
+  const folder = temporaryFolder();
+  writeFiles(folder, files);
+  const read = (name) => readFileSync(join(folder, name), "utf8");
+  return { folder, read, checkpoints: await Checkpoints.open(which.sync("git"), temporaryFolder(), folder) };
+}
+
+test("a checkpoint holds odd names and bytes as they are, and no dependencies, data or ignored files", async () => {
+  const kept = {
+    ".gitattributes": "* text eol=lf ident",
+    ".gitignore": "dist/",
+    ":odd 名\n.txt": "a\r\n$Id$",
+    "run.sh": "x",
+    "sub/.gitignore": "*.log",
+  };
+  const left = {
+    "dist/a.js": "",
+    "sub/x.log": "",
+    "web/node_modules/a/i.js": "",
+    "env/pyvenv.cfg": "",
+    ".data/app.db": "",
+  };
+  const { folder, checkpoints } = await checkpointsOf({ ...kept, ...left });
+  chmodSync(join(folder, "run.sh"), 0o755);
+  const id = await checkpoints.save();
+  expect(await checkpoints.filesIn(id)).toEqual(Object.keys(kept));
+  expect(await checkpoints.save()).toBe(id);
+
+  const copy = temporaryFolder();
+  await checkpoints.extract(id, copy);
+  expect([readFileSync(join(copy, ":odd 名\n.txt"), "utf8"), statSync(join(copy, "run.sh")).mode & 0o100]).toEqual([
+    "a\r\n$Id$",
+    0o100,
+  ]);
+});
+
+test("a restore first saves every file that it replaces, ignored ones included", async () => {
+  const { folder, read, checkpoints } = await checkpointsOf({ "config.json": "old", out: "a file then" });
+  const old = await checkpoints.save();
+  rmSync(join(folder, "out"));
+  writeFiles(folder, {
+    ".gitignore": "config.json\nout/\n.env",
+    "config.json": "mine",
+    "out/report.txt": "mine too",
+    ".env": "stays",
+  });
+
+  const replaced = await checkpoints.restore(old);
+  expect([read("config.json"), read("out"), read(".env")]).toEqual(["old", "a file then", "stays"]);
+  await checkpoints.restore(replaced);
+  expect([read("config.json"), read("out/report.txt")]).toEqual(["mine", "mine too"]);
+});
+
+test("a delivery replaces only its own tests", async () => {
+  const folder = temporaryFolder();
+  writeFiles(folder, { "e2e/theirs.js": "theirs" });
+  await writeTests(folder, async () => new Map([["tests/old.js", "old"]]));
+  writeFiles(folder, { "e2e-2/tests/mine.js": "mine" });
+  await writeTests(folder, async () => new Map([["tests/new.js", "new"]]));
+  const present = ["e2e/theirs.js", "e2e-2/tests/mine.js", "e2e-2/tests/new.js", "e2e-2/tests/old.js"].map((name) =>
+    existsSync(join(folder, name)),
+  );
+  expect(present).toEqual([true, true, true, false]);
+});
+
+test("services find each other, instances share no data, SQL only reads, and a reset brings back the seed", async () => {
+  const { root, env } = await createWorld();
+  const folder = join(root, "installed");
+  writeFiles(placeIn(folder).code, {
+    "whetstone-app.yaml": `services:
+  data-api:
+    dir: back
+    install: echo once >> installs
+    seed: python3 -c "import os,sqlite3; sqlite3.connect(os.environ['DATA_DIR']+'/app.db').executescript('create table t(n); insert into t values (0)')"
+    start: python3 api.py
+  web:
+    start: node web.js
+database: app.db`,
+    "back/api.py": `import http.server, os, sqlite3
+db = sqlite3.connect(os.environ["DATA_DIR"] + "/app.db", isolation_level=None)
+db.execute("pragma journal_mode=wal")
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        if self.path == "/add": db.execute("update t set n = n + 1")
+        self.send_response(200); self.end_headers(); self.wfile.write(open("installs", "rb").read())
+http.server.HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()`,
+    "web.js":
+      'require("http").createServer(async ({ url }, out) => out.end(await (await fetch(process.env.DATA_API_URL + url)).text())).listen(process.env.PORT)',
+  });
+  const sandbox = await openSandbox({ enabled: true, userEnvironment: env, secret: [] });
+  const source = await install(
+    { sandbox, cache: join(root, "cache"), environment: {}, signal: new AbortController().signal },
+    folder,
+    2,
+  );
+  const [one, other] = await Promise.all([source.launch(), source.launch()]);
+  onTestFinished(async () => void (await Promise.all([one.stop(), other.stop()])));
+  const count = async (app) => (await app.query("select n from t"))[0].n;
+
+  expect(await (await fetch(`${one.url}/add`)).text()).toBe("once\n");
+  expect([await count(one), await count(other)]).toEqual([1, 0]);
+  await expect(one.query("update t set n = 9")).rejects.toThrow("readonly");
+  await one.restart();
+  expect(await count(one)).toBe(1);
+  await one.reset();
+  expect(await count(one)).toBe(0);
+
+  // The next instances take over a stopped one's folder, once, and nothing that it wrote.
+  await fetch(`${one.url}/add`);
+  await Promise.all([one.stop(), one.stop()]);
+  const later = await Promise.all([source.launch(), source.launch()]);
+  onTestFinished(async () => void (await Promise.all(later.map((app) => app.stop()))));
+  await fetch(`${later[1].url}/add`);
+  expect(await Promise.all(later.map(count))).toEqual([0, 1]);
+  expect(readdirSync(folder).filter((name) => name.startsWith("instance-"))).toHaveLength(3);
+});
