@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
-import { type OwnMode, settingFor } from "./domain/ports/custom-mode.ts";
+import { type CustomMode, settingFor } from "./domain/ports/custom-mode.ts";
 import type { Settings as AllSettings } from "./domain/settings/settings.ts";
-import type { Event, Outcome } from "./domain/state/events.ts";
+import type { Event } from "./domain/state/events.ts";
+import type { Outcome } from "./domain/state/outcome.ts";
 import type { RunSummary } from "./domain/state/status.ts";
 import { messageOf, Paused, UsageError } from "./domain/util/errors.ts";
 import { modeNamed } from "./modes/registry.ts";
@@ -12,12 +13,13 @@ import { type RunOptions, resumeRun, startRun } from "./run/run.ts";
 import { readRun } from "./run/store/state.ts";
 import { findRun } from "./run/store/store.ts";
 
-export type { Crew, Ending } from "./domain/ports/crew.ts";
-export type { OwnJob as Job, OwnMode as Mode } from "./domain/ports/custom-mode.ts";
+export type { Crew } from "./domain/ports/crew.ts";
+export type { CustomJob as Job, CustomMode as Mode } from "./domain/ports/custom-mode.ts";
 export type { Review } from "./domain/qa/stopping.ts";
 export type { Spec } from "./domain/spec/spec.ts";
 export type { Stage } from "./domain/spec/stage.ts";
-export type { Event, EventOf, Outcome } from "./domain/state/events.ts";
+export type { Event, EventOf } from "./domain/state/events.ts";
+export type { Ending, Outcome } from "./domain/state/outcome.ts";
 export { Paused, UsageError } from "./domain/util/errors.ts";
 export { rounds } from "./modes/rounds.ts";
 
@@ -30,7 +32,7 @@ export interface Options {
   /** A YAML file of settings. */
   config?: string;
   /** A loop of your own, in place of the built-in one that `settings.mode` names. Give it to `resume` too. */
-  mode?: OwnMode;
+  mode?: CustomMode;
   /** Pauses the run. */
   signal?: AbortSignal;
   /** When the run must have stopped. It holds across resumes. */
@@ -99,14 +101,14 @@ function runOptions(options: BuildOptions): RunOptions {
   return {
     env,
     cwd: resolve(cwd),
-    ownMode: mode,
+    customMode: mode,
     until: until?.getTime(),
     signal: pause.signal,
     onEvent: (event) =>
       void listen(event).catch((error) => pause.abort(new Paused(`onEvent failed: ${messageOf(error)}`))),
     async onClose(state) {
       signal?.removeEventListener("abort", stop);
-      await (await import("./report/write-on-close.ts")).leaveReport(state, env);
+      await (await import("./report/write-on-close.ts")).writeReportOnClose(state, env);
     },
   };
 }

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { install, placeIn } from "../../dist/app/installation.js";
+import { foldersIn, install } from "../../dist/app/installation.js";
 import { launchBrowser } from "../../dist/browser/engine/chromium.js";
 import { replayAll } from "../../dist/checks/replay.js";
 import { Check } from "../../dist/domain/checks/check.js";
@@ -43,7 +43,7 @@ export async function manyChecks({ folder, executablePath, checks: many }) {
 
   function installed() {
     const own = join(folder, `copy-${++copies}`);
-    cpSync(APP, placeIn(own).code, { recursive: true });
+    cpSync(APP, foldersIn(own).code, { recursive: true });
     return install(host, own, WORKERS);
   }
 

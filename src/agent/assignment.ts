@@ -34,7 +34,7 @@ export interface Assignment {
 }
 
 /** What every conversation in a run shares. */
-export interface Studio {
+export interface AgentContext {
   journal: Journal;
   gateway: Gateway;
   sandbox: Sandbox;

@@ -1,6 +1,6 @@
 import { randomUUID, type UUID } from "node:crypto";
 import type { Journal } from "../journal/journal.ts";
-import type { Assignment, Studio } from "./assignment.ts";
+import type { AgentContext, Assignment } from "./assignment.ts";
 import { type Agent, type Launch, startAgent, type Turn } from "./claude/backend.ts";
 import { modelsOf } from "./recovery/fallback.ts";
 import { harnessHandoff } from "./recovery/handoff.ts";
@@ -13,7 +13,7 @@ const notesHeard = new WeakMap<Journal, Map<string, number>>();
 export class Conversation {
   /** The model of the latest turn. */
   lastModel = "";
-  readonly #studio: Studio;
+  readonly #context: AgentContext;
   readonly #work: Assignment;
   readonly #watchers: Omit<Launch, "options">;
   readonly #transcript: Transcript;
@@ -24,12 +24,12 @@ export class Conversation {
   /** The first message that an outage left unanswered. Each retry goes back to it, so that retries do not pile up. */
   #unanswered?: { id: UUID; heard: number };
 
-  constructor(studio: Studio, work: Assignment, watchers: Omit<Launch, "options">) {
-    const { journal } = studio;
-    this.#studio = studio;
+  constructor(context: AgentContext, work: Assignment, watchers: Omit<Launch, "options">) {
+    const { journal } = context;
+    this.#context = context;
     this.#work = work;
     this.#watchers = watchers;
-    this.#transcript = openTranscript(studio, work);
+    this.#transcript = openTranscript(context, work);
     this.#heard = notesHeard.get(journal) ?? new Map();
     notesHeard.set(journal, this.#heard);
     const known = journal.history.sessions.get(work.conversation);
@@ -43,7 +43,7 @@ export class Conversation {
   }
 
   get hasUnheardNotes(): boolean {
-    return this.#studio.journal.history.notes.length > (this.#heard.get(this.#session) ?? 0);
+    return this.#context.journal.history.notes.length > (this.#heard.get(this.#session) ?? 0);
   }
 
   /** Whether the role is on the fallback model when it is time to try the first again. */
@@ -58,12 +58,12 @@ export class Conversation {
 
   /** Says a text, and after it every note that this conversation has not had. */
   async say(text: string): Promise<Turn> {
-    if (this.needsOtherModel) await this.hangUp();
+    if (this.needsOtherModel) await this.stopAgent();
     this.#agent ??= await this.#start();
-    const { notes } = this.#studio.journal.history;
+    const { notes } = this.#context.journal.history;
     const news = notes.slice(this.#heard.get(this.#session) ?? 0).map((note) => `- ${note.text}`);
     const said =
-      news.length > 0 ? `${text}\n\n${this.#studio.say("steering", { notes: news.join("\n") })}`.trim() : text;
+      news.length > 0 ? `${text}\n\n${this.#context.say("steering", { notes: news.join("\n") })}`.trim() : text;
     const message = { id: randomUUID(), heard: notes.length };
     this.#heard.set(this.#session, notes.length);
     this.#transcript.said(said);
@@ -71,15 +71,15 @@ export class Conversation {
     const turn = await this.#agent.takeTurn(said, message.id);
     const isFruitless = turn.fault && turn.fault.kind !== "agent" && turn.replies === 0 && !turn.usedTools;
     this.#unanswered = isFruitless ? (this.#unanswered ?? message) : undefined;
-    if (turn.fault) await this.hangUp();
+    if (turn.fault) await this.stopAgent();
     return turn;
   }
 
   /** Leaves this session for a fresh one, and returns the words that open it. */
   async startAfresh(reason: string, written?: string): Promise<string> {
-    const { journal, say, publish } = this.#studio;
+    const { journal, say, publish } = this.#context;
     const { conversation, role, task } = this.#work;
-    await this.hangUp();
+    await this.stopAgent();
     const facts = await this.#work.handoff();
     const markdown = written ?? harnessHandoff(facts, journal.history.handoffs.get(conversation));
     publish(`handoffs/${conversation}.md`, markdown);
@@ -96,7 +96,7 @@ export class Conversation {
   }
 
   /** Ends the agent's process. The next `say` starts another. */
-  async hangUp(): Promise<void> {
+  async stopAgent(): Promise<void> {
     const agent = this.#agent;
     this.#agent = undefined;
     await agent?.stop();
@@ -109,7 +109,7 @@ export class Conversation {
       : { resume: this.#session, resumeSessionAt: this.#unanswered?.id };
     if (this.#unanswered) this.#heard.set(this.#session, this.#unanswered.heard);
     this.#isNew = false;
-    return startAgent(this.#studio, this.#work, {
+    return startAgent(this.#context, this.#work, {
       options: { model: this.lastModel, ...session },
       shouldInterrupt: this.#watchers.shouldInterrupt,
       onMessage: (message) => {
@@ -120,7 +120,7 @@ export class Conversation {
   }
 
   #model(): string {
-    return modelsOf(this.#studio.journal.history, this.#work.role, this.#studio.clock.now()).model;
+    return modelsOf(this.#context.journal.history, this.#work.role, this.#context.clock.now()).model;
   }
 
   #started() {

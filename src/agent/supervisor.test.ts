@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { DONE, FACTS, inOrder, occurrences, openStudio, TASK, times } from "../../test/support/agent.ts";
+import { DONE, FACTS, inOrder, occurrences, openAgentWorld, TASK, times } from "../../test/support/agent.ts";
 import { bash } from "../../test/support/counter.ts";
 import { toolResults, writeFiles } from "../../test/support/world.ts";
 import { call, sdkCall } from "../demo/scenes.ts";
@@ -13,7 +13,7 @@ const NUDGE = "keeps failing in the same way";
 const tool = (name, input, run) => defineTool({ name, description: name, input, run });
 
 test("the same failing command is nudged three times, and then the assignment ends", async () => {
-  const world = await openStudio(() =>
+  const world = await openAgentWorld(() =>
     sdkCall("Bash", { command: "date +%T.%N; exit 1", description: `Try ${world.requests.length}` }),
   );
   expect(await world.assign()).toBe("unfinished");
@@ -23,7 +23,7 @@ test("the same failing command is nudged three times, and then the assignment en
 });
 
 test("a nudge that helps lets the work go on, with the role's servers still running", async () => {
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(bash("sleep 600 >/dev/null 2>&1 & echo $! > pid"), (request) => {
       if (toolResults(request).includes("alive")) return DONE;
       if (JSON.stringify(request.body).includes(NUDGE)) return bash("kill -0 $(cat pid) && echo alive");
@@ -35,7 +35,7 @@ test("a nudge that helps lets the work go on, with the role's servers still runn
 });
 
 test("many similar calls that make progress get no nudge", async () => {
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(
       ...times(8, bash("echo x >> log")),
       ...times(8, bash('echo x >> log; echo "$((20 - $(wc -l < log))) tests failing"; exit 1')),
@@ -49,7 +49,7 @@ test("many similar calls that make progress get no nudge", async () => {
 });
 
 test("a role that asks or waits is told to decide and go on, a bounded number of times", async () => {
-  const world = await openStudio(() => ({ text: "Shall I use SQLite or Postgres?" }));
+  const world = await openAgentWorld(() => ({ text: "Shall I use SQLite or Postgres?" }));
   expect(await world.assign({ reminder: async () => "Decide, and hand it in." })).toBe("unfinished");
   expect(world.requests).toHaveLength(4);
   expect(occurrences(world.requests[3], "Decide, and hand it in.")).toBe(3);
@@ -66,7 +66,7 @@ test("a role that asks or waits is told to decide and go on, a bounded number of
 });
 
 test("a command that never ends is cut by time, and one that prints without end by size", async () => {
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(
       sdkCall("Bash", { command: "trap '' TERM; echo $$ > pid; sleep 9999", timeout: 3000 }),
       // The SDK reports the timeout as it sends SIGTERM, and SIGKILL follows later.
@@ -85,7 +85,7 @@ test("a command that never ends is cut by time, and one that prints without end 
 });
 
 test("a handoff replaces a lost transcript", async () => {
-  const world = await openStudio(inOrder(bash("true"), DONE));
+  const world = await openAgentWorld(inOrder(bash("true"), DONE));
   await world.assign({ key: "round-1", task: "The first round." });
   rmSync(world.agentHome, { recursive: true });
   expect(await world.assign({ key: "round-2" })).toBe("finished");
@@ -95,7 +95,7 @@ test("a handoff replaces a lost transcript", async () => {
 });
 
 test("an agent whose process dies is started again, and given its task again", async () => {
-  const world = await openStudio(inOrder(bash("kill -9 $PPID"), DONE));
+  const world = await openAgentWorld(inOrder(bash("kill -9 $PPID"), DONE));
   expect(await world.assign()).toBe("finished");
   expect(world.events("waiting")[0].reason).toContain("the agent failed");
   expect(world.requests.at(-1).text).toContain(TASK);
@@ -112,7 +112,7 @@ test("with HTTP_PROXY set, traffic to the gateway and the app stays direct", asy
   const proxy = await listen(createServer(refuse).on("connect", refuse));
   const app = await listen(createServer((_, response) => response.end("the app")));
   const names = ["HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"];
-  const world = await openStudio(inOrder(bash(`echo $http_proxy; curl -s ${app}`), DONE), {
+  const world = await openAgentWorld(inOrder(bash(`echo $http_proxy; curl -s ${app}`), DONE), {
     env: { ...Object.fromEntries(names.map((name) => [name, proxy])), NO_PROXY: "", no_proxy: "" },
   });
   expect(await world.assign()).toBe("finished");
@@ -126,7 +126,7 @@ test("a list that arrives as JSON text is parsed, then validated", async () => {
     taken.push(input);
     return "Taken.";
   });
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(call("take", { items: "[1, 2]", label: "[3]" }), call("take", { items: '["x"]', label: "" }), DONE),
   );
   expect(await world.assign({ tools: [take] })).toBe("finished");
@@ -136,7 +136,7 @@ test("a list that arrives as JSON text is parsed, then validated", async () => {
 
 test("tools that fail to connect are the harness's fault, and the model is never asked without them", async () => {
   const unlistable = tool("when", z.object({ at: z.date() }), async () => "Never.");
-  const world = await openStudio(() => DONE);
+  const world = await openAgentWorld(() => DONE);
   expect(await world.assign({ tools: [unlistable] })).toMatch(/^paused: The harness failed.*did not connect/);
   expect(world.requests).toEqual([]);
 });
@@ -147,7 +147,7 @@ test("a tool that breaks now and then is survived, and one that keeps breaking s
     return "Fine.";
   });
   const calls = [true, true, false, true, true, true].map((fail) => call("flaky", { fail }));
-  const world = await openStudio(inOrder(...calls, DONE));
+  const world = await openAgentWorld(inOrder(...calls, DONE));
   await expect(world.assign({ tools: [flaky] })).rejects.toThrow("The browser crashed.");
   expect(world.requests).toHaveLength(6);
   expect(toolResults(world.requests[1])[0]).toContain("says nothing about the app");
@@ -155,7 +155,7 @@ test("a tool that breaks now and then is survived, and one that keeps breaking s
 
 test("lone surrogates and U+2028 leave requests valid and the journal readable", async () => {
   const odd = "a\ud83d b\u2028c\udc00";
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(
       call("page", { title: odd }),
       bash("cat odd; exit 1"),

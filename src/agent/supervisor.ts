@@ -1,10 +1,10 @@
 import { Paused } from "../domain/util/errors.ts";
-import type { Assignment, Studio } from "./assignment.ts";
+import type { AgentContext, Assignment } from "./assignment.ts";
 import type { Turn } from "./claude/backend.ts";
 import { Conversation } from "./conversation.ts";
 import { ContextWatch } from "./recovery/context-limit.ts";
 import { modelsOf } from "./recovery/fallback.ts";
-import { Troubles } from "./recovery/fault-counts.ts";
+import { FaultCounts } from "./recovery/fault-counts.ts";
 import { type Fault, objectionToWait, sortFault } from "./recovery/faults.ts";
 import { Reminders } from "./recovery/reminders.ts";
 import { RepetitionWatch } from "./recovery/repetition.ts";
@@ -15,37 +15,38 @@ export type Conclusion = "finished" | "unfinished" | "out-of-money";
 type Next = { say: string } | { end: Conclusion };
 
 /** Sees one assignment through, across faults and resumes. Throws `Paused` when only the user can help. */
-export async function converse(studio: Studio, work: Assignment): Promise<Conclusion> {
+export async function supervise(context: AgentContext, work: Assignment): Promise<Conclusion> {
   const limit = work.limit();
   if (limit) throw new Paused(limit.message);
-  return new Supervisor(studio, work).run();
+  return new Supervisor(context, work).run();
 }
 
 /** Decides, after each of a role's turns, what it hears next. */
 class Supervisor {
-  readonly #studio: Studio;
+  readonly #context: AgentContext;
   readonly #work: Assignment;
   readonly #conversation: Conversation;
-  readonly #context: ContextWatch;
+  readonly #contextWatch: ContextWatch;
   readonly #reminders: Reminders;
   readonly #repetition = new RepetitionWatch();
-  readonly #troubles = new Troubles();
+  readonly #faultCounts = new FaultCounts();
   #hasWorked = false;
 
-  constructor(studio: Studio, work: Assignment) {
-    this.#studio = studio;
+  constructor(context: AgentContext, work: Assignment) {
+    this.#context = context;
     this.#work = work;
-    this.#reminders = new Reminders(studio, work);
-    this.#context = new ContextWatch(studio.journal.history.settings, work.role);
-    const equipped = { ...work, tools: [...work.tools, ...this.#context.tools] };
-    this.#conversation = new Conversation(studio, equipped, {
-      shouldInterrupt: (progress) => this.#context.isDue(progress) || (!this.#context.handoff && this.#hasNews()),
+    this.#reminders = new Reminders(context, work);
+    this.#contextWatch = new ContextWatch(context.journal.history.settings, work.role);
+    const equipped = { ...work, tools: [...work.tools, ...this.#contextWatch.tools] };
+    this.#conversation = new Conversation(context, equipped, {
+      shouldInterrupt: (progress) =>
+        this.#contextWatch.isDue(progress) || (!this.#contextWatch.handoff && this.#hasNews()),
       onMessage: (message) => this.#repetition.heard(message),
     });
   }
 
   async run(): Promise<Conclusion> {
-    const { journal } = this.#studio;
+    const { journal } = this.#context;
     const { key, role, task } = this.#work;
     const isResumed = !this.#conversation.isNew && (journal.history.attempts.get(key) ?? 0) > 1;
     let next: Next = isResumed ? this.#restate("resumed") : { say: task };
@@ -57,22 +58,22 @@ class Supervisor {
       }
       return next.end;
     } finally {
-      await this.#conversation.hangUp();
+      await this.#conversation.stopAgent();
     }
   }
 
   #hasNews(): boolean {
-    return this.#repetition.hasRut || this.#conversation.hasUnheardNotes || this.#conversation.needsOtherModel;
+    return this.#repetition.isRepeating || this.#conversation.hasUnheardNotes || this.#conversation.needsOtherModel;
   }
 
   async #after(turn: Turn): Promise<Next> {
-    const { journal, say } = this.#studio;
+    const { journal, say } = this.#context;
     const { role } = this.#work;
     this.#hasWorked ||= turn.replies > 0;
-    this.#troubles.replied(turn.replies);
-    const fault = this.#context.thrashIn(turn) ?? turn.fault;
+    this.#faultCounts.replied(turn.replies);
+    const fault = this.#contextWatch.thrashIn(turn) ?? turn.fault;
     if (fault) return this.#recover(fault, turn);
-    if (this.#context.handoff) return this.#startAfresh("its context was full");
+    if (this.#contextWatch.handoff) return this.#startAfresh("its context was full");
 
     if (!turn.interrupted) {
       const reminder = await this.#reminders.after(turn);
@@ -81,25 +82,29 @@ class Supervisor {
       if (!turn.compacted) return { say: reminder?.text ?? "" };
     }
     if (turn.compacted) return this.#restate("compacted");
-    if (this.#context.isDue(turn)) {
-      this.#context.handoff = {};
+    if (this.#contextWatch.isDue(turn)) {
+      this.#contextWatch.handoff = {};
       return { say: say("context-full") };
     }
-    const rut = this.#repetition.take();
-    if (!rut) return { say: this.#conversation.hasUnheardNotes ? "" : say("interrupted") };
-    journal.append({ type: "activity", role, text: `${rut.isHopeless ? "stopped" : "nudged"}: repeating ${rut.call}` });
-    return rut.isHopeless ? { end: "unfinished" } : { say: say("nudge", { call: rut.call }) };
+    const repeated = this.#repetition.take();
+    if (!repeated) return { say: this.#conversation.hasUnheardNotes ? "" : say("interrupted") };
+    journal.append({
+      type: "activity",
+      role,
+      text: `${repeated.isHopeless ? "stopped" : "nudged"}: repeating ${repeated.call}`,
+    });
+    return repeated.isHopeless ? { end: "unfinished" } : { say: say("nudge", { call: repeated.call }) };
   }
 
   async #recover(fault: Fault, turn: Turn): Promise<Next> {
     if (fault.kind === "reserve" && this.#hasWorked) return { end: "out-of-money" };
-    const { journal, clock, say } = this.#studio;
+    const { journal, clock, say } = this.#context;
     const { role } = this.#work;
     const { spare } = modelsOf(journal.history, role, clock.now());
     // A fallback may run out during a turn, and a fault of the fallback says nothing about the first model.
     const canFallBack = spare !== undefined && spare !== this.#conversation.lastModel;
     const remedy = sortFault(fault, {
-      ...this.#troubles.met(fault),
+      ...this.#faultCounts.met(fault),
       now: clock.now(),
       deadline: journal.history.deadline,
       everAnswered: journal.history.spend.rows.length > 0,
@@ -108,7 +113,7 @@ class Supervisor {
     const { reason } = remedy;
     if (!("at" in remedy)) {
       if (remedy.do === "pause") throw new Paused(reason);
-      this.#troubles.wasReset();
+      this.#faultCounts.wasReset();
       return this.#startAfresh(reason);
     }
     if (remedy.onFallback && spare) {
@@ -123,18 +128,18 @@ class Supervisor {
   /** After a crash or a compaction there is no knowing what the conversation kept, so it is told everything again. */
   #restate(prompt: string): Next {
     this.#conversation.forgetNotes();
-    return { say: this.#studio.say(prompt, { task: this.#work.task }) };
+    return { say: this.#context.say(prompt, { task: this.#work.task }) };
   }
 
   async #startAfresh(reason: string): Promise<Next> {
-    const written = this.#context.handoff?.written;
-    this.#context.handoff = undefined;
+    const written = this.#contextWatch.handoff?.written;
+    this.#contextWatch.handoff = undefined;
     return { say: await this.#conversation.startAfresh(reason, written) };
   }
 
   /** The wait is read from the journal, so one that a restart broke off goes on. */
   async #sitOutWait(): Promise<void> {
-    const { journal, clock, signal } = this.#studio;
+    const { journal, clock, signal } = this.#context;
     signal.throwIfAborted();
     const { waiting, deadline } = journal.history;
     if (!waiting || waiting.until <= clock.now()) return;

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { oneLine } from "../domain/util/text.ts";
 import { flatName } from "../domain/views/routes.ts";
 import { savePicture } from "../journal/pictures.ts";
-import type { Assignment, Studio } from "./assignment.ts";
+import type { AgentContext, Assignment } from "./assignment.ts";
 import { SERVER_NAME } from "./tool-server.ts";
 
 const Image = z.object({ type: z.literal("image"), source: z.object({ media_type: z.string(), data: z.string() }) });
@@ -18,7 +18,10 @@ export interface Transcript {
 }
 
 /** The harness's own record of a conversation. The SDK keeps another in the role's home, where the role can lose it. */
-export function openTranscript({ transcriptsDir, picturesDir, journal, clock }: Studio, work: Assignment): Transcript {
+export function openTranscript(
+  { transcriptsDir, picturesDir, journal, clock }: AgentContext,
+  work: Assignment,
+): Transcript {
   mkdirSync(transcriptsDir, { recursive: true });
   const file = join(transcriptsDir, `${flatName(work.conversation)}.jsonl`);
   const withPicturesAsFiles = (_key: string, value: unknown): unknown => {

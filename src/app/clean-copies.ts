@@ -4,7 +4,7 @@ import type { TestRun } from "../domain/qa/repository.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import { remove } from "../workspace/files.ts";
-import { type Installation, install, placeIn } from "./installation.ts";
+import { foldersIn, type Installation, install } from "./installation.ts";
 import type { AppHost } from "./services.ts";
 
 /** All that QA ever runs or reads. */
@@ -51,7 +51,7 @@ export class CleanCopies implements Copies {
     if (known) return known;
     const folder = this.#folderOf(checkpoint);
     await remove(folder);
-    await this.#checkpoints.extract(checkpoint, placeIn(folder).code);
+    await this.#checkpoints.extract(checkpoint, foldersIn(folder).code);
     const source = await install(this.#host, folder, this.#capacity);
     this.#installed.set(checkpoint, source);
     return source;

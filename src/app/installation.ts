@@ -5,14 +5,14 @@ import type { TestRun } from "../domain/qa/repository.ts";
 import { mirror, remove } from "../workspace/files.ts";
 import type { Database } from "./database/postgres.ts";
 import { launchInstance } from "./instance.ts";
-import { runOwnTests } from "./project-tests.ts";
-import { type AppHost, type Place, readManifest, Services } from "./services.ts";
+import { runProjectTests } from "./project-tests.ts";
+import { type AppFolders, type AppHost, readManifest, Services } from "./services.ts";
 
 export interface Installation extends AppSource {
   runTests(commands: string[]): Promise<TestRun>;
 }
 
-export function placeIn(folder: string): Place {
+export function foldersIn(folder: string): AppFolders {
   return { code: join(folder, "app"), data: join(folder, "data"), home: join(folder, "home") };
 }
 
@@ -21,10 +21,10 @@ export function placeIn(folder: string): Place {
  * puts back its code as well as its data, since many apps write beside their source.
  */
 export async function install(host: AppHost, folder: string, capacity: number): Promise<Installation> {
-  const manifest = await readManifest(placeIn(folder).code);
+  const manifest = await readManifest(foldersIn(folder).code);
   const newDatabase = async (): Promise<Database | undefined> =>
     manifest.postgres ? host.postgres.database() : undefined;
-  const template = { ...placeIn(folder), database: await newDatabase() };
+  const template = { ...foldersIn(folder), database: await newDatabase() };
   await template.database?.renew();
   const setup = await Services.create(host, manifest, template);
   try {
@@ -38,12 +38,12 @@ export async function install(host: AppHost, folder: string, capacity: number): 
   const spare: string[] = [];
   return {
     capacity,
-    runTests: (commands) => runOwnTests(host, manifest, template, commands),
+    runTests: (commands) => runProjectTests(host, manifest, template, commands),
     async launch() {
       const own = spare.pop() ?? (await mkdtemp(join(folder, "instance-")));
       let isWhole = false;
       let discarding: Promise<void> | undefined;
-      const place = { ...placeIn(own), origin: template.code, database: await newDatabase() };
+      const place = { ...foldersIn(own), origin: template.code, database: await newDatabase() };
       const copy = async (): Promise<void> => {
         isWhole = false;
         await Promise.all([

@@ -3,14 +3,14 @@ import { MANIFEST_FILE, type Manifest } from "../domain/settings/manifest.ts";
 import { querySqlite } from "./database/sqlite.ts";
 import { openMailbox } from "./fakes/mailbox.ts";
 import { openAppModel } from "./fakes/model.ts";
-import { type AppHost, type Place, Services } from "./services.ts";
+import { type AppFolders, type AppHost, Services } from "./services.ts";
 
 /** An app may save on its way out, as it could under any process manager. */
 const SHUTDOWN_GRACE_MS = 3000;
 
 export interface InstancePlan {
   manifest: Manifest;
-  place: Place;
+  place: AppFolders;
   /** Runs once, before the first start. */
   prepare(services: Services): Promise<void>;
   /** Puts back freshly seeded data, while nothing runs. */

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import type { App } from "../domain/ports/app.ts";
 import { remove } from "../workspace/files.ts";
 import { launchInstance } from "./instance.ts";
-import { type AppHost, type Place, readManifest, type Services } from "./services.ts";
+import { type AppFolders, type AppHost, readManifest, type Services } from "./services.ts";
 
 /** The app as it stands in the workspace, run for the generator. Its data lies outside the workspace. */
 export class LiveApp {
   readonly #host: AppHost;
-  readonly #place: Place;
+  readonly #place: AppFolders;
   readonly #seededMark: string;
   #app?: App;
 

@@ -6,15 +6,15 @@ import type { TestRun } from "../domain/qa/repository.ts";
 import type { Manifest } from "../domain/settings/manifest.ts";
 import { tail } from "../domain/util/text.ts";
 import { mirror, readInside, remove } from "../workspace/files.ts";
-import { type AppHost, type Place, Services } from "./services.ts";
+import { type AppFolders, type AppHost, Services } from "./services.ts";
 
 const LARGEST_REPORT_BYTES = 50_000_000;
 
 /** Runs a project's own test commands on a disposable copy of its installed code. */
-export async function runOwnTests(
+export async function runProjectTests(
   host: AppHost,
   manifest: Manifest,
-  installed: Place,
+  installed: AppFolders,
   commands: string[],
 ): Promise<TestRun> {
   const folder = await mkdtemp(join(installed.code, "../tests-"));

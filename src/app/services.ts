@@ -27,7 +27,7 @@ export interface AppHost {
 }
 
 /** The folders of one copy of the app. */
-export interface Place {
+export interface AppFolders {
   code: string;
   data: string;
   home: string;
@@ -68,11 +68,11 @@ export class Services {
   readonly urls: Record<string, string>;
   readonly #host: AppHost;
   readonly #manifest: Manifest;
-  readonly #place: Place;
+  readonly #place: AppFolders;
   readonly #ports: Map<string, number>;
   #running: { name: string; confined: Confined; log(): string }[] = [];
 
-  private constructor(host: AppHost, manifest: Manifest, place: Place, ports: Map<string, number>) {
+  private constructor(host: AppHost, manifest: Manifest, place: AppFolders, ports: Map<string, number>) {
     this.#host = host;
     this.#manifest = manifest;
     this.#place = place;
@@ -80,7 +80,7 @@ export class Services {
     this.urls = Object.fromEntries([...ports].map(([name, port]) => [name, `http://localhost:${port}`]));
   }
 
-  static async create(host: AppHost, manifest: Manifest, place: Place): Promise<Services> {
+  static async create(host: AppHost, manifest: Manifest, place: AppFolders): Promise<Services> {
     const ports = new Map<string, number>();
     for (const name of Object.keys(manifest.services)) ports.set(name, await holdPort());
     return new Services(host, manifest, place, ports);

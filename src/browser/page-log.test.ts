@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
 import { expect, test } from "vitest";
-import { Happenings } from "./page-log.ts";
+import { PageLog } from "./page-log.ts";
 
 test("of an outside host's failed pictures one is news, and every failed call or file of the app's own is", () => {
-  const [happenings, page] = [new Happenings([new URL("http://localhost:3000")]), new EventEmitter()];
-  happenings.watch(page);
+  const [pageLog, page] = [new PageLog([new URL("http://localhost:3000")]), new EventEmitter()];
+  pageLog.watch(page);
   const fail = (url, type) =>
     page.emit("requestfailed", {
       url: () => url,
@@ -18,7 +18,7 @@ test("of an outside host's failed pictures one is news, and every failed call or
     fail(`https://photos.example/api/${name}`, "fetch");
     fail(`http://localhost:3000/${name}`, "image");
   }
-  expect(happenings.news().map((line) => line.split(" ")[1])).toEqual([
+  expect(pageLog.news().map((line) => line.split(" ")[1])).toEqual([
     "https://photos.example/a",
     "https://photos.example/api/a",
     "/a",

@@ -13,7 +13,7 @@ interface Answer {
 }
 
 /** What the pages did that does not show in them: errors, failed requests, dialogs and downloads. */
-export class Happenings {
+export class PageLog {
   /** Uncaught exceptions, console errors and the app's 5xx answers. */
   readonly errors = new Set<string>();
   readonly blockedWrites: string[] = [];
@@ -97,7 +97,7 @@ export class Happenings {
     return rest > 0 ? [...lines, `and ${rest} more`] : lines;
   }
 
-  #keep(kind: keyof Happenings["latest"], text: string): void {
+  #keep(kind: keyof PageLog["latest"], text: string): void {
     this.latest[kind] = [...this.latest[kind].slice(1 - MAX_LATEST), clip(fold(text.slice(0, 2000)), 300)];
   }
 

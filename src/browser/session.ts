@@ -6,9 +6,9 @@ import type { Browser } from "./engine/chromium.ts";
 import { originFor, originsOf, resolvePath } from "./engine/origins.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
 import type { Voice } from "./injected/microphone.ts";
-import { Happenings } from "./page-log.ts";
+import { PageLog } from "./page-log.ts";
 import { CALM, framesOf, hang, hangMs, type Rest, stretched, watchActivity } from "./settle.ts";
-import { Values } from "./variables.ts";
+import { Variables } from "./variables.ts";
 
 interface User {
   context: BrowserContext;
@@ -26,12 +26,12 @@ const FIRST = "main";
 const LOAD_MS = 30_000;
 
 /** One visit to an app: its users, their tabs, and what the steps so far have left behind. Nothing opens until needed. */
-export class Session {
+export class BrowserSession {
   readonly app: App;
   readonly patienceMs: number;
   readonly mask: Mask | undefined;
-  readonly happenings: Happenings;
-  readonly values = new Values();
+  readonly pageLog: PageLog;
+  readonly values = new Variables();
   /** The answer to the last `api` step. */
   answer: { status: number; body: string } | undefined;
   /** When the last action began and ended. */
@@ -57,7 +57,7 @@ export class Session {
     this.#browser = browser;
     this.#seed = seed;
     this.#origins = originsOf(app, browser.allowOrigins);
-    this.happenings = new Happenings(this.#origins);
+    this.pageLog = new PageLog(this.#origins);
   }
 
   /** The current tab, if one is open. */
@@ -227,7 +227,7 @@ export class Session {
     context.on("page", (page) => {
       if (this.#isOpeningTab) return;
       this.#adopt(user, "popup", page);
-      this.happenings.note(`a new tab opened at ${page.url()}; it is named popup`);
+      this.pageLog.note(`a new tab opened at ${page.url()}; it is named popup`);
     });
     for (const script of this.#scripts) await context.addInitScript(script);
     return user;
@@ -236,13 +236,13 @@ export class Session {
   #onBlockedWrite(request: string): void {
     const url = URL.parse(request.split(" ")[1] ?? "");
     // A blocked call to someone's analytics says nothing about the app.
-    if (!url || originFor(url, this.#origins)) this.happenings.blockedWrites.push(request);
-    this.happenings.note(`blocked, as the app is read-only here: ${request}`);
+    if (!url || originFor(url, this.#origins)) this.pageLog.blockedWrites.push(request);
+    this.pageLog.note(`blocked, as the app is read-only here: ${request}`);
   }
 
   #adopt(user: User, name: string, page: Page): void {
     user.tabs.set(name, page);
-    this.happenings.watch(page);
+    this.pageLog.watch(page);
     this.#settlers.set(page, watchActivity(page));
     page.on("crash", () => this.#crashed.add(page));
     page.on("close", () => {

@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 const DAY_MS = 86_400_000;
 
 /** What `${name}` stands for in a step: `unique`, `today`, or a captured value, each with an optional `+N` or `-N`. */
-export class Values {
+export class Variables {
   skippedMs = 0;
   // Letters only, so that it passes for a name as well as for part of an address.
   readonly #known = new Map([["unique", String.fromCharCode(...Array.from({ length: 8 }, () => randomInt(97, 123)))]]);

@@ -1,13 +1,13 @@
 import { nearestTargets, outlineOf } from "../browser/capture/outline.ts";
 import { clip, LATE, Mismatch, StepFailure, within } from "../browser/failure.ts";
-import type { Session } from "../browser/session.ts";
+import type { BrowserSession } from "../browser/session.ts";
 import type { CheckResult } from "../domain/checks/check.ts";
 import { messageOf } from "../domain/util/errors.ts";
 
 export type Problem = NonNullable<CheckResult["problem"]>;
 
 /** Turns whatever a step threw into a cause and a message that a reader can act on. */
-export async function explain(session: Session, error: unknown, step: number): Promise<Problem> {
+export async function explain(session: BrowserSession, error: unknown, step: number): Promise<Problem> {
   let failure = error instanceof StepFailure ? error : fromPlaywright(error);
   if (failure.blame !== "app") await session.assertAlive().catch((fault) => (failure = fault));
   let { blame: cause, message } = failure;
@@ -24,18 +24,18 @@ export async function explain(session: Session, error: unknown, step: number): P
       if (outline.lines.length === 0) [cause, message] = ["app", `${message} The page is blank.`];
     }
   }
-  const [write] = session.happenings.blockedWrites;
+  const [write] = session.pageLog.blockedWrites;
   if (write && ["target", "expectation"].includes(cause)) {
     [cause, message] = ["blocked", `${write} was not sent: the app is read-only here. Then: ${message}`];
   }
-  const log = session.happenings.log();
+  const log = session.pageLog.log();
   return {
     cause,
     step,
     message: clip(message, 2500),
     ...(log.length > 0 && { log }),
     ...(failure instanceof Mismatch && { expected: clip(failure.expected, 1000), actual: clip(failure.actual, 1000) }),
-    ...session.happenings.latest,
+    ...session.pageLog.latest,
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Browser } from "../browser/engine/chromium.ts";
-import { Session } from "../browser/session.ts";
+import { BrowserSession } from "../browser/session.ts";
 import { CALM } from "../browser/settle.ts";
 import type { Step } from "../domain/checks/steps.ts";
 import type { App } from "../domain/ports/app.ts";
@@ -43,7 +43,7 @@ export function signedIn(browser: Browser, login: Login): Browser {
 
 /** The steps are the user's own, so they may write even to an app that is otherwise only read. */
 async function signIn(browser: Browser, app: App, steps: readonly Step[]): Promise<StorageState> {
-  const session = new Session(browser, { ...app, readOnly: false });
+  const session = new BrowserSession(browser, { ...app, readOnly: false });
   try {
     const problem = await perform(session, steps);
     if (problem) throw new UsageError(`Step ${problem.step} of the --login check failed: ${problem.message}`);

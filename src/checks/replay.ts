@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { shoot } from "../browser/capture/screenshot.ts";
+import { takeScreenshot } from "../browser/capture/screenshot.ts";
 import type { Browser } from "../browser/engine/chromium.ts";
 import { clip } from "../browser/failure.ts";
-import { Session } from "../browser/session.ts";
+import { BrowserSession } from "../browser/session.ts";
 import type { Check, CheckResult, Setups } from "../domain/checks/check.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import type { Problem } from "./explain.ts";
-import { type Move, movesOf, perform, whyVacuous } from "./perform.ts";
+import { type ActionGroup, actionGroupsOf, perform, whyVacuous } from "./perform.ts";
 
 export interface ReplayOptions {
   browser: Browser;
@@ -91,7 +91,7 @@ async function replayOnce(
   if (!setup) return failed({ cause: "check", step: 0, message: `No set-up is named "${check.use}".` });
 
   signal.throwIfAborted();
-  const session = new Session(browser, app, { patienceMs });
+  const session = new BrowserSession(browser, app, { patienceMs });
   const close = (): Promise<void> => session.close();
   signal.addEventListener("abort", close);
   try {
@@ -111,38 +111,43 @@ async function replayOnce(
   }
 }
 
-async function prove(session: Session, check: Check, isContent: boolean, picturesDir?: string): Promise<CheckResult> {
-  const moves = movesOf(check.steps);
-  const hasMark = moves.some(({ isMarked }) => isMarked);
-  const canServe = ({ action }: Move): boolean => action !== undefined && action.do !== "goto";
-  const onlyLooks = !hasMark && (isContent || !moves.some(canServe));
+async function prove(
+  session: BrowserSession,
+  check: Check,
+  isContent: boolean,
+  picturesDir?: string,
+): Promise<CheckResult> {
+  const groups = actionGroupsOf(check.steps);
+  const hasProving = groups.some(({ isProving }) => isProving);
+  const canServe = ({ action }: ActionGroup): boolean => action !== undefined && action.do !== "goto";
+  const onlyLooks = !hasProving && (isContent || !groups.some(canServe));
   const shots: { before?: Buffer | undefined; after?: Buffer | undefined } = {};
   const picture = async (): Promise<Buffer | undefined> => {
     if (!picturesDir || !session.current) return undefined;
-    const shot = shoot(session.current, session.mask, { type: "jpeg", quality: 70, caret: "initial" });
+    const shot = takeScreenshot(session.current, session.mask, { type: "jpeg", quality: 70, caret: "initial" });
     return (await shot.catch(() => undefined))?.image;
   };
   let isProved = false;
-  let idle: Move | undefined;
+  let idle: ActionGroup | undefined;
 
   const problem = await perform(session, check.steps, {
-    tests: (move) =>
-      hasMark ? move.isMarked : !onlyLooks && !isProved && canServe(move) && move.expectations.length > 0,
+    tests: (group) =>
+      hasProving ? group.isProving : !onlyLooks && !isProved && canServe(group) && group.expectations.length > 0,
     async onBefore() {
       if (!isProved) shots.before = await picture();
     },
-    async onTested(move, proves) {
+    async onTested(group, proves) {
       if (proves && !isProved) shots.after = await picture();
       if (proves) isProved = true;
-      else idle ??= move;
+      else idle ??= group;
     },
   });
   if (problem?.cause !== "app" && (problem || !shots.after)) shots.after = await picture();
   const pictures = picturesDir && (shots.before || shots.after) ? { pictures: await save(shots, picturesDir) } : {};
 
   if (problem) return { ...failed(problem), ...pictures };
-  const hasExpectation = moves.some(({ expectations }) => expectations.length > 0);
-  if (onlyLooks ? hasExpectation : isProved && !(hasMark && idle)) return { status: "passed", ...pictures };
+  const hasExpectation = groups.some(({ expectations }) => expectations.length > 0);
+  if (onlyLooks ? hasExpectation : isProved && !(hasProving && idle)) return { status: "passed", ...pictures };
   const message = idle ? whyVacuous(idle) : "No expectation comes directly after an action.";
   return { status: "vacuous", problem: { cause: "check", step: idle?.number ?? 1, message }, ...pictures };
 }

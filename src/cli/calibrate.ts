@@ -1,12 +1,13 @@
 import { dollars } from "../domain/state/spend.ts";
 import { UsageError } from "../domain/util/errors.ts";
 import { counted, oneLine } from "../domain/util/text.ts";
-import { type Calibration, calibrate } from "../lab/calibration/calibrate.ts";
+import { calibrate } from "../lab/calibration/calibrate.ts";
+import type { Calibration } from "../lab/calibration/calibration.ts";
 import { detectionOf } from "../lab/calibration/measures.ts";
 import { callsIn } from "../lab/calibration/outcomes.ts";
 import { comparisonSection, type Section, sectionsOf } from "../lab/calibration/tables.ts";
 import type { Trial } from "../lab/calibration/trials.ts";
-import { leaveReport } from "../report/write-on-close.ts";
+import { writeReportOnClose } from "../report/write-on-close.ts";
 import { loadSettings } from "../run/input/settings.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 import { aligned, colorsFor, plain, printJson, say } from "./output/terminal.ts";
@@ -38,7 +39,7 @@ export async function calibrateCommand(dataset: string, flags: CalibrateFlags): 
       },
       onTrial: (trial) => trial.setback?.kind !== "paused" && say(trialLine(trial)),
     },
-    { ...invocation(), signal: stopSignal(), onClose: leaveReport },
+    { ...invocation(), signal: stopSignal(), onClose: writeReportOnClose },
   );
   if (flags.json) printJson(calibration);
   else printCalibration(calibration);

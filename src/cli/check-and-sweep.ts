@@ -14,27 +14,27 @@ import { checksDigest, faultDigest, sweepDigest, type Visit } from "../report/su
 import type { Digest } from "../report/summary/digest.ts";
 import { readAppSettings } from "../run/input/app-settings.ts";
 import { loadSettings } from "../run/input/settings.ts";
-import { type Probing, withTarget } from "../run/targets/open-target.ts";
+import { type TargetOptions, withTarget } from "../run/targets/open-target.ts";
 import { resolveTarget } from "../run/targets/target.ts";
 import { remove } from "../workspace/files.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 import { writeReports } from "./output/report-files.ts";
 import { colorsFor, plain, printJson } from "./output/terminal.ts";
 
-async function probing(target: Target, flags: Flags): Promise<Probing> {
+async function probing(target: Target, flags: Flags): Promise<TargetOptions> {
   requireReportFiles(flags.out, [join(target.location, "index.html")]);
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
   return { ...invocation(), settings, app: await readAppSettings(settings, target), signal: stopSignal() };
 }
 
-const withoutSecrets = <Value>({ app }: Probing, value: Value): Value =>
+const withoutSecrets = <Value>({ app }: TargetOptions, value: Value): Value =>
   JSON.parse(app.mask.json(JSON.stringify(value)));
 
 const indented = (text: string): string => `    ${plain(text).replaceAll("\n", "\n    ")}`;
 
 /** Works on the app, writes the reports of whatever came of it, and sets the exit code. */
 async function probe<Found>(
-  { target, here, flags }: { target: Target; here: Probing; flags: Flags },
+  { target, here, flags }: { target: Target; here: TargetOptions; flags: Flags },
   work: (browser: Browser, source: AppSource) => Promise<Found>,
   digestOf: (visit: Visit, found: Found) => Digest,
 ): Promise<{ found: Found; reason: string }> {

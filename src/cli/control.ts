@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { counted } from "../domain/util/text.ts";
 import { followJournal } from "../journal/follow.ts";
-import { leaveReport } from "../report/write-on-close.ts";
+import { writeReportOnClose } from "../report/write-on-close.ts";
 import * as control from "../run/store/control.ts";
 import { type RunState, readRun } from "../run/store/state.ts";
 import { findRun } from "../run/store/store.ts";
@@ -36,7 +36,7 @@ export async function waive(criterion: string, reason: string, id: string | unde
 export async function restore(round: string, id: string | undefined, flags: Flags): Promise<void> {
   const { restore } = await import("../run/resume/restore.ts");
   const state = await restore(invocation(), await findRun(invocation(), id), round);
-  await leaveReport(state);
+  await writeReportOnClose(state);
   printRun(state, flags);
   console.error(
     `\nWhat the workspace held is kept. To bring it back: whetstone restore ${state.replaced.slice(0, 10)} ${state.summary.run}`,
@@ -56,7 +56,7 @@ export async function prune(flags: Flags): Promise<void> {
 }
 
 async function confirm({ runDir, summary }: RunState, text: string, { json }: Flags): Promise<void> {
-  if (summary.outcome !== "running") await leaveReport({ runDir });
+  if (summary.outcome !== "running") await writeReportOnClose({ runDir });
   if (json) printJson(summary);
   else
     console.log(summary.outcome === "running" ? text : `${text} It takes effect on: whetstone resume ${summary.run}`);

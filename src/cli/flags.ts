@@ -1,4 +1,4 @@
-import type { Outcome } from "../domain/state/events.ts";
+import type { Outcome } from "../domain/state/outcome.ts";
 import { Paused } from "../domain/util/errors.ts";
 import { withPathsFrom } from "../run/input/setting-paths.ts";
 import type { SettingsInput } from "../run/input/settings.ts";

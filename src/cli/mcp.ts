@@ -11,9 +11,9 @@ export async function mcp(location: string | undefined, flags: Flags, version: s
   const probing = { ...invocation(), settings, app: await readAppSettings(settings), signal };
   const transport = new StdioServerTransport();
   // The SDK's transport does not notice that its client has gone.
-  const hangUp = (): void => void transport.close();
-  process.stdin.once("end", hangUp).once("close", hangUp);
-  process.stdout.once("error", hangUp);
+  const stopAgent = (): void => void transport.close();
+  process.stdin.once("end", stopAgent).once("close", stopAgent);
+  process.stdout.once("error", stopAgent);
   if (process.stdin.isTTY) console.error("Waiting for an MCP client on standard input. Ctrl-C stops.");
   await serve(transport, probing, { location, reset: flags.reset, allowWrites: flags.allowWrites }, version);
   process.stdin.destroy();

@@ -92,7 +92,7 @@ async function attend(
   let id: string | undefined;
   let areReportsWritten = true;
   const report = async (state: RunState): Promise<void> => {
-    await (await import("../report/write-on-close.ts")).leaveReport(state);
+    await (await import("../report/write-on-close.ts")).writeReportOnClose(state);
     areReportsWritten = await writeReports(flags, async (file) =>
       (await import("../report/write.ts")).writeReport(state, file),
     );

@@ -11,7 +11,7 @@ import type { Dispatch } from "../lab/study/run-study.ts";
 import { type Given, planOf, readStudyFile, resized } from "../lab/study/study-file.ts";
 import type { FleetAddress } from "../lab/study/temporal/protocol.ts";
 import { withTemporal } from "../lab/study/temporal/temporal.ts";
-import { leaveReport } from "../report/write-on-close.ts";
+import { writeReportOnClose } from "../report/write-on-close.ts";
 import { loadSettings } from "../run/input/settings.ts";
 import { chooseWorkspace } from "../run/input/workspace-folder.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
@@ -38,7 +38,7 @@ function thisHost(flags: Flags): Host {
     ...invocation(),
     settings: { browser, sandbox, instances, stallTimeout },
     signal: stopSignal(),
-    onClose: leaveReport,
+    onClose: writeReportOnClose,
   };
 }
 
@@ -99,12 +99,12 @@ async function onFleet(plan: Plan, dir: string, flags: StudyFlags & FleetAddress
 }
 
 async function attend(plan: Plan, dir: string, flags: Flags, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
-  const { conductStudy } = await import("../lab/study/run-study.ts");
+  const { runStudy } = await import("../lab/study/run-study.ts");
   const { study, close } = await openStudy(invocation(), dir, plan);
   try {
     for (const line of [...planLines(plan, study.dir), "Ctrl-C pauses the study."]) say(line);
     const stopFollowing = followProgress(study);
-    const results = await conductStudy(study, dispatch, signal).finally(stopFollowing);
+    const results = await runStudy(study, dispatch, signal).finally(stopFollowing);
     printResults(results, flags);
     process.exitCode = results.outcome === "finished" ? 0 : EXIT_CODES.paused;
   } finally {

@@ -34,7 +34,7 @@ export class Actions {
         await control.stop(runDir);
         return {};
       case "resume":
-        await this.#resume(record.chronicle.history.start.id, action);
+        await this.#resume(record.detailed.history.start.id, action);
         return {};
       case "restore": {
         const { restore } = await import("../run/resume/restore.ts");
@@ -58,12 +58,12 @@ export class Actions {
   #changed({ runDir, summary }: RunState): ActionResult {
     if (summary.outcome !== "running")
       this.#reporting = this.#reporting.then(async () =>
-        (await import("../report/write-on-close.ts")).leaveReport({ runDir }, this.#invocation.env),
+        (await import("../report/write-on-close.ts")).writeReportOnClose({ runDir }, this.#invocation.env),
       );
     return {};
   }
 
-  #open({ runDir, chronicle: { history } }: RunRecord, round: number): Promise<RoundApp> {
+  #open({ runDir, detailed: { history } }: RunRecord, round: number): Promise<RoundApp> {
     const key = `${runDir} ${round}`;
     const invocation = { ...this.#invocation, signal: this.#closing.signal };
     const app =

@@ -21,7 +21,7 @@ import { createWorld, writeFiles } from "../../test/support/world.ts";
 import { call, nextTurn } from "../demo/scenes.ts";
 import { dollars } from "../domain/state/spend.ts";
 import { addressOf, reportLink } from "../domain/views/routes.ts";
-import { leaveReport } from "../report/write-on-close.ts";
+import { writeReportOnClose } from "../report/write-on-close.ts";
 import { stop } from "../run/store/control.ts";
 import { readRun } from "../run/store/state.ts";
 
@@ -222,7 +222,7 @@ test("what a brief, a model or an app says stays text, and fetches nothing", asy
     { brief: html },
   );
   writeFiles(runDir, { "transcripts/plan.jsonl": JSON.stringify({ at: 1, from: "model", content: markdown }) });
-  await leaveReport(readRun(runDir), env);
+  await writeReportOnClose(readRun(runDir), env);
 
   const page = await open(reportOf(runDir));
   for (const address of [

@@ -17,9 +17,9 @@ export const DETAILS: Readers = {
   finding: async (record, id) => record.finding(id),
   document: async (record, id) => record.document(id),
   transcript: async (record, id) => record.transcript(id),
-  async changes({ runDir, chronicle }, _id, env) {
+  async changes({ runDir, detailed }, _id, env) {
     const { changesByRound, checkpointsOf } = await code();
-    return changesByRound(await checkpointsOf(runDir, env), chronicle.history);
+    return changesByRound(await checkpointsOf(runDir, env), detailed.history);
   },
   async file({ runDir }, id, env) {
     if (!/^[\da-f]{40}$/.test(id)) return undefined;

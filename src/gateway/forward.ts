@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
-import type { Failure } from "../domain/ports/model-failure.ts";
+import type { ModelFailure } from "../domain/ports/model-failure.ts";
 import { messageOf } from "../domain/util/errors.ts";
 import { errorMessageIn, errorTypeOf, inKnownWords, readWholeReply, StreamReader } from "./anthropic/reply.ts";
 import type { Meter } from "./meter.ts";
-import type { Answer, Upstream } from "./upstream.ts";
+import type { Upstream, UpstreamResponse } from "./upstream.ts";
 
 export interface Forwarding {
   upstream: Upstream;
@@ -19,7 +19,7 @@ export interface Forwarding {
   cut: AbortController;
   now(): number;
   /** Called before the caller can act on the reply. */
-  onOutcome(failure: Failure | undefined): void;
+  onOutcome(failure: ModelFailure | undefined): void;
 }
 
 export function sendError(response: ServerResponse, status: number, message: string, retryAfter?: string): void {
@@ -31,7 +31,7 @@ export function sendError(response: ServerResponse, status: number, message: str
 /** Carries one request to the model and its reply back, metering it and cutting it off if it stalls. */
 export async function forward(job: Forwarding): Promise<void> {
   const { upstream, response, stall, cut } = job;
-  let stalled: Failure | undefined;
+  let stalled: ModelFailure | undefined;
   const watch = (ms: number): NodeJS.Timeout =>
     setTimeout(() => {
       stalled = { kind: "stall", message: `no content for ${ms / 1000} s` };
@@ -44,7 +44,7 @@ export async function forward(job: Forwarding): Promise<void> {
     if (hasContent) pingsOnly.refresh();
   };
 
-  let answer: Answer | undefined;
+  let answer: UpstreamResponse | undefined;
   try {
     answer = await upstream.send(job.path, { headers: job.headers, body: job.body, signal: cut.signal });
     const isStream = answer.statusCode === 200 && String(answer.headers["content-type"]).includes("event-stream");
@@ -66,7 +66,7 @@ export async function forward(job: Forwarding): Promise<void> {
 
 async function passStream(
   job: Forwarding,
-  answer: Answer,
+  answer: UpstreamResponse,
   meter: Meter,
   alive: (hasContent: boolean) => void,
 ): Promise<void> {
@@ -91,7 +91,10 @@ async function passStream(
   response.destroy();
 }
 
-async function passWhole({ upstream, response, meter, now, onOutcome }: Forwarding, answer: Answer): Promise<void> {
+async function passWhole(
+  { upstream, response, meter, now, onOutcome }: Forwarding,
+  answer: UpstreamResponse,
+): Promise<void> {
   const body = await answer.body.text();
   const status = answer.statusCode;
   if (status !== 200) {

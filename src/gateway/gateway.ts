@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { z } from "zod";
-import type { Failure, Limit } from "../domain/ports/model-failure.ts";
+import type { Limit, ModelFailure } from "../domain/ports/model-failure.ts";
 import { costOf, priceOf, type Usage } from "../domain/settings/prices.ts";
 import type { Settings } from "../domain/settings/settings.ts";
 import type { NewEvent, Spender } from "../domain/state/events.ts";
@@ -14,12 +14,12 @@ import { guessPromptTokens, Meter } from "./meter.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** One holder's way to the model. Its token works only on this gateway, and only until it is revoked. */
-export interface Pass {
+export interface GatewayClient {
   readonly environment: { ANTHROPIC_BASE_URL: string; ANTHROPIC_API_KEY: string };
   /** Replies that came whole. */
   replies: number;
   /** What went wrong with the latest request, if anything did. */
-  failure?: Failure;
+  failure?: ModelFailure;
   /** Requests that failed since the last whole reply. */
   failures: number;
   /** The size of the conversation at the last whole reply. */
@@ -32,7 +32,7 @@ export interface Gateway {
    * Both are asked before each request. `limit` says why it must be turned away. `hold` turns it away with no failure,
    * which ends an agent's turn between two of its steps.
    */
-  admit(role: Spender, limit: () => Limit | undefined, hold?: () => boolean): Pass;
+  admit(role: Spender, limit: () => Limit | undefined, hold?: () => boolean): GatewayClient;
   close(): Promise<void>;
 }
 
@@ -47,7 +47,7 @@ export interface GatewayOptions {
 
 interface Holder {
   role: Spender;
-  pass: Pass;
+  client: GatewayClient;
   limit(): Limit | undefined;
   hold?(): boolean;
   requests: Set<AbortController>;
@@ -78,7 +78,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     admit(role, limit, hold) {
       const token = `whetstone-${role}-${randomBytes(18).toString("hex")}`;
       const requests = new Set<AbortController>();
-      const pass: Pass = {
+      const client: GatewayClient = {
         environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token },
         replies: 0,
         failures: 0,
@@ -88,11 +88,11 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
           for (const request of requests) request.abort();
         },
       };
-      holders.set(token, { role, pass, limit, hold, requests, inFlight: new Set() });
-      return pass;
+      holders.set(token, { role, client, limit, hold, requests, inFlight: new Set() });
+      return client;
     },
     async close() {
-      for (const { pass } of holders.values()) pass.revoke();
+      for (const { client } of holders.values()) client.revoke();
       server.closeAllConnections();
       server.close();
       await Promise.all(underWay);
@@ -103,7 +103,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 async function handle(
   request: IncomingMessage,
   response: ServerResponse,
-  { role, pass, limit, hold, requests, inFlight }: Holder,
+  { role, client, limit, hold, requests, inFlight }: Holder,
   options: GatewayOptions,
 ): Promise<void> {
   // Any other endpoint, such as batches, would spend money that the meter cannot see.
@@ -124,7 +124,7 @@ async function handle(
     if (!isFree && hold?.()) return sendError(response, 402, "The harness has ended this turn.");
     const refusal = isFree ? undefined : limit();
     if (refusal) {
-      pass.failure = refusal;
+      client.failure = refusal;
       return sendError(response, 402, refusal.message);
     }
     const seconds = options.settings.stallTimeout;
@@ -139,7 +139,7 @@ async function handle(
       stall: { silentMs: (seconds ?? 240) * 1000, pingsMs: (seconds ?? 540) * 1000 },
       cut,
       now: options.now,
-      onOutcome: (failure) => meter && noteOutcome(pass, failure, meter),
+      onOutcome: (failure) => meter && noteOutcome(client, failure, meter),
     }).finally(() => inFlight.delete(flight));
     inFlight.add(flight);
     await flight;
@@ -156,12 +156,12 @@ function modelIn(body: Buffer[], role: Spender): string | undefined {
   return first ?? parseJson(Buffer.concat(body).toString(), MessagesRequest)?.model;
 }
 
-function noteOutcome(pass: Pass, failure: Failure | undefined, meter: Meter): void {
-  pass.failure = failure;
-  pass.failures = failure ? pass.failures + 1 : 0;
+function noteOutcome(client: GatewayClient, failure: ModelFailure | undefined, meter: Meter): void {
+  client.failure = failure;
+  client.failures = failure ? client.failures + 1 : 0;
   if (failure) return;
-  pass.replies += 1;
-  pass.contextTokens = meter.contextTokens;
+  client.replies += 1;
+  client.contextTokens = meter.contextTokens;
 }
 
 function meterFor(role: Spender, model: string, body: Buffer[], { settings, record, onFault }: GatewayOptions): Meter {

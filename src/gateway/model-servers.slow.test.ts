@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { request as forward } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { asksForSummary, DONE, inOrder, openStudio, times } from "../../test/support/agent.ts";
+import { asksForSummary, DONE, inOrder, openAgentWorld, times } from "../../test/support/agent.ts";
 import { bash, soloing } from "../../test/support/counter.ts";
 import { listen } from "../../test/support/gateway.ts";
 import { privateAuthority, tunnellingProxy } from "../../test/support/tls-and-proxy.ts";
@@ -52,7 +52,7 @@ const BLIND = "image input is not supported - hint: if this is unexpected, you m
 
 test("a full context in another server's words is compacted, and the work goes on", async () => {
   const working = inOrder(...times(3, bash("true")), (_, response) => reject(response, 400, FULL), DONE);
-  const world = await openStudio((request, response) =>
+  const world = await openAgentWorld((request, response) =>
     asksForSummary(request) ? { text: "<summary>Three commands.</summary>" } : working(request, response),
   );
   expect(await world.assign()).toBe("finished");
@@ -66,7 +66,7 @@ test.each([
   [500, "tools param requires --jinja flag", "chat template", 1],
   [404, "File Not Found", "ends before /v1", 2],
 ])("%i %s pauses soon, with what to do", async (status, message, advice, mostRequests) => {
-  const world = await openStudio((_, response) => reject(response, status, message));
+  const world = await openAgentWorld((_, response) => reject(response, status, message));
   expect(await world.assign()).toMatch(new RegExp(`^paused: .*${advice}`));
   expect(world.requests.length).toBeLessThanOrEqual(mostRequests);
 });
@@ -74,6 +74,6 @@ test.each([
 test("outputLimit is what each request asks for, and a server that wants less says so", async () => {
   const strict = ({ body }, response) =>
     body.max_tokens > 4096 ? reject(response, 400, `max_tokens is too large: ${body.max_tokens}`) : DONE;
-  expect(await (await openStudio(strict)).assign()).toMatch(/^paused: .*Set outputLimit/);
-  expect(await (await openStudio(strict, { settings: { outputLimit: 4096 } })).assign()).toBe("finished");
+  expect(await (await openAgentWorld(strict)).assign()).toMatch(/^paused: .*Set outputLimit/);
+  expect(await (await openAgentWorld(strict, { settings: { outputLimit: 4096 } })).assign()).toBe("finished");
 });

@@ -7,12 +7,15 @@ import { messageOf, UsageError } from "../domain/util/errors.ts";
 
 /** The model service. This is the only object that holds the user's key. */
 export interface Upstream {
-  send(path: string, init: { headers: IncomingHttpHeaders; body: Buffer[]; signal: AbortSignal }): Promise<Answer>;
+  send(
+    path: string,
+    init: { headers: IncomingHttpHeaders; body: Buffer[]; signal: AbortSignal },
+  ): Promise<UpstreamResponse>;
   /** Removes the key from a text, such as an error that quotes it. */
   redact(text: string): string;
   close(): Promise<void>;
 }
-export type Answer = Dispatcher.ResponseData;
+export type UpstreamResponse = Dispatcher.ResponseData;
 
 const FORWARDED =
   /^(accept|content-type|user-agent|anthropic-(beta|version)|x-(app|claude-.*|stainless-.*|whetstone-role))$/;

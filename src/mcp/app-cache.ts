@@ -2,28 +2,28 @@ import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Target } from "../domain/settings/target.ts";
-import { type OpenTarget, openTarget, type Probing } from "../run/targets/open-target.ts";
+import { type OpenTarget, openTarget, type TargetOptions } from "../run/targets/open-target.ts";
 import { remove } from "../workspace/files.ts";
-import { versionOf } from "./app-fingerprint.ts";
+import { fingerprintOfApp } from "./app-fingerprint.ts";
 import { Tab } from "./tab.ts";
 
-export interface OnStand extends OpenTarget {
+export interface CachedApp extends OpenTarget {
   tab: Tab;
 }
 
 /** Holds the app under test between calls, and replaces the copy when the client has edited the original. */
-export class Stand {
-  readonly #probing: Omit<Probing, "signal">;
+export class AppCache {
+  readonly #probing: Omit<TargetOptions, "signal">;
   readonly #folder = realpathSync(mkdtempSync(join(tmpdir(), "whetstone-mcp-")));
-  #held?: OnStand & { target: Target; version: string; stop: AbortController };
+  #held?: CachedApp & { target: Target; version: string; stop: AbortController };
   #news?: string;
 
-  constructor(probing: Omit<Probing, "signal">) {
+  constructor(probing: Omit<TargetOptions, "signal">) {
     this.#probing = probing;
   }
 
   /** Lends `work` the app as it now is. A cancelled call leaves nothing half done: the next starts from a new copy. */
-  async with<Result>(target: Target, signal: AbortSignal, work: (held: OnStand) => Promise<Result>): Promise<Result> {
+  async with<Result>(target: Target, signal: AbortSignal, work: (held: CachedApp) => Promise<Result>): Promise<Result> {
     const version = await this.#versionOf(target);
     if (this.#held?.target.location !== target.location) await this.#clear();
     else if (this.#held.version !== version) await this.#clear("The app's files changed");
@@ -70,7 +70,7 @@ export class Stand {
   }
 
   #versionOf(target: Target): Promise<string> {
-    return versionOf(target, this.#probing, join(this.#folder, "git"));
+    return fingerprintOfApp(target, this.#probing, join(this.#folder, "git"));
   }
 
   async #clear(cause?: string): Promise<void> {

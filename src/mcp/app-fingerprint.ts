@@ -10,7 +10,7 @@ import { Checkpoints } from "../workspace/checkpoints.ts";
 import { isDependencyFolder } from "../workspace/files.ts";
 
 /** A text that changes whenever a new copy of the app would differ from the last. `store` is a folder to work in. */
-export async function versionOf(target: Target, invocation: Invocation, store: string): Promise<string> {
+export async function fingerprintOfApp(target: Target, invocation: Invocation, store: string): Promise<string> {
   if (isUrl(target)) return "";
   // What a dev server logs or stores beside the code is ignored by git, and so is no edit.
   if (runsCommands(target))

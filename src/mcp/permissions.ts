@@ -15,7 +15,7 @@ export type Permission = Partial<Target>;
  * The apps and files that a client may name. On the command line the user chooses these. Here a model does, and a page
  * that it has read may be steering it, so whatever is wider than the project takes the user's own word.
  */
-export class Reach {
+export class Permissions {
   readonly #invocation: Invocation;
   readonly #allowWrites?: boolean;
   readonly #origins: URL[];

@@ -5,9 +5,9 @@ import pLimit from "p-limit";
 import { describe, malformed, parseInput, toResult } from "../agent/tool-server.ts";
 import type { ToolReply } from "../domain/ports/tool.ts";
 import { messageOf } from "../domain/util/errors.ts";
-import { explained, type Probing } from "../run/targets/open-target.ts";
-import { Stand } from "./app-cache.ts";
-import { type Permission, Reach } from "./permissions.ts";
+import { explained, type TargetOptions } from "../run/targets/open-target.ts";
+import { AppCache } from "./app-cache.ts";
+import { type Permission, Permissions } from "./permissions.ts";
 import { type McpTool, mcpTools } from "./tools.ts";
 
 const INSTRUCTIONS = `Tests a web app in a real browser. Read guide once. Try a feature with browser, keep the steps \
@@ -18,16 +18,16 @@ const HEARTBEAT_MS = 2000;
 /** Serves the tools until the transport closes or `probing.signal` aborts, and then ends all that they started. */
 export async function serve(
   transport: Transport,
-  probing: Probing,
+  probing: TargetOptions,
   permission: Permission,
   version: string,
 ): Promise<void> {
-  const reach = new Reach(probing, permission, probing.settings);
-  const stand = new Stand(probing);
+  const permissions = new Permissions(probing, permission, probing.settings);
+  const cache = new AppCache(probing);
   // The calls share one app.
   const inTurn = pLimit(1);
   try {
-    const tools = mcpTools({ ...probing, reach, stand });
+    const tools = mcpTools({ ...probing, permissions, cache });
     const { server } = new McpServer(
       { name: "whetstone", version },
       { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -58,7 +58,7 @@ export async function serve(
     probing.signal.addEventListener("abort", () => void server.close());
     await closed;
   } finally {
-    await inTurn(() => stand.close());
+    await inTurn(() => cache.close());
   }
 }
 
@@ -67,7 +67,7 @@ async function call(
   tool: McpTool,
   input: Record<string, unknown>,
   signal: AbortSignal,
-  probing: Probing,
+  probing: TargetOptions,
 ): Promise<ToolReply> {
   try {
     signal.throwIfAborted();

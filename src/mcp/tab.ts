@@ -5,7 +5,7 @@ import type { App } from "../domain/ports/app.ts";
 import type { ToolReply } from "../domain/ports/tool.ts";
 import type { OpenTarget } from "../run/targets/open-target.ts";
 
-export type Trail = Omit<Check, "title">;
+export type RecordedSteps = Omit<Check, "title">;
 
 /** The client's own visit to an app, which stays open between calls and remembers the steps that passed. */
 export class Tab {
@@ -15,7 +15,7 @@ export class Tab {
   #setups: Setups = {};
   #passed: Step[] = [];
   /** The steps since the page was last fresh. */
-  trail: Trail = { steps: [] };
+  recorded: RecordedSteps = { steps: [] };
 
   constructor({ browser, source }: OpenTarget) {
     this.#browsing = browserTools({
@@ -34,11 +34,11 @@ export class Tab {
     this.#setups = setups;
     this.#passed = [];
     const reply = await this.#browsing.tools[0]?.run(call);
-    if (call.fresh) this.trail = { steps: [] };
-    const { use, steps } = this.trail;
+    if (call.fresh) this.recorded = { steps: [] };
+    const { use, steps } = this.recorded;
     const setup = call.use === undefined ? [] : (setups[call.use] ?? []);
     // A check names only the set-up that it starts with.
-    this.trail =
+    this.recorded =
       use === undefined && steps.length === 0
         ? { use: call.use, steps: this.#passed }
         : { use, steps: [...steps, ...setup, ...this.#passed] };

@@ -11,18 +11,18 @@ import { caveatFor, isReadOnly, type Target } from "../domain/settings/target.ts
 import { resultText } from "../domain/views/documents.ts";
 import { shownBody, shownSteps } from "../roles/evaluator/tools/context.ts";
 import { loadPrompts, render } from "../roles/prompts.ts";
-import type { Probing } from "../run/targets/open-target.ts";
+import type { TargetOptions } from "../run/targets/open-target.ts";
 import { sweep } from "../sweep/sweep.ts";
-import type { Stand } from "./app-cache.ts";
-import type { Reach } from "./permissions.ts";
+import type { AppCache } from "./app-cache.ts";
+import type { Permissions } from "./permissions.ts";
 
 export interface McpTool<Input extends z.ZodType = z.ZodType> extends Omit<Tool<Input>, "run"> {
   run(input: z.output<Input>, signal: AbortSignal): Promise<ToolReply | string>;
 }
 
-export interface Serving extends Omit<Probing, "signal"> {
-  reach: Reach;
-  stand: Stand;
+export interface Serving extends Omit<TargetOptions, "signal"> {
+  permissions: Permissions;
+  cache: AppCache;
 }
 
 /** Many clients give up on a call after a minute. */
@@ -37,7 +37,7 @@ const app = z
 export function mcpTools(serving: Serving): McpTool[] {
   const tools: McpTool[] = [browser(serving), saveCheck(serving), check(serving), sweeping(serving)];
   const withoutApp = (schema: z.ZodType): z.ZodType => (schema as z.ZodObject).omit({ app: true });
-  const offered = serving.reach.only
+  const offered = serving.permissions.only
     ? tools.map((tool) => ({ ...tool, input: withoutApp(tool.input), shown: withoutApp(tool.shown ?? tool.input) }))
     : tools;
   return [...offered, guide(serving)];
@@ -45,7 +45,7 @@ export function mcpTools(serving: Serving): McpTool[] {
 
 const define = <Input extends z.ZodType>(tool: McpTool<Input>): McpTool => tool as McpTool;
 
-function browser({ reach, stand }: Serving): McpTool {
+function browser({ permissions, cache }: Serving): McpTool {
   return define({
     name: "browser",
     description: `Use the app in a real browser. Performs the steps in order, stops at the first that fails, and \
@@ -56,17 +56,17 @@ open between calls, and a folder is reloaded when you edit it. Send many steps i
     input: BrowserCall.extend({ app }),
     shown: ShownBrowserCall.extend({ app }),
     async run({ app, ...call }, signal) {
-      const target = reach.target(app);
-      const setups = await setupsFor([call], reach.checksFolder(target));
-      const reply = await stand.with(target, signal, ({ tab }) => tab.use(call, setups));
+      const target = permissions.target(app);
+      const setups = await setupsFor([call], permissions.checksFolder(target));
+      const reply = await cache.with(target, signal, ({ tab }) => tab.use(call, setups));
       const isBlocked = isReadOnly(target) && reply.text.includes("read-only here");
       const remedy = isBlocked && "The user can permit writes by starting this server with --allow-writes.";
-      return { ...reply, text: [stand.takeNews(), reply.text, remedy].filter(Boolean).join("\n") };
+      return { ...reply, text: [cache.takeNews(), reply.text, remedy].filter(Boolean).join("\n") };
     },
   });
 }
 
-function saveCheck({ reach, stand, app: { mask } }: Serving): McpTool {
+function saveCheck({ permissions, cache, app: { mask } }: Serving): McpTool {
   const fields = {
     title: Check.shape.title.describe("What a user can do, as a sentence"),
     folder: z.string().min(1).optional().describe("By default e2e/checks"),
@@ -81,10 +81,10 @@ it passes: an expectation must be false before the action marked "proves":true, 
     input: z.strictObject({ ...fields, use: Check.shape.use, steps: Check.shape.steps.optional() }),
     shown: z.object({ ...fields, use: Check.shape.use, steps: shownSteps.optional() }),
     async run({ app, title, use, steps, replace, folder: given }, signal) {
-      const target = reach.target(app);
-      const folder = reach.path(given ?? reach.checksFolder(target));
-      const [[name, yaml] = ["", ""]] = await stand.with(target, signal, async ({ browser, source, tab }) => {
-        const check = { title, use: use ?? (steps ? undefined : tab.trail.use), steps: steps ?? tab.trail.steps };
+      const target = permissions.target(app);
+      const folder = permissions.path(given ?? permissions.checksFolder(target));
+      const [[name, yaml] = ["", ""]] = await cache.with(target, signal, async ({ browser, source, tab }) => {
+        const check = { title, use: use ?? (steps ? undefined : tab.recorded.use), steps: steps ?? tab.recorded.steps };
         if (check.steps.length === 0)
           throw new Refusal("No step has passed on the app as it now is. Try them with `browser`, or give `steps`.");
         const setups = await setupsFor([check], folder);
@@ -96,8 +96,8 @@ it passes: an expectation must be false before the action marked "proves":true, 
       });
       if (mask.forCode().text(yaml) !== yaml)
         throw new Refusal("Nothing was saved. The steps hold one of the app's secrets, which must not be in a file.");
-      const file = reach.path(join(folder, name));
-      await stand.unnoticed(async () => {
+      const file = permissions.path(join(folder, name));
+      await cache.unnoticed(async () => {
         await mkdir(folder, { recursive: true });
         await writeFile(file, yaml, { flag: replace ? "w" : "wx" }).catch((error) => {
           throw error.code === "EEXIST"
@@ -111,7 +111,7 @@ it passes: an expectation must be false before the action marked "proves":true, 
 }
 
 function check(serving: Serving): McpTool {
-  const { reach, stand } = serving;
+  const { permissions, cache } = serving;
   const paths = z.array(z.string().min(1)).min(1).optional().describe("Check files or folders. By default e2e/checks");
   const inline = "Checks to replay in place of files";
   return define({
@@ -129,12 +129,12 @@ what was seen), vacuous (it proves nothing) or flaky. Run it after an edit, to l
     }),
     async run({ app, paths, checks: given }, signal) {
       if (paths && given) throw new Refusal("Give `paths` or `checks`, not both.");
-      const target = reach.target(app);
-      const folder = reach.checksFolder(target);
+      const target = permissions.target(app);
+      const folder = permissions.checksFolder(target);
       const { checks, setups } = given
         ? { checks: given.map((check) => ({ check, file: undefined })), setups: await setupsFor(given, folder) }
-        : await readChecks((paths ?? [folder]).map((path) => requireCheckPath(reach.path(path))));
-      const results = await stand.with(target, signal, ({ browser, source }) =>
+        : await readChecks((paths ?? [folder]).map((path) => requireCheckPath(permissions.path(path))));
+      const results = await cache.with(target, signal, ({ browser, source }) =>
         replayAll({ browser, source, checks: checks.map(({ check }) => check), setups, signal }),
       );
       return asJson(serving, target, {
@@ -155,8 +155,8 @@ data lost on reload, failed requests, overflow and accessibility. It needs no st
       seconds: z.number().positive().max(3600).default(SWEEP_SECONDS).describe("The longest it may take"),
     }),
     async run({ app, seconds }, signal) {
-      const target = serving.reach.target(app);
-      const found = await serving.stand.with(target, signal, ({ browser, source }) =>
+      const target = serving.permissions.target(app);
+      const found = await serving.cache.with(target, signal, ({ browser, source }) =>
         sweep({ browser, source, signal, maxSeconds: seconds }),
       );
       return asJson(serving, target, found);

@@ -1,4 +1,5 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 import { rounds } from "./rounds.ts";
 
 /** Plan, build everything in one conversation, then test and repair until it passes. */

@@ -1,4 +1,5 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 
 // A study settles its criteria in a run of their own, before any app exists.
 

@@ -1,5 +1,6 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
 import { type Critique, winnerOf } from "../domain/qa/critique.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 
 /** Design, critique, then refine or pivot. Scores drift, so the best is found by comparing pairs in both orders. */
 export async function design({ designer, critic }: Crew, job: Job): Promise<Ending> {

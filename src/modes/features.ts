@@ -1,5 +1,6 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
 import type { Review } from "../domain/qa/stopping.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 import { rounds } from "./rounds.ts";
 
 /** An initializer sets the project up and lists its features. A fresh coder takes each, from the last one's handoff. */

@@ -1,5 +1,6 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
 import type { Review } from "../domain/qa/stopping.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 
 /** The evaluator alone, on an app that someone else built. A further round only tests what is still unverified. */
 export async function qa({ evaluator, referee }: Crew, job: Job): Promise<Ending> {

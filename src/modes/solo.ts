@@ -1,4 +1,5 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 
 /** The baseline: one agent and the raw brief. Nothing is tested, so nothing is ever `passed`. */
 export async function solo({ generator }: Crew, job: Job): Promise<Ending> {

@@ -1,6 +1,7 @@
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
 import type { Review } from "../domain/qa/stopping.ts";
 import type { Talk } from "../domain/spec/contract.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 import { rounds } from "./rounds.ts";
 
 /** Cut the spec into sprints. For each, agree a contract before any code, then build, test and repair against it. */

@@ -14,7 +14,7 @@ const PATIENCE_MS = 5 * 60_000;
  * Writes the HTML report that every run leaves in its folder. Pass it as a run's `onClose`. It never throws, and works
  * in a process of its own, so that not even a crash or a lack of memory there can change how the run ends.
  */
-export async function leaveReport({ runDir }: { runDir: string }, env = process.env): Promise<void> {
+export async function writeReportOnClose({ runDir }: { runDir: string }, env = process.env): Promise<void> {
   const file = join(runDir, REPORT_FILE);
   const draft = `${file}.${randomUUID()}`;
   try {

@@ -25,8 +25,8 @@ export async function writeDigest(
   { settings, env }: { settings: Settings; env: NodeJS.ProcessEnv },
 ): Promise<void> {
   const redact = await redactorFor(settings, env);
-  const discreet: Digest = JSON.parse(JSON.stringify(digest), (key, value: unknown) =>
+  const withMasking: Digest = JSON.parse(JSON.stringify(digest), (key, value: unknown) =>
     typeof value === "string" && !OWN_WORDS.has(key) ? redact(value) : value,
   );
-  await saveReport(file, await WRITERS[formatOf(file)](discreet));
+  await saveReport(file, await WRITERS[formatOf(file)](withMasking));
 }

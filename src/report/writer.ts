@@ -1,4 +1,4 @@
-// The process that `leaveReport` starts: writer.js RUN_FOLDER DRAFT FILE
+// The process that `writeReportOnClose` starts: writer.js RUN_FOLDER DRAFT FILE
 import { rename, writeFile } from "node:fs/promises";
 import { messageOf } from "../domain/util/errors.ts";
 import { htmlReport } from "./html/html.ts";

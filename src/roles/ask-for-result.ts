@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { converse } from "../agent/supervisor.ts";
+import { supervise } from "../agent/supervisor.ts";
 import type { Tool } from "../domain/ports/tool.ts";
 import type { Role } from "../domain/settings/settings.ts";
-import { limitFor, type Workshop } from "./context.ts";
+import { limitFor, type RunContext } from "./context.ts";
 
-export interface Paperwork {
+export interface ResultRequest {
   role: Role;
   key: string;
   system: string;
@@ -19,19 +19,22 @@ export interface Paperwork {
 }
 
 /** A conversation that needs no app: the role can read the exchange, and hands in one result. */
-export async function atDesk(shop: Workshop, { tool, aids = [], code, isDone, ...work }: Paperwork): Promise<void> {
+export async function askForResult(
+  context: RunContext,
+  { tool, aids = [], code, isDone, ...work }: ResultRequest,
+): Promise<void> {
   if (isDone()) return;
-  const home = join(shop.homesDir, work.role);
-  await converse(shop, {
+  const home = join(context.homesDir, work.role);
+  await supervise(context, {
     ...work,
     conversation: work.key,
-    sdkTools: code ? ["Read", "Grep", "Glob"] : shop.journal.history.settings.assets ? ["Read"] : [],
+    sdkTools: code ? ["Read", "Grep", "Glob"] : context.journal.history.settings.assets ? ["Read"] : [],
     tools: [...aids, tool],
     cwd: code ?? home,
-    access: { home, readable: [shop.exchangeDir, ...(code ? [code] : [])] },
-    limit: limitFor(shop),
+    access: { home, readable: [context.exchangeDir, ...(code ? [code] : [])] },
+    limit: limitFor(context),
     reminder: async () =>
-      isDone() ? undefined : shop.say("reminder", { missing: `- your result, through ${tool.name}` }),
+      isDone() ? undefined : context.say("reminder", { missing: `- your result, through ${tool.name}` }),
     handoff: async () => "Nothing has been accepted yet.",
   });
 }

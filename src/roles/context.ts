@@ -1,4 +1,4 @@
-import type { Studio } from "../agent/assignment.ts";
+import type { AgentContext } from "../agent/assignment.ts";
 import type { Copies } from "../app/clean-copies.ts";
 import type { AppHost } from "../app/services.ts";
 import type { Browser } from "../browser/engine/chromium.ts";
@@ -9,12 +9,12 @@ import type { Spec } from "../domain/spec/spec.ts";
 import type { Round } from "../domain/state/ledger.ts";
 import { limitReached } from "../domain/state/limits.ts";
 import { verdictOfRound } from "../domain/state/status.ts";
-import type { Pass } from "../gateway/gateway.ts";
+import type { GatewayClient } from "../gateway/gateway.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Stack } from "../workspace/stacks.ts";
 
 /** Everything that the roles of one run work with. */
-export interface Workshop extends Studio {
+export interface RunContext extends AgentContext {
   workspace: string;
   /** Holds a home folder for each role. */
   homesDir: string;
@@ -32,35 +32,35 @@ export interface Workshop extends Studio {
   planFile: string;
   host: AppHost;
   /** The app's way to the model, which says how its latest request went. */
-  appPass: Pass;
+  appClient: GatewayClient;
   /** Throws a `UsageError` if this machine lacks what the stack needs. */
   requireStack(): Promise<void>;
   /** Throws in a mode that tests nothing. */
   browser(): Browser;
 }
 
-export function currentRound({ journal }: Workshop): Round {
+export function currentRound({ journal }: RunContext): Round {
   const round = journal.history.ledger.rounds.at(-1);
   if (!round) throw new Error("No round is open. A mode calls referee.nextRound first.");
   return round;
 }
 
-export function verdictOn({ journal: { history } }: Workshop, round: Round | undefined): Verdict {
+export function verdictOn({ journal: { history } }: RunContext, round: Round | undefined): Verdict {
   return verdictOfRound(history, round);
 }
 
-export function currentSpec({ journal }: Workshop): Spec {
+export function currentSpec({ journal }: RunContext): Spec {
   const { spec } = journal.history.ledger;
   if (!spec) throw new Error("There is no spec. A mode calls planner.plan first.");
   return spec;
 }
 
-export function limitFor({ journal, clock }: Workshop, options?: { beforeQa: boolean }): () => Limit | undefined {
+export function limitFor({ journal, clock }: RunContext, options?: { beforeQa: boolean }): () => Limit | undefined {
   return () => limitReached(journal.history, clock.now(), options?.beforeQa);
 }
 
 /** The same tools, with the app's secrets masked in what they say. */
-export function discreet({ journal }: Workshop, tools: Tool[]): Tool[] {
+export function withMasking({ journal }: RunContext, tools: Tool[]): Tool[] {
   return tools.map((tool) => ({
     ...tool,
     async run(input) {
@@ -74,6 +74,6 @@ export function discreet({ journal }: Workshop, tools: Tool[]): Tool[] {
 }
 
 /** Tells whoever is watching what the harness itself is doing. */
-export function announce({ journal }: Workshop, text: string): void {
+export function announce({ journal }: RunContext, text: string): void {
   journal.append({ type: "activity", text });
 }

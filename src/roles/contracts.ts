@@ -1,5 +1,5 @@
 import { defineTool, Refusal, type Tool } from "../domain/ports/tool.ts";
-import { Answer, contractOf, Proposal, Talk, whyIncomplete } from "../domain/spec/contract.ts";
+import { ContractReply, contractOf, Proposal, Talk, whyIncomplete } from "../domain/spec/contract.ts";
 import type { Criterion } from "../domain/spec/spec.ts";
 import { Stage } from "../domain/spec/stage.ts";
 import { stillDue } from "../domain/state/ledger.ts";
@@ -12,20 +12,24 @@ import {
   section,
   specMarkdown,
 } from "../domain/views/documents.ts";
-import { atDesk } from "./ask-for-result.ts";
-import { currentSpec, type Workshop } from "./context.ts";
-import { workShift } from "./generator/run-generator.ts";
+import { askForResult } from "./ask-for-result.ts";
+import { currentSpec, type RunContext } from "./context.ts";
+import { runGenerator } from "./generator/run-generator.ts";
 import { taskValues } from "./generator/tasks.ts";
 
-const storiesOf = ({ journal }: Workshop, sprint: Stage): Criterion[] => stillDue(journal.history.ledger, sprint);
+const storiesOf = ({ journal }: RunContext, sprint: Stage): Criterion[] => stillDue(journal.history.ledger, sprint);
 
-function sprintValues(shop: Workshop, sprint: Stage): Record<string, string> {
-  return { ...taskValues(shop), title: sprint.title, stories: bullets(storiesOf(shop, sprint).map(criterionLine)) };
+function sprintValues(context: RunContext, sprint: Stage): Record<string, string> {
+  return {
+    ...taskValues(context),
+    title: sprint.title,
+    stories: bullets(storiesOf(context, sprint).map(criterionLine)),
+  };
 }
 
 /** The generator has this tool throughout a run of sprints, and can use it only when `receive` is given. */
-export function contractTools(shop: Workshop, receive?: (proposal: Proposal) => void): Tool[] {
-  if (shop.journal.history.ledger.stages[0]?.kind !== "sprint") return [];
+export function contractTools(context: RunContext, receive?: (proposal: Proposal) => void): Tool[] {
+  if (context.journal.history.ledger.stages[0]?.kind !== "sprint") return [];
   const tool = defineTool({
     name: "propose_contract",
     description: "Before a sprint, say what you will build and how success is verified.",
@@ -39,26 +43,31 @@ export function contractTools(shop: Workshop, receive?: (proposal: Proposal) => 
   return [tool];
 }
 
-export function proposeContract(shop: Workshop, key: string, sprint: Stage, last?: Talk): Promise<Proposal | null> {
-  return shop.journal.step(key, Proposal.nullable(), async () => {
-    if (storiesOf(shop, sprint).length === 0) return null;
+export function proposeContract(
+  context: RunContext,
+  key: string,
+  sprint: Stage,
+  last?: Talk,
+): Promise<Proposal | null> {
+  return context.journal.step(key, Proposal.nullable(), async () => {
+    if (storiesOf(context, sprint).length === 0) return null;
     let proposal: Proposal | undefined;
     const receive = (sent: Proposal): void => {
       const problem = whyIncomplete(
         sent,
-        storiesOf(shop, sprint).map(({ id }) => id),
+        storiesOf(context, sprint).map(({ id }) => id),
       );
       if (problem) throw new Refusal(problem);
       proposal = sent;
     };
-    await workShift(shop, {
+    await runGenerator(context, {
       key,
       system: "generator",
       task: paragraphs(
-        shop.say("generator-contract", sprintValues(shop, sprint)),
+        context.say("generator-contract", sprintValues(context, sprint)),
         last && objectionsText(sprint, last),
       ),
-      moreTools: contractTools(shop, receive),
+      moreTools: contractTools(context, receive),
       missing: () => (proposal ? [] : ["a contract, through propose_contract"]),
       onlyTalks: true,
     });
@@ -76,26 +85,26 @@ function objectionsText(sprint: Stage, talk: Talk): string {
   );
 }
 
-export function answerProposal(shop: Workshop, key: string, sprint: Stage, proposal: Proposal): Promise<Talk> {
-  return shop.journal.step(key, Talk, async () => {
-    let answer: Answer | undefined;
+export function answerProposal(context: RunContext, key: string, sprint: Stage, proposal: Proposal): Promise<Talk> {
+  return context.journal.step(key, Talk, async () => {
+    let answer: ContractReply | undefined;
     const lines = proposal.lines.map(
       ({ story, text, keepsData, apiOnly }, index) =>
         `${index + 1}. (${story}) ${text}${keepsData ? " [keeps data]" : ""}${apiOnly ? " [API only]" : ""}`,
     );
-    await atDesk(shop, {
+    await askForResult(context, {
       role: "evaluator",
       key,
-      system: shop.say("evaluator-contract"),
-      task: shop.say("evaluator-contract-task", {
-        ...sprintValues(shop, sprint),
+      system: context.say("evaluator-contract"),
+      task: context.say("evaluator-contract-task", {
+        ...sprintValues(context, sprint),
         approach: proposal.approach,
         lines: lines.join("\n"),
       }),
       tool: defineTool({
         name: "answer_contract",
         description: "Agree to the contract or reject it. Your rewrites and additions stand if the talks end here.",
-        input: Answer,
+        input: ContractReply,
         async run(given) {
           const stray = given.rewrite.find(({ line }) => line > lines.length);
           if (stray) throw new Refusal(`There is no line ${stray.line}.`);
@@ -109,20 +118,20 @@ export function answerProposal(shop: Workshop, key: string, sprint: Stage, propo
       proposal,
       answer: answer ?? { agreed: false, reason: "The evaluator gave no answer.", rewrite: [], add: [] },
     };
-    shop.journal.append({ type: "talked", stage: sprint.key, talk });
+    context.journal.append({ type: "talked", stage: sprint.key, talk });
     return talk;
   });
 }
 
-export function settleContract(shop: Workshop, key: string, sprint: Stage, last?: Talk): Promise<Stage> {
-  return shop.journal.step(key, Stage, async () => {
+export function settleContract(context: RunContext, key: string, sprint: Stage, last?: Talk): Promise<Stage> {
+  return context.journal.step(key, Stage, async () => {
     if (!last) return sprint;
     const contract = contractOf(sprint, last);
-    const { contracts = [], ...rest } = currentSpec(shop);
+    const { contracts = [], ...rest } = currentSpec(context);
     const spec = { ...rest, contracts: [...contracts.filter(({ title }) => title !== contract.title), contract] };
-    shop.journal.append({ type: "spec-written", spec });
-    shop.publish("spec.md", specMarkdown(spec));
-    shop.publish(`${sprint.key}/contract.md`, contractMarkdown(contract));
+    context.journal.append({ type: "spec-written", spec });
+    context.publish("spec.md", specMarkdown(spec));
+    context.publish(`${sprint.key}/contract.md`, contractMarkdown(contract));
     return { ...sprint, due: [...sprint.due, ...contract.criteria.map(({ id }) => id)] };
   });
 }

@@ -4,7 +4,7 @@ import { passagesOf } from "../domain/spec/passages.ts";
 import { newCriteriaOf } from "../domain/spec/spec.ts";
 import { Stage, stagesOf } from "../domain/spec/stage.ts";
 import { takeBaseline } from "./baseline.ts";
-import { currentSpec, type Workshop } from "./context.ts";
+import { currentSpec, type RunContext } from "./context.ts";
 import { critic } from "./design/critic.ts";
 import { designer } from "./design/designer.ts";
 import { adoptCriteria } from "./evaluator/adopt-criteria.ts";
@@ -14,36 +14,36 @@ import { planner } from "./planner/planner.ts";
 import { referee } from "./referee.ts";
 import { tuner } from "./tuner.ts";
 
-export function crewOf(shop: Workshop): Crew {
+export function crewOf(context: RunContext): Crew {
   return {
-    planner: shop.journal.history.settings.parts.planner ? planner(shop) : noPlanner(shop),
-    generator: generator(shop),
-    evaluator: evaluator(shop),
-    referee: referee(shop),
-    designer: designer(shop),
-    critic: critic(shop),
-    tuner: tuner(shop),
+    planner: context.journal.history.settings.parts.planner ? planner(context) : noPlanner(context),
+    generator: generator(context),
+    evaluator: evaluator(context),
+    referee: referee(context),
+    designer: designer(context),
+    critic: critic(context),
+    tuner: tuner(context),
   };
 }
 
 /** With the planner switched off, the brief's own sentences are the criteria, and they make one sprint. */
-function noPlanner(shop: Workshop): Planner {
+function noPlanner(context: RunContext): Planner {
   return {
-    ...planner(shop),
+    ...planner(context),
     async plan(key, brief) {
-      await takeBaseline(shop);
+      await takeBaseline(context);
       return adoptCriteria(
-        shop,
+        context,
         key,
         passagesOf(brief).map(({ text }) => text),
       );
     },
     cutIntoSprints: (key) =>
-      shop.journal.step(key, z.array(Stage), async () => {
+      context.journal.step(key, z.array(Stage), async () => {
         const stages = stagesOf("sprint", [
-          { title: "the whole brief", stories: newCriteriaOf(currentSpec(shop)).map(({ id }) => id) },
+          { title: "the whole brief", stories: newCriteriaOf(currentSpec(context)).map(({ id }) => id) },
         ]);
-        shop.journal.append({ type: "stages-planned", stages });
+        context.journal.append({ type: "stages-planned", stages });
         return stages;
       }),
   };

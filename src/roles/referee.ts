@@ -1,20 +1,21 @@
 import { z } from "zod";
-import type { Ending, Move, Referee } from "../domain/ports/crew.ts";
+import type { Referee, RoundDecision } from "../domain/ports/crew.ts";
 import { bestRound, candidateRounds, type Review, whyStop } from "../domain/qa/stopping.ts";
 import { caveatFor } from "../domain/settings/target.ts";
 import type { Stage } from "../domain/spec/stage.ts";
 import { roundsDone } from "../domain/state/history.ts";
 import { type Round, roundInWorkspace, stillDue } from "../domain/state/ledger.ts";
+import type { Ending } from "../domain/state/outcome.ts";
 import { verdictInWorkspace, whatIsUnmet } from "../domain/state/status.ts";
 import { AppFailure, Paused } from "../domain/util/errors.ts";
-import { limitFor, verdictOn, type Workshop } from "./context.ts";
+import { limitFor, type RunContext, verdictOn } from "./context.ts";
 import { settleContract } from "./contracts.ts";
 import { replayStored } from "./replay-checks.ts";
 
-const RecordedMove = z.enum(["build", "retest", "stop"]);
+const RecordedDecision = z.enum(["build", "retest", "stop"]);
 
-export function referee(shop: Workshop): Referee {
-  const { journal } = shop;
+export function referee(context: RunContext): Referee {
+  const { journal } = context;
   const { history } = journal;
   const { ledger } = history;
   const stopReason = (reviews: readonly Review[]): string | undefined =>
@@ -28,13 +29,13 @@ export function referee(shop: Workshop): Referee {
       : undefined;
   };
 
-  function decide(reviews: readonly Review[], stage: Stage | undefined): Move {
+  function decide(reviews: readonly Review[], stage: Stage | undefined): RoundDecision {
     if (reviews.length === 0) {
       // The user may have dropped or waived all that a stage was for.
       if (!stage || stillDue(ledger, stage).length > 0 || !roundInWorkspace(ledger)) return "build";
       return stage.later.length > 0 ? "stop" : "retest";
     }
-    const { passed, needsRepair, counts } = verdictOn(shop, roundInWorkspace(ledger));
+    const { passed, needsRepair, counts } = verdictOn(context, roundInWorkspace(ledger));
     // With no evaluator, a round is as good as it will get once it starts.
     const isDone = history.settings.parts.evaluator ? passed : !needsRepair;
     if (stopReason(reviews) || (isDone && !untested())) return "stop";
@@ -44,26 +45,26 @@ export function referee(shop: Workshop): Referee {
 
   /** Pausing before the round is opened leaves the best work in the workspace, and lets a waiver end the run. */
   async function requireMeansToBuild(): Promise<void> {
-    const limit = limitFor(shop, { beforeQa: history.settings.parts.evaluator })();
+    const limit = limitFor(context, { beforeQa: history.settings.parts.evaluator })();
     if (!limit) return;
-    if (ledger.handEdits.length === 0 && ledger.restored === undefined) await restoreBest(shop, true);
+    if (ledger.handEdits.length === 0 && ledger.restored === undefined) await restoreBest(context, true);
     throw new Paused(limit.message);
   }
 
   return {
-    settle: (key, sprint, last) => settleContract(shop, key, sprint, last),
+    settle: (key, sprint, last) => settleContract(context, key, sprint, last),
 
     async nextRound(key, reviews, stage) {
       if (!history.attempts.has(key)) {
         if (ledger.isRestoredForPause && ledger.handEdits.length === 0 && !verdictInWorkspace(history).passed) {
-          await putBack(shop, ledger.rounds.at(-1));
+          await putBack(context, ledger.rounds.at(-1));
         }
         const move = decide(reviews, stage);
         // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
         if (move === "stop" && !stage?.later.length) return move;
         if (move === "build" && ledger.rounds.length > 0) await requireMeansToBuild();
       }
-      return journal.step(key, RecordedMove, async () => {
+      return journal.step(key, RecordedDecision, async () => {
         const move = decide(reviews, stage);
         if (move !== "stop") journal.append({ type: "round-started", round: roundsDone(history) + 1, stage });
         return move;
@@ -73,7 +74,7 @@ export function referee(shop: Workshop): Referee {
     async conclude(reviews): Promise<Ending> {
       const { target } = history.start;
       if (!verdictInWorkspace(history).passed && ledger.handEdits.length === 0) {
-        await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(shop));
+        await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(context));
       }
       const round = roundInWorkspace(ledger);
       const verdict = verdictInWorkspace(history);
@@ -99,21 +100,21 @@ export function referee(shop: Workshop): Referee {
 }
 
 /** Later checks never ran on earlier rounds, so every round faces the final set before one is chosen. */
-async function restoreBest(shop: Workshop, untilResumed?: boolean): Promise<null> {
-  const { ledger } = shop.journal.history;
+async function restoreBest(context: RunContext, untilResumed?: boolean): Promise<null> {
+  const { ledger } = context.journal.history;
   for (const { checkpoint, startFailure } of candidateRounds(ledger).toReversed()) {
     if (!checkpoint || startFailure) continue;
-    await shop.copies.keepOnly([checkpoint]);
-    await replayStored(shop, checkpoint).catch((error: unknown) => {
+    await context.copies.keepOnly([checkpoint]);
+    await replayStored(context, checkpoint).catch((error: unknown) => {
       if (!(error instanceof AppFailure)) throw error;
     });
   }
-  await putBack(shop, bestRound(ledger), untilResumed);
+  await putBack(context, bestRound(ledger), untilResumed);
   return null;
 }
 
 async function putBack(
-  { journal, checkpoints }: Workshop,
+  { journal, checkpoints }: RunContext,
   round: Round | undefined,
   untilResumed?: boolean,
 ): Promise<void> {

@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { Tuner } from "../domain/ports/crew.ts";
 import { defineTool, Refusal } from "../domain/ports/tool.ts";
 import { Revision, TUNABLE } from "../domain/qa/prompt-revision.ts";
-import { atDesk } from "./ask-for-result.ts";
-import type { Workshop } from "./context.ts";
+import { askForResult } from "./ask-for-result.ts";
+import type { RunContext } from "./context.ts";
 import { AS_GIVEN } from "./evaluator/evaluator.ts";
 import { variablesIn } from "./prompts.ts";
 
@@ -20,11 +20,11 @@ const Edit = z.strictObject({
 type Edit = z.infer<typeof Edit>;
 
 /** It works in a folder that holds the evaluator's prompts, reviews and transcripts. */
-export function tuner(shop: Workshop): Tuner {
+export function tuner(context: RunContext): Tuner {
   return {
     propose: (key, disagreements) =>
-      shop.journal.step(key, Revision.nullable(), async () => {
-        const folder = await shop.copies.codeOf(AS_GIVEN);
+      context.journal.step(key, Revision.nullable(), async () => {
+        const folder = await context.copies.codeOf(AS_GIVEN);
         let proposed: Revision | null | undefined;
         const tool = defineTool({
           name: "propose_change",
@@ -36,10 +36,10 @@ export function tuner(shop: Workshop): Tuner {
             return "Recorded. End your turn.";
           },
         });
-        await atDesk(shop, {
+        await askForResult(context, {
           role: "evaluator",
           key,
-          system: shop.say("tuner", { mostGrowth: String(MOST_GROWTH) }),
+          system: context.say("tuner", { mostGrowth: String(MOST_GROWTH) }),
           task: disagreements,
           code: folder,
           tool,

@@ -1,19 +1,20 @@
 import { z } from "zod";
-import type { Crew, Ending, Job } from "../domain/ports/crew.ts";
-import type { OwnJob, OwnMode } from "../domain/ports/custom-mode.ts";
-import { Outcome } from "../domain/state/events.ts";
+import type { Crew, Job } from "../domain/ports/crew.ts";
+import type { CustomJob, CustomMode } from "../domain/ports/custom-mode.ts";
+import type { Ending } from "../domain/state/outcome.ts";
+import { Outcome } from "../domain/state/outcome.ts";
 import { verdictInWorkspace, whatIsUnmet } from "../domain/state/status.ts";
 import { UsageError } from "../domain/util/errors.ts";
 import type { Journal } from "../journal/journal.ts";
 
-const OwnEnding = z.object({ outcome: Outcome, reason: z.string() });
+const CustomEnding = z.object({ outcome: Outcome, reason: z.string() });
 
 /** The crew's calls that are not durable steps, and so take no key. */
 const KEYLESS = ["conclude", "crown", "finalists"];
 
 /** Runs a user's mode under the rules that the built-in ones keep by themselves. */
-export async function runOwnMode(
-  mode: OwnMode,
+export async function runCustomMode(
+  mode: CustomMode,
   crew: Crew,
   job: Job,
   { journal, signal }: { journal: Journal; signal: AbortSignal },
@@ -48,7 +49,7 @@ export async function runOwnMode(
   };
   // The user's own work may call the crew, so it does not wait its turn.
   const ownKeys = new Set<string>();
-  const step: OwnJob["step"] = async (key, work) => {
+  const step: CustomJob["step"] = async (key, work) => {
     signal.throwIfAborted();
     if (ownKeys.has(key)) throw new UsageError(`The mode "${mode.name}" used the key "${key}" twice.`);
     ownKeys.add(key);
@@ -60,7 +61,7 @@ export async function runOwnMode(
     .then(() => mode.run(guarded, { ...job, step, signal }))
     .finally(() => working?.done.catch(() => {}));
   signal.throwIfAborted();
-  const ending = OwnEnding.safeParse(returned).data;
+  const ending = CustomEnding.safeParse(returned).data;
   if (!ending) {
     throw new UsageError(`The mode "${mode.name}" returned no { outcome, reason }. Return referee.conclude(reviews).`);
   }

@@ -19,7 +19,7 @@ import {
   stackFolder,
   transcriptsFolder,
 } from "../journal/run-folder.ts";
-import type { Workshop } from "../roles/context.ts";
+import type { RunContext } from "../roles/context.ts";
 import { EXAMPLES, keptPrompts, render } from "../roles/prompts.ts";
 import { Checkpoints, type Keeping } from "../workspace/checkpoints.ts";
 import { builtInStack, type Stack } from "../workspace/stacks.ts";
@@ -28,7 +28,7 @@ import { type Machine, requireToolchain } from "./preflight/machine.ts";
 import type { Invocation } from "./store/store.ts";
 import { copiesOfTarget } from "./targets/target.ts";
 
-export interface Parts {
+export interface ContextParts {
   invocation: Invocation;
   runDir: string;
   journal: Journal;
@@ -56,7 +56,7 @@ export function instanceCount(setting: number | undefined): number {
 }
 
 /** Lays out a run's folder and puts its parts together for the roles. */
-export async function openWorkshop({
+export async function openContext({
   invocation,
   runDir,
   journal,
@@ -65,7 +65,7 @@ export async function openWorkshop({
   postgres,
   clock,
   signal,
-}: Parts): Promise<Workshop> {
+}: ContextParts): Promise<RunContext> {
   const { start, settings } = journal.history;
   const prompts = keptPrompts(promptsFolder(runDir));
   const exchangeDir = join(runDir, "exchange");
@@ -84,12 +84,12 @@ export async function openWorkshop({
   for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [workspaceOf(journal.history)])])
     await mkdir(folder, { recursive: true });
   const checkpoints = await openCheckpoints(machine.git, runDir, journal);
-  const appPass = gateway.admit("app", () => limitReached(journal.history, clock.now()));
+  const appClient = gateway.admit("app", () => limitReached(journal.history, clock.now()));
   const host = {
     sandbox: machine.sandbox,
     cache: cacheFolder(runDir),
     environment: machine.app.environment,
-    model: appPass.environment,
+    model: appClient.environment,
     postgres,
     signal,
   };
@@ -110,7 +110,7 @@ export async function openWorkshop({
     clock,
     signal,
     host,
-    appPass,
+    appClient,
     async requireStack() {
       const { stack } = journal.history.ledger.spec ?? {};
       if (stack && !start.repository) await requireToolchain(machine.sandbox, stack, invocation);

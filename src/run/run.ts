@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import type { Clock } from "../domain/ports/clock.ts";
-import { type OwnMode, ownModeName, resumeInProgram } from "../domain/ports/custom-mode.ts";
+import { type CustomMode, customModeName, resumeInProgram } from "../domain/ports/custom-mode.ts";
 import type { Settings } from "../domain/settings/settings.ts";
 import { shownLocation, type Target } from "../domain/settings/target.ts";
 import type { Spec } from "../domain/spec/spec.ts";
@@ -17,7 +17,7 @@ import { EVERYTHING, type ModeEntry, modeNamed } from "../modes/registry.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
 import { runOnEnd } from "./deliver/on-end.ts";
 import { checkOut } from "./deliver/repository.ts";
-import type { Driving } from "./execute.ts";
+import type { Execution } from "./execute.ts";
 import { gatherMaterials } from "./input/materials.ts";
 import { changeSettings, type SettingsInput } from "./input/settings.ts";
 import { LARGEST_INPUT_BYTES } from "./input/user-files.ts";
@@ -33,7 +33,7 @@ export interface RunOptions extends Invocation {
   /** The time, in milliseconds since 1970, by which the run must have stopped. It holds across resumes. */
   until?: number;
   /** The code of the mode that the run's settings name, where the user wrote it. */
-  ownMode?: OwnMode;
+  customMode?: CustomMode;
   clock?: Clock;
   /** Called once, before the first request. */
   onOpen?(history: History): void;
@@ -107,7 +107,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     const { history } = journal;
     const outcome = history.ending?.outcome;
     if (outcome === "passed" || outcome === "built") return stateOf(runDir, history);
-    requireSameMode(history, options.ownMode);
+    requireSameMode(history, options.customMode);
     // A run cannot change what it is halfway.
     const { mode, prompts, assets, parts, stack } = history.settings;
     const settings = {
@@ -135,8 +135,8 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
   }
 }
 
-function requireSameMode({ start, settings }: History, given: OwnMode | undefined): void {
-  const name = ownModeName(settings);
+function requireSameMode({ start, settings }: History, given: CustomMode | undefined): void {
+  const name = customModeName(settings);
   if (name === given?.name) return;
   throw new UsageError(
     name === undefined
@@ -145,19 +145,19 @@ function requireSameMode({ start, settings }: History, given: OwnMode | undefine
   );
 }
 
-function modeOf(settings: Settings, { ownMode }: RunOptions): Omit<ModeEntry, "run"> {
-  return ownMode ? { command: "build", needs: EVERYTHING } : modeNamed(settings.mode);
+function modeOf(settings: Settings, { customMode }: RunOptions): Omit<ModeEntry, "run"> {
+  return customMode ? { command: "build", needs: EVERYTHING } : modeNamed(settings.mode);
 }
 
 async function withMachine(
   { settings, demo, target }: Pick<NewRun, "settings" | "demo" | "target">,
   options: RunOptions,
-  open: (machine: Machine) => Promise<Pick<Driving, "runDir" | "journal" | "interruption">>,
+  open: (machine: Machine) => Promise<Pick<Execution, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
   const { needs } = modeOf(settings, options);
   // The SDK and the rest take a second to load, and bad input is refused before this.
   const upstream = (await import("../gateway/upstream.ts")).openUpstream(options.env);
-  const { drive } = await import("./execute.ts");
+  const { execute } = await import("./execute.ts");
   let machine: Machine | undefined;
   let journal: Journal | undefined;
   let state: RunState;
@@ -173,8 +173,8 @@ async function withMachine(
     journal.mask = machine.app.mask;
     options.onOpen?.(journal.history);
     if (options.onEvent) journal.listen(options.onEvent);
-    const { clock = systemClock, signal, ownMode } = options;
-    const ending = await drive({ ...opened, invocation: options, machine, upstream, clock, signal, ownMode });
+    const { clock = systemClock, signal, customMode } = options;
+    const ending = await execute({ ...opened, invocation: options, machine, upstream, clock, signal, customMode });
     state = stateOf(opened.runDir, journal.history, { ...summaryOf(journal.history, false), ...ending });
     if (journal.history.ending) keepOverview(opened.runDir, state.overview);
   } finally {

@@ -1,10 +1,10 @@
-import type { Report } from "./findings.ts";
+import type { Findings } from "./findings.ts";
 import { Frontier, type Lead, pageOf } from "./frontier.ts";
 import type { Control } from "./injected/controls.ts";
 import { type Look, look, traceOf } from "./injected/look.ts";
 import { readReaction } from "./injected/reaction.ts";
 import { reliedOnText } from "./injected/translate.ts";
-import { Scene } from "./probe-context.ts";
+import { ProbeContext } from "./probe-context.ts";
 import { probeAccessibility } from "./probes/accessibility.ts";
 import { reportLostAccount } from "./probes/account.ts";
 import { probeDeadControl, reportDeadEnd } from "./probes/dead-control.ts";
@@ -16,7 +16,7 @@ import { probeSetting } from "./probes/setting.ts";
 import { reportStub } from "./probes/stub.ts";
 import type { TranslationTrials } from "./probes/translation.ts";
 import { follow } from "./route.ts";
-import type { Move } from "./trail.ts";
+import type { Interaction } from "./trail.ts";
 import type { Visitor } from "./visitor.ts";
 
 const WAITING = /^(loading|please wait)\b|^\w+ing\b.{0,20}(\.\.\.|…)$/im;
@@ -33,20 +33,20 @@ export class Explorer {
   private axeMs = 0;
 
   constructor(
-    private readonly report: Report,
+    private readonly report: Findings,
     private readonly trials: TranslationTrials,
   ) {}
 
   /** Starts from the page that the visitor has opened. */
   async enter(visitor: Visitor): Promise<void> {
-    const scene = new Scene(visitor, this.report, []);
+    const probe = new ProbeContext(visitor, this.report, []);
     if ((await visitor.controls()).length === 0) await visitor.settle(SLOW);
     this.pages.add(pageOf(visitor.page.url()));
-    if ((await examine(scene, await visitor.ask(look))) === "unusable") return;
-    reportStub(scene, linesOf((await visitor.ask(look)).text));
-    await this.collect(scene);
-    await probeAccessibility(scene);
-    await probeOverflow(scene);
+    if ((await examine(probe, await visitor.ask(look))) === "unusable") return;
+    reportStub(probe, linesOf((await visitor.ask(look)).text));
+    await this.collect(probe);
+    await probeAccessibility(probe);
+    await probeOverflow(probe);
     this.present = await visitor.controls();
   }
 
@@ -60,30 +60,30 @@ export class Explorer {
 
   /** Says whether the lead could be reached. */
   async explore(visitor: Visitor, lead: Lead): Promise<boolean> {
-    const { move, trail } = lead;
+    const { interaction, trail } = lead;
     const use = await follow(visitor, lead, this.present, () =>
-      examineLeftovers(new Scene(visitor, this.report, trail)),
+      examineLeftovers(new ProbeContext(visitor, this.report, trail)),
     );
     if (!use) {
       this.present = await visitor.controls();
       return false;
     }
     this.frontier.tried(lead);
-    this.used.add(move.control.key);
-    const scene = new Scene(visitor, this.report, [...trail, move]);
+    this.used.add(interaction.control.key);
+    const probe = new ProbeContext(visitor, this.report, [...trail, interaction]);
 
     if (!visitor.inApp) {
-      await examine(scene, use.after);
+      await examine(probe, use.after);
       this.forgetScreen();
       return true;
     }
     const early = added(use.before, use.after);
     const { dueIn } = await visitor.ask(readReaction);
-    if (WAITING.test(early.join("\n")) || (dueIn > 0 && dueIn < SLOW.timersMs && move.mark)) {
+    if (WAITING.test(early.join("\n")) || (dueIn > 0 && dueIn < SLOW.timersMs && interaction.marker)) {
       await visitor.settle(SLOW);
       use.after = await visitor.ask(look);
     }
-    const health = await examine(scene, use.after);
+    const health = await examine(probe, use.after);
     if (health === "unusable") {
       this.forgetScreen();
       return true;
@@ -91,62 +91,62 @@ export class Explorer {
     if (use.after.blank) use.after = await visitor.ask(look);
 
     const lines = added(use.before, use.after);
-    const { said } = visitor.traffic;
-    reportStub(scene, [...said, ...lines]);
-    reportDeadEnd(scene, use, lines);
-    reportLostAccount(scene, move, [...said, ...lines]);
+    const { said } = visitor.requestLog;
+    reportStub(probe, [...said, ...lines]);
+    reportDeadEnd(probe, use, lines);
+    reportLostAccount(probe, interaction, [...said, ...lines]);
     if (health === "sound" && (await visitor.ask(reliedOnText))) await this.trials.add(visitor, lead);
-    if (move.control.asksPassword && move.mark) await this.afterPassword(visitor, move);
-    await this.collect(scene);
-    if (await this.wasRefused(visitor, move)) this.frontier.insist(lead);
+    if (interaction.control.asksPassword && interaction.marker) await this.afterPassword(visitor, interaction);
+    await this.collect(probe);
+    if (await this.wasRefused(visitor, interaction)) this.frontier.insist(lead);
     const rewritten = lines.join("").length > use.after.text.length * 0.4;
-    const moves = visitor.moves;
-    if (health === "sound") await probeDeadControl(scene, move, use);
+    const interactions = visitor.interactions;
+    if (health === "sound") await probeDeadControl(probe, interaction, use);
     // The probe may have gone elsewhere to see whether the control leads back.
-    if (visitor.moves === moves) await this.survey(scene, rewritten && !move.control.item);
+    if (visitor.interactions === interactions) await this.survey(probe, rewritten && !interaction.control.item);
     if (health === "sound") {
-      const judged = use.marked && (await probeReload(scene, move));
-      if (!judged) await probeEmptyPromise(scene, move, [...said, ...lines]);
-      await probeSetting(scene, move);
+      const judged = use.marked && (await probeReload(probe, interaction));
+      if (!judged) await probeEmptyPromise(probe, interaction, [...said, ...lines]);
+      await probeSetting(probe, interaction);
     }
-    examineLeftovers(scene);
+    examineLeftovers(probe);
     this.present = await visitor.controls();
     return true;
   }
 
-  private async afterPassword(visitor: Visitor, { control }: Move): Promise<void> {
+  private async afterPassword(visitor: Visitor, { control }: Interaction): Promise<void> {
     const controls = await visitor.controls();
     this.frontier.retryLinks(controls, this.pages);
     const wentThrough = !controls.some(({ key }) => key === control.key);
     if (wentThrough && visitor.accounts.accepted(control)) this.frontier.retrySignIn();
   }
 
-  private async wasRefused(visitor: Visitor, { control, mark }: Move): Promise<boolean> {
-    if (!mark || !control.submits || visitor.traffic.sent) return false;
+  private async wasRefused(visitor: Visitor, { control, marker }: Interaction): Promise<boolean> {
+    if (!marker || !control.submits || visitor.requestLog.sent) return false;
     if (!this.present.some(({ key }) => key === control.key)) return false;
-    const { inField, shown, stored } = await visitor.ask(traceOf, mark);
+    const { inField, shown, stored } = await visitor.ask(traceOf, marker);
     return inField && !shown && !stored;
   }
 
-  private async collect({ visitor, trail }: Scene): Promise<void> {
+  private async collect({ visitor, trail }: ProbeContext): Promise<void> {
     this.present = await visitor.controls();
-    const inside = this.present.filter(({ href }) => !href || visitor.traffic.isOwn(href));
+    const inside = this.present.filter(({ href }) => !href || visitor.requestLog.isOwn(href));
     this.frontier.add(inside, visitor.page.url(), trail);
   }
 
   /** Looks at a page as a whole, when it is new or a tab has rewritten it. */
-  private async survey(scene: Scene, rewritten: boolean): Promise<void> {
-    const page = pageOf(scene.visitor.page.url());
+  private async survey(probe: ProbeContext, rewritten: boolean): Promise<void> {
+    const page = pageOf(probe.visitor.page.url());
     const isNew = !this.pages.has(page);
     this.pages.add(page);
     const inDialog = this.present.some((control) => control.inDialog);
     const began = Date.now();
     // axe is slow and only informs, so it gets a fixed share of the time.
     if ((isNew || rewritten || inDialog) && this.axeMs < (began - this.began) * AXE_SHARE + 1500) {
-      await probeAccessibility(scene);
+      await probeAccessibility(probe);
       this.axeMs += Date.now() - began;
     }
-    if ((isNew || rewritten) && !inDialog) await probeOverflow(scene);
+    if ((isNew || rewritten) && !inDialog) await probeOverflow(probe);
   }
 }
 

@@ -2,7 +2,7 @@ import { clip } from "../browser/failure.ts";
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
 
 /** Collects what the probes find, each defect once however many pages show it. */
-export class Report {
+export class Findings {
   private readonly found: SweepFinding[] = [];
   private readonly seen = new Set<string>();
   private readonly doubts = new Set<string>();

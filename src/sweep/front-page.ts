@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import type { Browser } from "../browser/engine/chromium.ts";
 import { VIEWPORT } from "../browser/engine/context.ts";
 import { LATE, within } from "../browser/failure.ts";
-import { Session } from "../browser/session.ts";
+import { BrowserSession } from "../browser/session.ts";
 import { CALM } from "../browser/settle.ts";
 import { type Picture, screenshot, wholePage } from "../checks/tool/pictures.ts";
 import type { App } from "../domain/ports/app.ts";
@@ -16,25 +16,25 @@ const MOST_SCREENFULS = 15;
 const MOST_EXAMPLES = 5;
 const LONGEST_MS = 90_000;
 
-export interface Portrait {
+export interface FrontPage {
   pictures: Picture[];
   /** Contrast, overflow and console errors, a line each. */
   measurements: string[];
 }
 
 /** Photographs and measures an app's front page at desktop and phone width. */
-export async function portray(browser: Browser, app: App): Promise<Portrait> {
-  const portrait: Portrait = { pictures: [], measurements: [] };
+export async function captureFrontPage(browser: Browser, app: App): Promise<FrontPage> {
+  const portrait: FrontPage = { pictures: [], measurements: [] };
   const errors = new Set<string>();
   for (const [screen, size] of Object.entries(SCREENS)) {
-    const session = new Session(browser, app);
+    const session = new BrowserSession(browser, app);
     try {
       if ((await within(LONGEST_MS, sitFor(session, screen, size, portrait))) === LATE)
         throw new Error("the page hangs");
     } catch (error) {
       portrait.measurements.push(`At ${screen} width it could not be measured: ${oneLine(messageOf(error), 200)}`);
     } finally {
-      for (const error of session.happenings.errors) errors.add(oneLine(error, 200));
+      for (const error of session.pageLog.errors) errors.add(oneLine(error, 200));
       await session.close();
     }
   }
@@ -43,10 +43,10 @@ export async function portray(browser: Browser, app: App): Promise<Portrait> {
 }
 
 async function sitFor(
-  session: Session,
+  session: BrowserSession,
   screen: string,
   size: typeof VIEWPORT,
-  { pictures, measurements }: Portrait,
+  { pictures, measurements }: FrontPage,
 ): Promise<void> {
   const page = await session.page();
   await page.setViewportSize(size);

@@ -1,10 +1,10 @@
 import { signsIn } from "./accounts.ts";
 import type { Control } from "./injected/controls.ts";
-import type { Move, Trail } from "./trail.ts";
+import type { Interaction, Trail } from "./trail.ts";
 
 /** A move that is still to be made, and the way to it. */
 export interface Lead {
-  move: Move;
+  interaction: Interaction;
   trail: Trail;
   page: string;
   /** The sweep failed to get back to it once. */
@@ -42,7 +42,7 @@ export class Frontier {
   private readonly families = new Tally<string>();
   private readonly pages = new Tally<string>();
   private readonly misses = new Tally<Trail>();
-  private marks = 0;
+  private markers = 0;
   private signIn: Lead | undefined;
 
   /** Notes the controls that a trail has led to. */
@@ -54,14 +54,15 @@ export class Frontier {
       if (this.known.has(id)) continue;
       this.known.add(id);
       const fills = control.submits || control.kind === "field" || control.kind === "select";
-      if (fills) this.leads.add({ move: { control, url, mark: this.newMark() }, trail, page });
-      if (!fills || (control.submits && !control.disabled)) this.leads.add({ move: { control, url }, trail, page });
+      if (fills) this.leads.add({ interaction: { control, url, marker: this.newMarker() }, trail, page });
+      if (!fills || (control.submits && !control.disabled))
+        this.leads.add({ interaction: { control, url }, trail, page });
     }
   }
 
   /** Makes links to pages that were never reached worth following again, as they are after signing in. */
   retryLinks(controls: Control[], reached: ReadonlySet<string>): void {
-    const waiting = new Set([...this.leads].map(({ move }) => move.control.key));
+    const waiting = new Set([...this.leads].map(({ interaction }) => interaction.control.key));
     for (const { key, href } of controls) {
       if (href && !reached.has(pageOf(href)) && !waiting.has(key)) this.known.delete(`${key} false`);
     }
@@ -72,7 +73,7 @@ export class Frontier {
     const here = new Set(present.map(({ key }) => key));
     let best: { lead: Lead; cost: number } | undefined;
     for (const lead of this.remaining()) {
-      const cost = this.costOf(lead, here.has(lead.move.control.key));
+      const cost = this.costOf(lead, here.has(lead.interaction.control.key));
       if (!best || cost < best.cost) best = { lead, cost };
     }
     if (best) this.leads.delete(best.lead);
@@ -86,15 +87,15 @@ export class Frontier {
   }
 
   tried(lead: Lead): void {
-    const { move, page } = lead;
-    if (move.mark && !lead.repeat && signsIn(move.control)) this.signIn = lead;
-    this.families.add(move.control.family);
+    const { interaction, page } = lead;
+    if (interaction.marker && !lead.repeat && signsIn(interaction.control)) this.signIn = lead;
+    this.families.add(interaction.control.family);
     this.pages.add(page);
   }
 
   /** Has a form that seems to have been refused tried once more, with more of it filled in. */
   insist(lead: Lead): void {
-    if (!lead.move.picks) this.leads.add({ ...lead, move: { ...lead.move, picks: true } });
+    if (!lead.interaction.picks) this.leads.add({ ...lead, interaction: { ...lead.interaction, picks: true } });
   }
 
   /** Puts a lead back, behind everything else. */
@@ -104,22 +105,22 @@ export class Frontier {
   }
 
   remaining(): Lead[] {
-    return [...this.leads].filter(({ move: { control, mark } }) => {
+    return [...this.leads].filter(({ interaction: { control, marker } }) => {
       const { item, familySize, family, frame, href } = control;
       const enough = item ? 2 : familySize > 24 && !frame ? 4 : 24;
-      return this.families.of(family) < (mark || (href && frame) ? 40 : enough);
+      return this.families.of(family) < (marker || (href && frame) ? 40 : enough);
     });
   }
 
-  private costOf({ move: { control, mark }, trail, page, missed }: Lead, present: boolean): number {
+  private costOf({ interaction: { control, marker }, trail, page, missed }: Lead, present: boolean): number {
     const alike = this.families.of(control.family);
     const unseen = control.href !== undefined && !this.pages.has(pageOf(control.href));
     const costs: [boolean, number][] = [
       [unseen && (control.frame || alike < 2), -8],
       [!present, 5],
       [present && control.inDialog, -4],
-      [control.submits && mark !== undefined, -3],
-      [control.submits && mark === undefined, 6],
+      [control.submits && marker !== undefined, -3],
+      [control.submits && marker === undefined, 6],
       [OPENS.test(control.name), -2],
       [["choice", "select", "slider"].includes(control.kind) || control.active, 2],
       [DISMISSES.test(control.name), 9],
@@ -132,9 +133,9 @@ export class Frontier {
   }
 
   /** Letters only, so that it passes for a name, and unlike anything that an app says itself. */
-  private newMark(): string {
+  private newMarker(): string {
     const syllables = [..."bdfgklmnprstvz"].flatMap((consonant) => [..."aeiou"].map((vowel) => consonant + vowel));
-    const count = this.marks++;
+    const count = this.markers++;
     const pick = (index: number) => syllables[index % syllables.length];
     return `Robin Quil${pick(count)}${pick(Math.floor(count / syllables.length))}`;
   }

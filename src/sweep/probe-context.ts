@@ -1,20 +1,20 @@
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
-import type { Report } from "./findings.ts";
+import type { Findings } from "./findings.ts";
 import { directions, pathOf, type Trail, targetOf } from "./trail.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** Where a probe stands: in the visitor's tab, at the end of a trail. */
-export class Scene {
+export class ProbeContext {
   constructor(
     readonly visitor: Visitor,
-    readonly report: Report,
+    readonly report: Findings,
     readonly trail: Trail,
   ) {}
 
   /** The last control that was used, or else the page. */
   get target(): string {
-    const move = this.trail.at(-1);
-    return move ? targetOf(move) : this.path;
+    const interaction = this.trail.at(-1);
+    return interaction ? targetOf(interaction) : this.path;
   }
 
   get path(): string {
@@ -37,6 +37,6 @@ export class Scene {
 
   /** The address of something of these types that the page asked another site for, in vain. */
   lacks(...types: string[]): string | undefined {
-    return this.visitor.traffic.missing.find(({ type }) => types.includes(type))?.url;
+    return this.visitor.requestLog.missing.find(({ type }) => types.includes(type))?.url;
   }
 }

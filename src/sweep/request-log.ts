@@ -1,6 +1,6 @@
 import type { Page, Request } from "playwright-core";
 
-export interface Failure {
+export interface FailedRequest {
   method: string;
   url: string;
   type: string;
@@ -10,9 +10,9 @@ export interface Failure {
 }
 
 /** What went wrong since the last look. */
-export interface Trouble {
+export interface PageErrors {
   exceptions: Error[];
-  failures: Failure[];
+  failures: FailedRequest[];
   /** Writes that a read-only app was spared. */
   blocked: string[];
 }
@@ -20,7 +20,7 @@ export interface Trouble {
 const AWAITED = ["document", "script", "stylesheet", "fetch", "xhr"];
 
 /** Everything that the browser, and not the page, can tell about a tab. */
-export class Traffic {
+export class RequestLog {
   /** What the last move set off: requests, downloads, popups, dialogs, file choosers. */
   effects: string[] = [];
   /** What the app said in alerts since the last move began. */
@@ -28,12 +28,12 @@ export class Traffic {
   /** Whether it has sent a server anything since then, apart from plain reads. */
   sent = false;
   /** What this document asked of other sites and did not get. */
-  missing: Failure[] = [];
+  missing: FailedRequest[] = [];
   /** Whether this document has had a write blocked, so that it may be in a state that the app never meant. */
   thwarted = false;
   /** Whether the tab has ever had a server to keep things for it. */
   talks = false;
-  private trouble: Trouble = { exceptions: [], failures: [], blocked: [] };
+  private trouble: PageErrors = { exceptions: [], failures: [], blocked: [] };
   private readonly open = new Set<Request>();
   private readonly polled = new Set<string>();
 
@@ -103,7 +103,7 @@ export class Traffic {
     this.trouble.blocked.push(write);
   }
 
-  takeTrouble(): Trouble {
+  takeTrouble(): PageErrors {
     const { trouble } = this;
     this.trouble = { exceptions: [], failures: [], blocked: [] };
     return trouble;

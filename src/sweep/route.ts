@@ -11,22 +11,22 @@ import type { Use, Visitor } from "./visitor.ts";
  */
 export async function follow(
   visitor: Visitor,
-  { move, trail }: Lead,
+  { interaction, trail }: Lead,
   present: Control[],
   arrived: () => unknown,
 ): Promise<Use | undefined> {
-  const moves = [...trail, move];
-  const direct = await walk(visitor, moves, present, arrived);
+  const interactions = [...trail, interaction];
+  const direct = await walk(visitor, interactions, present, arrived);
   if (direct) return direct;
   // A menu may be open on top of a dialog.
   for (let layer = 0, controls = present; layer < 2 && controls.some(({ inDialog }) => inDialog); layer++) {
     controls = await visitor.escape();
-    const uncovered = await walk(visitor, moves, controls, arrived);
+    const uncovered = await walk(visitor, interactions, controls, arrived);
     if (uncovered) return uncovered;
   }
-  for (const url of new Set([move.url, visitor.app.url])) {
+  for (const url of new Set([interaction.url, visitor.app.url])) {
     await visitor.open(url);
-    const reopened = await walk(visitor, moves, await visitor.controls(), arrived);
+    const reopened = await walk(visitor, interactions, await visitor.controls(), arrived);
     if (reopened) return reopened;
   }
   return undefined;
@@ -35,26 +35,26 @@ export async function follow(
 /** Makes the moves from the latest one that can be made now, and gives how the last went. */
 async function walk(
   visitor: Visitor,
-  moves: Trail,
+  interactions: Trail,
   present: Control[],
   arrived: () => unknown,
 ): Promise<Use | undefined> {
   let controls = present;
   for (let next = 0; ; ) {
     const usable = (index: number): boolean => {
-      const { control, mark } = moves[index] ?? {};
-      return controls.some(({ key, disabled }) => key === control?.key && (!disabled || mark !== undefined));
+      const { control, marker } = interactions[index] ?? {};
+      return controls.some(({ key, disabled }) => key === control?.key && (!disabled || marker !== undefined));
     };
-    const index = moves.findLastIndex((_, at) => at >= next && usable(at));
-    const move = moves[index];
-    if (!move) return undefined;
-    const last = index === moves.length - 1;
+    const index = interactions.findLastIndex((_, at) => at >= next && usable(at));
+    const interaction = interactions[index];
+    if (!interaction) return undefined;
+    const last = index === interactions.length - 1;
     if (last) await arrived();
-    const use = await visitor.use(move);
+    const use = await visitor.use(interaction);
     if (!use || last) return use;
     controls = await visitor.controls();
     next = index + 1;
-    if (moves.some((_, at) => at >= next && usable(at))) continue;
+    if (interactions.some((_, at) => at >= next && usable(at))) continue;
     await visitor.settle(CALM.look);
     controls = await visitor.controls();
   }

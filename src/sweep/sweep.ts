@@ -3,7 +3,7 @@ import type { App, AppSource } from "../domain/ports/app.ts";
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
 import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { Explorer } from "./explorer.ts";
-import { Report } from "./findings.ts";
+import { Findings } from "./findings.ts";
 import { TranslationTrials } from "./probes/translation.ts";
 import { pathOf, targetOf } from "./trail.ts";
 import { Visitor } from "./visitor.ts";
@@ -33,7 +33,7 @@ const STUCK_MS = 40_000;
 /** Uses the app as a hurried stranger would, and reports the defects that need no judgement. */
 export async function sweep({ browser, source, signal, maxSeconds = 120 }: SweepOptions): Promise<SweepResult> {
   signal?.throwIfAborted();
-  const report = new Report();
+  const report = new Findings();
   const trials = new TranslationTrials(browser, report);
   const explorer = new Explorer(report, trials);
   const app = await source.launch();
@@ -61,7 +61,7 @@ export async function sweep({ browser, source, signal, maxSeconds = 120 }: Sweep
 }
 
 async function roam(
-  { browser, app, explorer, report }: { browser: Browser; app: App; explorer: Explorer; report: Report },
+  { browser, app, explorer, report }: { browser: Browser; app: App; explorer: Explorer; report: Findings },
   signal: AbortSignal,
 ): Promise<void> {
   let seed = 1;
@@ -93,7 +93,7 @@ async function roam(
         if (!app.readOnly) await app.reset();
         await startAfresh();
       }
-      const target = targetOf(lead.move);
+      const target = targetOf(lead.interaction);
       if ((await attempt(target, explorer.explore(visitor, lead))) !== false || lead.repeat) continue;
       if (lead.missed) report.doubt(`${target}: could not be reached again, or stayed disabled.`);
       else explorer.frontier.postpone(lead);

@@ -1,18 +1,18 @@
 import type { Control } from "./injected/controls.ts";
 
 /** One use of a control. */
-export interface Move {
+export interface Interaction {
   control: Control;
   /** The address at which it was found. */
   url: string;
   /** Set if its fields are filled in first: the text that free fields get. */
-  mark?: string;
+  marker?: string;
   /** Also picks one from each row of chips, for a form that was refused without. */
   picks?: boolean;
 }
 
 /** The moves that lead from the app's first page to somewhere. */
-export type Trail = readonly Move[];
+export type Trail = readonly Interaction[];
 
 /** An address as a person would give it within the app. */
 export function pathOf(url: string): string {
@@ -20,7 +20,7 @@ export function pathOf(url: string): string {
   return pathname + search + hash;
 }
 
-export function targetOf({ url, control }: Move): string {
+export function targetOf({ url, control }: Interaction): string {
   return `${pathOf(url)}: ${nameOf(control)}`;
 }
 
@@ -29,12 +29,12 @@ function nameOf({ name, kind }: Control): string {
   return name ? `${noun} "${name}"` : `unnamed ${noun}`;
 }
 
-function instruction({ control, mark, picks }: Move): string {
-  if (control.kind === "field") return `type "${mark}" into the ${nameOf(control)} and press Enter`;
+function instruction({ control, marker, picks }: Interaction): string {
+  if (control.kind === "field") return `type "${marker}" into the ${nameOf(control)} and press Enter`;
   if (control.kind === "select") return `choose another option in the ${nameOf(control)}`;
   if (control.kind === "slider") return `move the ${nameOf(control)} one step`;
-  if (mark)
-    return `fill in the form (text: "${mark}")${picks ? ", pick one of each set of options" : ""} and click the ${nameOf(control)}`;
+  if (marker)
+    return `fill in the form (text: "${marker}")${picks ? ", pick one of each set of options" : ""} and click the ${nameOf(control)}`;
   return `${control.submits ? "leave the form as it is and " : ""}click the ${nameOf(control)}`;
 }
 

@@ -11,8 +11,8 @@ import { fillIn, grabSlider, pickChips } from "./injected/fill.ts";
 import { type Look, look } from "./injected/look.ts";
 import { startWatching } from "./injected/reaction.ts";
 import { installWatcher } from "./injected/watcher.ts";
-import { Traffic } from "./request-log.ts";
-import type { Move } from "./trail.ts";
+import { RequestLog } from "./request-log.ts";
+import type { Interaction } from "./trail.ts";
 
 /** One move, as it went. */
 export interface Use {
@@ -27,14 +27,14 @@ const LOAD_MS = 20_000;
 /** One person in one tab. */
 export class Visitor {
   /** How many moves it has made. */
-  moves = 0;
+  interactions = 0;
   readonly accounts = new Accounts();
   readonly settle: (calm?: Calm) => Promise<void>;
 
   private constructor(
     private readonly context: BrowserContext,
     readonly page: Page,
-    readonly traffic: Traffic,
+    readonly requestLog: RequestLog,
     readonly app: App,
   ) {
     const rest = watchActivity(page);
@@ -46,13 +46,16 @@ export class Visitor {
     app: App,
     options: Pick<ContextOptions, "seed" | "storageState">,
   ): Promise<Visitor> {
-    const traffic = new Traffic((url) => originFor(new URL(url), originsOf(app)) !== undefined);
-    const context = await browser.openContext(app, { ...options, onBlockedWrite: (write) => traffic.blocked(write) });
+    const requestLog = new RequestLog((url) => originFor(new URL(url), originsOf(app)) !== undefined);
+    const context = await browser.openContext(app, {
+      ...options,
+      onBlockedWrite: (write) => requestLog.blocked(write),
+    });
     try {
       await context.addInitScript(installWatcher);
       const page = await context.newPage();
-      traffic.watch(page);
-      return new Visitor(context, page, traffic, app);
+      requestLog.watch(page);
+      return new Visitor(context, page, requestLog, app);
     } catch (error) {
       await context.close();
       throw error;
@@ -64,7 +67,7 @@ export class Visitor {
   }
 
   get inApp(): boolean {
-    return this.traffic.isOwn(this.page.url());
+    return this.requestLog.isOwn(this.page.url());
   }
 
   async open(url: string): Promise<void> {
@@ -102,23 +105,23 @@ export class Visitor {
   }
 
   /** Makes a move on a control that `controls` has just listed. Gives nothing if it is covered, gone or disabled. */
-  async use({ control, mark, picks }: Move): Promise<Use | undefined> {
+  async use({ control, marker, picks }: Interaction): Promise<Use | undefined> {
     const { key, kind } = control;
     let point = await this.ask(aimAt, key);
     if (!point && !control.disabled) return undefined;
-    const unfilled = mark ? await this.ask(look) : undefined;
+    const unfilled = marker ? await this.ask(look) : undefined;
     if (picks) await this.ask(pickChips, key);
     const account = this.accounts.for(control, unfilled?.text ?? "");
-    const marked = mark ? await this.ask(fillIn, { key, mark, account }) : false;
-    if (mark && control.submits) {
+    const marked = marker ? await this.ask(fillIn, { key, marker, account }) : false;
+    if (marker && control.submits) {
       await this.settle();
       point = await this.ask(aimAt, key);
     }
     if (!point) return undefined;
     const before = control.submits || !unfilled ? await this.ask(look) : unfilled;
-    this.moves += 1;
+    this.interactions += 1;
     await this.ask(startWatching);
-    this.traffic.startWatching();
+    this.requestLog.startWatching();
     if (kind === "field") await this.page.keyboard.press("Enter");
     else if (kind === "slider") await this.page.keyboard.press(await this.ask(grabSlider));
     else if (kind !== "select") await this.page.mouse.click(point.x, point.y);

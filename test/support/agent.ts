@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { converse } from "../../src/agent/supervisor.ts";
+import { supervise } from "../../src/agent/supervisor.ts";
 import { Settings } from "../../src/domain/settings/settings.ts";
 import { Paused } from "../../src/domain/util/errors.ts";
 import { openGateway } from "../../src/gateway/gateway.ts";
@@ -34,7 +34,7 @@ export const sessionOf = ({ headers }) => headers["x-claude-code-session-id"];
 export const asksForSummary = ({ body }) => JSON.stringify(body.messages.slice(-2)).includes("<summary>");
 export const sized = (turn, tokens) => ({ ...turn, usage: { input_tokens: tokens } });
 
-export async function openStudio(script, { settings = {}, env = {} } = {}) {
+export async function openAgentWorld(script, { settings = {}, env = {} } = {}) {
   const world = await createWorld(script, env);
   const { root, clock, dir } = world;
   const runDir = join(root, "run");
@@ -46,11 +46,11 @@ export async function openStudio(script, { settings = {}, env = {} } = {}) {
     upstream,
     settings: start.settings,
     now: clock.now,
-    record: (event) => studio.journal.append(event),
+    record: (event) => context.journal.append(event),
     onFault: (error) => stopper.abort(error),
   });
   let stopper = new AbortController();
-  const studio = {
+  const context = {
     journal: await Journal.open(runDir, clock, start),
     gateway,
     clock,
@@ -66,28 +66,28 @@ export async function openStudio(script, { settings = {}, env = {} } = {}) {
   };
   onTestFinished(async () => {
     await Promise.all([gateway.close(), upstream.close()]);
-    studio.journal.close();
+    context.journal.close();
   });
   const agentHome = join(root, "agent");
   return Object.assign(world, {
     agentHome,
     exchange: join(runDir, "exchange"),
-    append: (event) => studio.journal.append(event),
-    note: (text) => studio.journal.append({ type: "noted", id: text, text }),
-    history: () => studio.journal.history,
+    append: (event) => context.journal.append(event),
+    note: (text) => context.journal.append({ type: "noted", id: text, text }),
+    history: () => context.journal.history,
     events: (type) => readJournal(runDir).events.filter((event) => event.type === type),
     sessions: () => new Set(world.requests.map(sessionOf)).size,
     /** Kills the agent at once. */
     stop: () => stopper.abort(new Paused("It was stopped.")),
     /** Forgets all that is not on disk, as a new process would. */
     async restart() {
-      studio.journal.close();
+      context.journal.close();
       stopper = new AbortController();
-      Object.assign(studio, { journal: await Journal.open(runDir, clock), signal: stopper.signal });
+      Object.assign(context, { journal: await Journal.open(runDir, clock), signal: stopper.signal });
     },
     /** The conclusion, or "paused: " and the reason. */
     async assign({ key = "build", ...more } = {}) {
-      studio.journal.append({ type: "step-started", key });
+      context.journal.append({ type: "step-started", key });
       const work = {
         role: "generator",
         key,
@@ -103,7 +103,7 @@ export async function openStudio(script, { settings = {}, env = {} } = {}) {
         handoff: async () => FACTS,
         ...more,
       };
-      return converse(studio, work).catch((error) => {
+      return supervise(context, work).catch((error) => {
         if (error instanceof Paused) return `paused: ${error.message}`;
         throw error;
       });

@@ -9,7 +9,7 @@ const canBeTold = ({ overview }: RunView): boolean => !["passed", "built"].inclu
 
 export function RunActions(): ReactNode {
   const run = useRun();
-  const { summary, moreRounds, ownMode } = run.overview;
+  const { summary, moreRounds, customMode } = run.overview;
   const optional = (text: string): number | undefined => (text ? Number(text) : undefined);
   return (
     <div className="actions">
@@ -39,7 +39,7 @@ export function RunActions(): ReactNode {
         title="Resume the run"
         submit="Resume the run"
         className="main"
-        isOffered={!ownMode && (summary.outcome === "paused" || moreRounds !== undefined)}
+        isOffered={!customMode && (summary.outcome === "paused" || moreRounds !== undefined)}
         action={(field) => ({
           do: "resume",
           budget: optional(field("budget")),

@@ -3,9 +3,9 @@ import { PassThrough } from "node:stream";
 import { type Options, query, type SDKMessage, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf } from "../../domain/util/errors.ts";
 import { oneLine, wholeCharacters } from "../../domain/util/text.ts";
-import type { Pass } from "../../gateway/gateway.ts";
+import type { GatewayClient } from "../../gateway/gateway.ts";
 import { type Confined, keepLog } from "../../sandbox/process.ts";
-import type { Assignment, Studio } from "../assignment.ts";
+import type { AgentContext, Assignment } from "../assignment.ts";
 import { adviceOnRejection, type Fault } from "../recovery/faults.ts";
 import { SERVER_NAME, serveTools } from "../tool-server.ts";
 import { sdkExecutable } from "./executable.ts";
@@ -45,19 +45,19 @@ const MOST_FAILURES = { paid: 4, free: 10 };
 // The SDK spools a command's output to a file, in memory inside the sandbox. This ends a writer at 1 GiB.
 const WITH_FILE_SIZE_LIMIT = ["/bin/sh", "-c", 'ulimit -f 2097152 2>/dev/null; exec "$@"', "whetstone"];
 
-export async function startAgent(studio: Studio, work: Assignment, launch: Launch): Promise<Agent> {
+export async function startAgent(context: AgentContext, work: Assignment, launch: Launch): Promise<Agent> {
   const executable = sdkExecutable();
   const readable = [...(work.access.readable ?? []), executable];
-  const start = await studio.sandbox.confine({ ...work.access, readable });
+  const start = await context.sandbox.confine({ ...work.access, readable });
   const halt = new AbortController();
   const tools = work.tools.length > 0 ? await serveTools(work.tools, (error) => halt.abort(error)) : undefined;
-  const signal = AbortSignal.any([studio.signal, halt.signal]);
+  const signal = AbortSignal.any([context.signal, halt.signal]);
   signal.throwIfAborted();
 
   let seen = { interrupted: false, compacted: false, usedTools: false };
-  const progress = (): Progress => ({ replies: pass.replies, contextTokens: pass.contextTokens });
-  const pass: Pass = studio.gateway.admit(work.role, work.limit, () => {
-    if (mustStop(pass)) return true;
+  const progress = (): Progress => ({ replies: client.replies, contextTokens: client.contextTokens });
+  const client: GatewayClient = context.gateway.admit(work.role, work.limit, () => {
+    if (mustStop(client)) return true;
     seen.interrupted ||= seen.compacted || launch.shouldInterrupt(progress());
     return seen.interrupted;
   });
@@ -65,7 +65,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
   let confined: Confined | undefined;
   let stderr = (): string => "";
   const stopNow = (): void => {
-    pass.revoke();
+    client.revoke();
     void confined?.stop();
   };
   signal.addEventListener("abort", stopNow);
@@ -75,7 +75,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
     seen.compacted = true;
     return {};
   };
-  const options = sdkOptions(work, studio.journal.history.settings, pass.environment, studio.sandbox.shortHome);
+  const options = sdkOptions(work, context.journal.history.settings, client.environment, context.sandbox.shortHome);
   const messages = query({
     prompt: input,
     options: {
@@ -116,7 +116,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
   return {
     async takeTurn(text, uuid) {
       seen = { interrupted: false, compacted: false, usedTools: false };
-      Object.assign(pass, { replies: 0, failure: undefined, failures: 0 });
+      Object.assign(client, { replies: 0, failure: undefined, failures: 0 });
       const message = { role: "user", content: wholeCharacters(text) } as const;
       input.write({ type: "user", uuid, message, parent_tool_use_id: null } satisfies SDKUserMessage);
       const { fault, lastWords = "" } = await listen().catch((error): Awaited<ReturnType<typeof listen>> => {
@@ -124,10 +124,10 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
       });
       signal.throwIfAborted();
       // The gateway saw the wire, so its account outranks the SDK's, and no text in a tool's output can fake it.
-      return { ...progress(), ...seen, lastWords, fault: seen.interrupted ? fault : (pass.failure ?? fault) };
+      return { ...progress(), ...seen, lastWords, fault: seen.interrupted ? fault : (client.failure ?? fault) };
     },
     async stop() {
-      pass.revoke();
+      client.revoke();
       input.end();
       await confined?.stop(signal.aborted ? 0 : EXIT_GRACE_MS);
       signal.removeEventListener("abort", stopNow);
@@ -138,7 +138,7 @@ export async function startAgent(studio: Studio, work: Assignment, launch: Launc
 }
 
 /** The SDK mends some failures itself: it compacts, drops an image or an option, or tells the model to go on. */
-function mustStop({ failure, failures }: Pass): boolean {
+function mustStop({ failure, failures }: GatewayClient): boolean {
   if (!failure) return false;
   if (failure.kind === "empty" || failure.kind === "overlong") return failures >= MOST_FAILURES.paid;
   if (failure.kind !== "http" || ![400, 404, 413].includes(failure.status)) return true;

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { DONE, inOrder, openStudio, TASK } from "../../../test/support/agent.ts";
+import { DONE, inOrder, openAgentWorld, TASK } from "../../../test/support/agent.ts";
 import { bash } from "../../../test/support/counter.ts";
 import { filesHolding, KEY, reject, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { call, sdkCall } from "../../demo/scenes.ts";
@@ -12,7 +12,7 @@ import { defineTool } from "../../domain/ports/tool.ts";
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 test("the workspace configures nothing, and a role has only the tools and the environment that it was given", async () => {
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(bash("env; touch ~/mine"), sdkCall("Write", { file_path: "written", content: "x" }), call("look"), DONE),
     {
       env: { DATABASE_URL: "postgres://PLANTED" },
@@ -54,7 +54,7 @@ test("the workspace configures nothing, and a role has only the tools and the en
 test("a session resumes after its process is killed, and keeps its first system prompt", async () => {
   // The SDK writes its transcript a moment after each step.
   const untilSaved = bash(`until grep -rqs '"content":"kept"' "$CLAUDE_CONFIG_DIR/projects"; do sleep 0.1; done`);
-  const world = await openStudio(inOrder(bash("echo kept"), untilSaved, () => void world.stop(), DONE));
+  const world = await openAgentWorld(inOrder(bash("echo kept"), untilSaved, () => void world.stop(), DONE));
   expect(await world.assign()).toMatch(/^paused/);
   await world.restart();
   expect(await world.assign({ system: "You have changed." })).toBe("finished");
@@ -66,7 +66,7 @@ test("a session resumes after its process is killed, and keeps its first system 
 });
 
 test("the SDK makes no retry of its own", async () => {
-  const world = await openStudio((_, response) => reject(response, 401, "invalid x-api-key"));
+  const world = await openAgentWorld((_, response) => reject(response, 401, "invalid x-api-key"));
   expect(await world.assign()).toMatch(/^paused: .*401/);
   expect(world.requests).toHaveLength(1);
 });

@@ -7,7 +7,7 @@ import {
   FACTS,
   inOrder,
   occurrences,
-  openStudio,
+  openAgentWorld,
   sessionOf,
   sized,
   TASK,
@@ -29,7 +29,7 @@ test.each([30_000, 120_000])(
   "after compaction at %i tokens, the next request holds the task and notes",
   async (limit) => {
     const script = inOrder(work, work, sized(work, limit - 2000), sized(work, limit + 2000), work, DONE);
-    const world = await openStudio(summarising(script), withContext("compact", limit));
+    const world = await openAgentWorld(summarising(script), withContext("compact", limit));
     world.note("Paint it red.");
     expect(await world.assign({ task: LONG_TASK })).toBe("finished");
     expect(world.requests.map(asksForSummary)).toEqual([false, false, false, false, true, false, false]);
@@ -43,7 +43,7 @@ test.each([30_000, 120_000])(
 
 test("at its limit a role writes a handoff, and a fresh one takes over with the task and notes", async () => {
   const script = inOrder(handoff, sized(work, 19_000), sized(work, 400_000), sized(handoff, 400_000), work, DONE);
-  const world = await openStudio(script, withContext("reset", 20_000));
+  const world = await openAgentWorld(script, withContext("reset", 20_000));
   world.note("Paint it red.");
   expect(await world.assign()).toBe("finished");
   expect(toolResults(world.requests[1])[0]).toContain("There is still room");
@@ -65,7 +65,7 @@ test.each([
   ["ends its turn", [DONE]],
   ["works on", times(3, work)],
 ])("the harness writes the handoff of a role that is asked for one and %s", async (_, instead) => {
-  const world = await openStudio(inOrder(sized(work, 21_000), ...instead, DONE), withContext("reset", 20_000));
+  const world = await openAgentWorld(inOrder(sized(work, 21_000), ...instead, DONE), withContext("reset", 20_000));
   expect(await world.assign()).toBe("finished");
   expect(world.events("handoff-written")).toMatchObject([{ by: "harness", markdown: FACTS }]);
   expect(world.requests.at(-1).text).toContain(FACTS);
@@ -75,7 +75,7 @@ test.each([
 test("a fresh conversation that is killed before its first reply still gets the task and the handoff", async () => {
   const killed = () => void world.stop();
   const script = inOrder(sized(work, 21_000), handoff, killed, killed, killed, DONE);
-  const world = await openStudio(script, withContext("reset", 20_000));
+  const world = await openAgentWorld(script, withContext("reset", 20_000));
   for (const loseTranscript of [false, true, true]) {
     expect(await world.assign()).toBe("paused: It was stopped.");
     await world.restart();
@@ -90,7 +90,7 @@ test("a fresh conversation that is killed before its first reply still gets the 
 });
 
 test("compaction after compaction resets from a handoff, and then pauses", async () => {
-  const world = await openStudio(
+  const world = await openAgentWorld(
     summarising(() => sized(work, 60_000)),
     withContext("compact", 50_000),
   );
@@ -103,7 +103,7 @@ test("compaction after compaction resets from a handoff, and then pauses", async
 test("handoff after handoff pauses too", async () => {
   const script = ({ body }) =>
     sized(JSON.stringify(body.messages).includes("context is full") ? handoff : work, 30_000);
-  const world = await openStudio(script, withContext("reset", 20_000));
+  const world = await openAgentWorld(script, withContext("reset", 20_000));
   expect(await world.assign()).toMatch(/^paused: .*fills again.*contextLimit/);
   expect(world.sessions()).toBeLessThanOrEqual(6);
 });
@@ -111,7 +111,7 @@ test("handoff after handoff pauses too", async () => {
 test("compactions with work between them go on", async () => {
   const stretch = [work, work, work, sized(work, 60_000)];
   const script = inOrder(...times(5, stretch).flat(), DONE);
-  const world = await openStudio(summarising(script), withContext("compact", 50_000));
+  const world = await openAgentWorld(summarising(script), withContext("compact", 50_000));
   expect(await world.assign()).toBe("finished");
   expect([world.requests.filter(asksForSummary).length, world.sessions()]).toEqual([5, 1]);
 });
@@ -121,7 +121,7 @@ test("a note arrives with the next request, once, also during the last reply and
     world.note(text);
     return turn;
   };
-  const world = await openStudio(inOrder(noting("Note one", work), work, noting("Note two", DONE), DONE));
+  const world = await openAgentWorld(inOrder(noting("Note one", work), work, noting("Note two", DONE), DONE));
   expect(await world.assign({ key: "round-1" })).toBe("finished");
   world.note("Note three");
   expect(await world.assign({ key: "round-2" })).toBe("finished");

@@ -1,23 +1,10 @@
-import type { Fault } from "./faults.ts";
-
-/** Each count of faults includes the latest. */
-export interface Counts {
-  /** Faults of this sort in a row, with no whole reply between them. */
-  streak: number;
-  /** Faults of this sort since the work last went well. */
-  repeats: number;
-  /** Faults of any sort since then. */
-  faults: number;
-  /** Resets that no long stretch of work has followed. */
-  resets: number;
-  inAll: { faults: number; resets: number };
-}
+import type { Fault, FaultTally } from "./faults.ts";
 
 // One reply proves little: a broken service may let one through on every try.
 const REPLIES_THAT_CLEAR = { faults: 3, resets: 20 };
 
 /** How badly one assignment has been going. */
-export class Troubles {
+export class FaultCounts {
   readonly #inAll = { faults: 0, resets: 0 };
   readonly #repliesSince = { fault: 0, reset: 0 };
   #sorts: string[] = [];
@@ -35,7 +22,7 @@ export class Troubles {
     this.#faults = 0;
   }
 
-  met(fault: Fault): Counts {
+  met(fault: Fault): FaultTally {
     const sort = fault.kind === "http" ? String(fault.status) : fault.kind.replace("stall", "cut");
     this.#streak = sort === this.#sorts.at(-1) ? this.#streak + 1 : 1;
     this.#sorts.push(sort);

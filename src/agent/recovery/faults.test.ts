@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Troubles } from "./fault-counts.ts";
+import { FaultCounts } from "./fault-counts.ts";
 import { sortFault } from "./faults.ts";
 
 const http = (status, more = {}) => ({ kind: "http", status, message: "No", ...more });
@@ -12,7 +12,7 @@ const FAULTS = [
 
 /** The remedies for tries that come round in this order, up to the first pause. */
 function remedies(tries, more = {}) {
-  const troubles = new Troubles();
+  const troubles = new FaultCounts();
   const given = [];
   while (given.at(-1) !== "pause" && given.length < 2000) {
     const [replies, fault] = tries[given.length % tries.length];

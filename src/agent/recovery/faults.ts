@@ -1,17 +1,29 @@
-import type { Failure } from "../../domain/ports/model-failure.ts";
-import type { Counts } from "./fault-counts.ts";
+import type { ModelFailure } from "../../domain/ports/model-failure.ts";
 
 /**
  * Besides what the gateway sees. `agent`: the SDK's process failed. `tools`: the role's tools did not connect.
  * `spoilt`: the conversation is lost or too large. `thrash`: the context fills again and again with no work between.
  */
-export type Fault = Failure | { kind: "agent" | "tools" | "spoilt" | "thrash"; message: string };
+export type Fault = ModelFailure | { kind: "agent" | "tools" | "spoilt" | "thrash"; message: string };
 
 export type Remedy =
   | { do: "retry" | "wait"; at: number; reason: string; onFallback?: boolean }
   | { do: "reset" | "pause"; reason: string };
 
-export interface Circumstances extends Counts {
+/** Each count of faults includes the latest. */
+export interface FaultTally {
+  /** Faults of this sort in a row, with no whole reply between them. */
+  streak: number;
+  /** Faults of this sort since the work last went well. */
+  repeats: number;
+  /** Faults of any sort since then. */
+  faults: number;
+  /** Resets that no long stretch of work has followed. */
+  resets: number;
+  inAll: { faults: number; resets: number };
+}
+
+export interface Circumstances extends FaultTally {
   now: number;
   deadline?: number;
   /** Whether the service has ever answered in this run. */

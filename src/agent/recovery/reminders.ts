@@ -1,4 +1,4 @@
-import type { Assignment, Studio } from "../assignment.ts";
+import type { AgentContext, Assignment } from "../assignment.ts";
 import type { Turn } from "../claude/backend.ts";
 
 const MOST_REMINDERS = 3;
@@ -9,14 +9,14 @@ const ASKS_OR_WAITS = /[?？][\s*_)）"”]*$|\b(I('ll| will| shall) wait|I('m| 
 
 /** Sends on a role that ends its turn too soon, a bounded number of times. */
 export class Reminders {
-  readonly #studio: Studio;
+  readonly #context: AgentContext;
   readonly #work: Assignment;
   #inARow = 0;
   #inAll = 0;
   #wasToldToDecide = false;
 
-  constructor(studio: Studio, work: Assignment) {
-    this.#studio = studio;
+  constructor(context: AgentContext, work: Assignment) {
+    this.#context = context;
     this.#work = work;
   }
 
@@ -33,6 +33,6 @@ export class Reminders {
   #toDecide(lastWords: string): { text: string } | undefined {
     if (this.#work.tools.length > 0 || this.#wasToldToDecide) return undefined;
     this.#wasToldToDecide = ASKS_OR_WAITS.test(lastWords.trim().slice(-500));
-    return this.#wasToldToDecide ? { text: this.#studio.say("unattended") } : undefined;
+    return this.#wasToldToDecide ? { text: this.#context.say("unattended") } : undefined;
   }
 }

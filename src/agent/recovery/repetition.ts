@@ -8,7 +8,7 @@ const CALLS_REMEMBERED = 200;
 /** Times, durations, process ids and hashes differ between two runs that failed alike. Small counts are kept. */
 const NOISE = /\d+([.:_]\d+)+|\d+ ?m?s\b|\b(?=[a-f]*\d)[\da-f]{7,}\b|\bpid:? ?\d+/gi;
 
-export interface Rut {
+export interface RepeatedFailure {
   call: string;
   /** Nudges have not got the role out of it. */
   isHopeless: boolean;
@@ -22,10 +22,10 @@ export class RepetitionWatch {
   readonly #succeeded = new Set<string>();
   readonly #failures = new Map<string, number>();
   readonly #nudges = new Map<string, number>();
-  #rut?: { call: string; failure: string };
+  #repeated?: { call: string; failure: string };
 
-  get hasRut(): boolean {
-    return this.#rut !== undefined;
+  get isRepeating(): boolean {
+    return this.#repeated !== undefined;
   }
 
   heard(message: SDKMessage): void {
@@ -45,13 +45,13 @@ export class RepetitionWatch {
   }
 
   /** Returns the rut that the role is in, and counts one nudge against it. */
-  take(): Rut | undefined {
-    if (!this.#rut) return undefined;
-    const { call, failure } = this.#rut;
+  take(): RepeatedFailure | undefined {
+    if (!this.#repeated) return undefined;
+    const { call, failure } = this.#repeated;
     const nudges = this.#nudges.get(failure) ?? 0;
     this.#nudges.set(failure, nudges + 1);
     this.#failures.clear();
-    this.#rut = undefined;
+    this.#repeated = undefined;
     return { call: oneLine(call, 200), isHopeless: nudges >= MOST_NUDGES };
   }
 
@@ -59,7 +59,7 @@ export class RepetitionWatch {
     const failure = digest(call + output.replace(NOISE, ""));
     const count = (this.#failures.get(failure) ?? 0) + 1;
     this.#failures.set(failure, count);
-    if (count >= REPEATS_BEFORE_NUDGE) this.#rut ??= { call, failure };
+    if (count >= REPEATS_BEFORE_NUDGE) this.#repeated ??= { call, failure };
   }
 
   #worked(call: string): void {

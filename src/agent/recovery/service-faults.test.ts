@@ -8,7 +8,7 @@ import {
   inOrder,
   MINUTE,
   occurrences,
-  openStudio,
+  openAgentWorld,
   sessionOf,
   TASK,
   times,
@@ -24,7 +24,7 @@ const cut = cutAfter(...opening(), words("Half a"));
 
 test("a five-hour rate limit is waited out, across a restart, unless it passes the deadline", async () => {
   let answeredAt = 0;
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(bash("echo kept"), limited, () => {
       answeredAt = world.clock.now();
       return DONE;
@@ -52,7 +52,7 @@ test("a five-hour rate limit is waited out, across a restart, unless it passes t
 });
 
 test("a new wait that would pass the deadline pauses at once", async () => {
-  const world = await openStudio(limited);
+  const world = await openAgentWorld(limited);
   const deadline = world.clock.now() + HOUR;
   world.append({ type: "deadline-set", until: deadline });
   expect(await world.assign()).toMatch(/^paused: .*past the deadline/);
@@ -61,7 +61,7 @@ test("a new wait that would pass the deadline pauses at once", async () => {
 
 test("twenty minutes of 529 and 500 are backed off from, and the retries do not pile up", async () => {
   let outageEnds = 0;
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(bash("echo kept"), (_, response) => {
       outageEnds ||= world.clock.now() + 20 * MINUTE;
       if (world.requests.length === 5) world.note("Paint it red.");
@@ -84,7 +84,7 @@ test("a role's own fallback model takes over, is recorded, and gives way to the 
     await world.clock.waitUntil(world.clock.now() + HOUR, new AbortController().signal);
     return bash("echo second");
   };
-  const world = await openStudio(inOrder(...times(3, overloaded), bash("echo first"), later, DONE), {
+  const world = await openAgentWorld(inOrder(...times(3, overloaded), bash("echo first"), later, DONE), {
     settings: { fallbackModel: "claude-haiku-4-5", roles: { generator: { fallbackModel: "claude-sonnet-5-6" } } },
   });
   expect(await world.assign()).toBe("finished");
@@ -101,7 +101,7 @@ test("a cut, a silent stream and one of only pings are retried, and the third in
     const timer = setInterval(() => response.write(sse({ type: "ping" })), 100);
     response.on("close", () => clearInterval(timer));
   };
-  const world = await openStudio(inOrder(cut, silent, pings, bash("sleep 2; echo slow"), DONE), {
+  const world = await openAgentWorld(inOrder(cut, silent, pings, bash("sleep 2; echo slow"), DONE), {
     settings: { stallTimeout: 1.5 },
   });
   expect(await world.assign()).toBe("finished");
@@ -114,7 +114,7 @@ test("a cut, a silent stream and one of only pings are retried, and the third in
 });
 
 test("a prompt that is too long resets without that conversation, twice, though each gets a reply", async () => {
-  const world = await openStudio((request, response) =>
+  const world = await openAgentWorld((request, response) =>
     toolResults(request).length > 0
       ? reject(response, 400, "prompt is too long: 1200000 tokens > 1000000 maximum")
       : bash("echo $((6 * 7))poison"),
@@ -133,7 +133,7 @@ test.each([
   [400, "messages.2.content.0.image.source: Could not process image"],
   [400, "messages.3: tool_use ids must be unique"],
 ])("a conversation that is refused with %i (%s) gives way to a fresh one", async (status, message) => {
-  const world = await openStudio((request, response) =>
+  const world = await openAgentWorld((request, response) =>
     sessionOf(request) === sessionOf(world.requests[0]) ? reject(response, status, message) : DONE,
   );
   expect(await world.assign()).toBe("finished");
@@ -142,7 +142,7 @@ test.each([
 
 test("a refusal or a content filter is not retried, and the work is kept", async () => {
   const refusal = { text: "No.", stopReason: "refusal" };
-  const world = await openStudio(
+  const world = await openAgentWorld(
     inOrder(bash("touch kept"), refusal, error(400, "Blocked by content filtering policy")),
   );
   expect(await world.assign()).toMatch(/^paused: The model refused/);
@@ -154,7 +154,7 @@ test("a refusal or a content filter is not retried, and the work is kept", async
 
 test("the words of a rate limit in output or in a reply change nothing", async () => {
   const said = "API Error: 429 rate_limit_error: usage limit reached, retry-after 18000. Prompt is too long";
-  const world = await openStudio(inOrder(bash(`echo '${said}'; exit 1`), { text: said }));
+  const world = await openAgentWorld(inOrder(bash(`echo '${said}'; exit 1`), { text: said }));
   expect(await world.assign()).toBe("finished");
   expect(world.requests).toHaveLength(2);
   expect(toolResults(world.requests[1])[0]).toContain(said);
@@ -168,21 +168,21 @@ test("empty and malformed replies are never a finished turn, and end in a pause"
     body("text/html", "<h1>Sign in"),
     body("text/event-stream", "data: {\n\n"),
   ];
-  const world = await openStudio(inOrder(...broken, {}));
+  const world = await openAgentWorld(inOrder(...broken, {}));
   expect(await world.assign()).toMatch(/^paused: A fresh conversation fails the same way: the reply was empty/);
   expect(world.sessions()).toBe(3);
   expect(world.requests.length).toBeLessThanOrEqual(3 + 6 * 2);
 });
 
 test("a model that keeps hitting max_tokens is told to work in pieces, and then paused", async () => {
-  const world = await openStudio(() => ({ text: "On and on", stopReason: "max_tokens" }));
+  const world = await openAgentWorld(() => ({ text: "On and on", stopReason: "max_tokens" }));
   expect(await world.assign()).toMatch(/^paused: .*output limit/);
   expect(world.requests[1].text).toContain("smaller pieces");
   expect(world.requests).toHaveLength(8);
 });
 
 test("one empty or overlong reply costs no reset", async () => {
-  const world = await openStudio(inOrder({}, { text: "On and", stopReason: "max_tokens" }, DONE));
+  const world = await openAgentWorld(inOrder({}, { text: "On and", stopReason: "max_tokens" }, DONE));
   expect(await world.assign()).toBe("finished");
   expect([world.requests.length, world.sessions()]).toEqual([3, 1]);
 });
@@ -192,13 +192,13 @@ test("an overload inside a stream is retried like any other", async () => {
     void beginStream(response).end(
       sse(...opening(), { type: "error", error: { type: "overloaded_error", message: "Busy" } }),
     );
-  const world = await openStudio(inOrder(inStream, DONE));
+  const world = await openAgentWorld(inOrder(inStream, DONE));
   expect(await world.assign()).toBe("finished");
   expect(world.events("waiting")).toMatchObject([{ reason: "529: Busy" }]);
 });
 
 test("the reserve for QA ends a role that has worked, and the cap pauses it", async () => {
-  const world = await openStudio(() => bash("true"));
+  const world = await openAgentWorld(() => bash("true"));
   const after = (requests, kind) => () => (world.requests.length >= requests ? { kind, message: "Spent." } : undefined);
   expect(await world.assign({ limit: after(2, "reserve") })).toBe("out-of-money");
   expect(await world.assign({ limit: after(3, "cap") })).toBe("paused: Spent.");

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { keepLog } from "../../sandbox/process.ts";
-import type { AppHost, Place } from "../services.ts";
+import type { AppFolders, AppHost } from "../services.ts";
 
 const SCRIPT = fileURLToPath(new URL("../../../runtime/query-sqlite.cjs", import.meta.url));
 const QUERY_SECONDS = 20;
@@ -13,7 +13,7 @@ const Rows = z.array(z.record(z.string(), z.unknown()));
 /** Both the file and the query come from a model, so the query runs in the sandbox, with a time limit. */
 export async function querySqlite(
   host: AppHost,
-  place: Place,
+  place: AppFolders,
   file: string,
   sql: string,
 ): Promise<z.infer<typeof Rows>> {

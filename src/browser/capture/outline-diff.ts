@@ -8,7 +8,7 @@ import { outlineOf } from "./outline.ts";
 const PAGE_CHARACTERS = 5000;
 
 /** Tells a role what a page shows: all of it the first time, and afterwards only what changed. */
-export class Observer {
+export class OutlineDiff {
   readonly #base: string;
   #seen: string[] | undefined;
 

@@ -9,7 +9,11 @@ export interface Shot {
 }
 
 /** Takes every screenshot that is kept or shown, since no mask on text reaches into a picture. */
-export async function shoot(subject: Page | Locator, mask?: Mask, options: PageScreenshotOptions = {}): Promise<Shot> {
+export async function takeScreenshot(
+  subject: Page | Locator,
+  mask?: Mask,
+  options: PageScreenshotOptions = {},
+): Promise<Shot> {
   const secrets = mask?.pattern;
   const covered = secrets ? await showing("page" in subject ? subject.page() : subject, secrets) : [];
   const image = await subject.screenshot({ ...options, mask: covered, maskColor: "#808080" });

@@ -1,5 +1,5 @@
 import type { BrowserContext, BrowserContextOptions, Browser as Chromium } from "playwright-core";
-import { probeScript } from "../injected/init-script.ts";
+import { initScript } from "../injected/init-script.ts";
 import { originFor } from "./origins.ts";
 import { isRead, startProxy } from "./proxy.ts";
 
@@ -45,7 +45,7 @@ export async function guardedContext(
       serviceWorkers: readOnly ? "block" : "allow",
     });
     context.on("close", proxy.close);
-    await context.addInitScript(probeScript(seed));
+    await context.addInitScript(initScript(seed));
     if (readOnly) await blockWrites(context, onBlockedWrite);
     return context;
   } catch (error) {

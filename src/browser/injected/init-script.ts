@@ -22,7 +22,7 @@ declare global {
  * An init script that installs the probes as `window.__whetstone`. Sound goes first: it keeps the real timers.
  * A headless browser has no print dialog, so an alert stands for it.
  */
-export function probeScript(seed: number): string {
+export function initScript(seed: number): string {
   return `window.__whetstone || matchMedia("(scripting: none)").matches || Object.defineProperty(window, "__whetstone", { value: {
     microphone: (${fakeMicrophone})(),
     sound: (${listen})(),

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { messageOf } from "../../domain/util/errors.ts";
 import { clip, fold, quote, StepFailure } from "../failure.ts";
-import type { Session } from "../session.ts";
+import type { BrowserSession } from "../session.ts";
 import { CALM, framesOf, stretched } from "../settle.ts";
 import { partsOf, selectorFor } from "./selectors.ts";
 
@@ -66,7 +66,11 @@ export async function locate(page: Page, target: string, { orHidden = false } = 
 }
 
 /** Waits for the element to act on. A control that shows only under the pointer gets the pointer first. */
-export function awaitTarget(session: Session, target: string, options: { orHidden?: boolean } = {}): Promise<Locator> {
+export function awaitTarget(
+  session: BrowserSession,
+  target: string,
+  options: { orHidden?: boolean } = {},
+): Promise<Locator> {
   return patiently(session, async () => {
     const page = await session.page();
     return locate(page, target, options).catch(async (error) => {
@@ -90,7 +94,7 @@ async function hoverAround(page: Page, target: string): Promise<boolean> {
 }
 
 /** Tries until the attempt stops failing. Once patience is out, the page gets to settle and has one last chance. */
-export async function patiently<T>(session: Session, attempt: () => Promise<T>): Promise<T> {
+export async function patiently<T>(session: BrowserSession, attempt: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + session.patienceMs;
   for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 250)) {
     try {

@@ -3,7 +3,7 @@ import ms, { type StringValue } from "ms";
 import type { Locator, Page } from "playwright-core";
 import { VIEWPORT } from "../../browser/engine/context.ts";
 import { quote, StepFailure } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { awaitTarget, patiently } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
@@ -14,7 +14,7 @@ import { capture } from "./readings.ts";
 import { upload } from "./uploads.ts";
 
 type Performers = {
-  [Name in Action["do"]]: (session: Session, step: Extract<Action, { do: Name }>) => Promise<unknown>;
+  [Name in Action["do"]]: (session: BrowserSession, step: Extract<Action, { do: Name }>) => Promise<unknown>;
 };
 
 const KEY_NAMES = [
@@ -133,8 +133,8 @@ const performers: Performers = {
   },
 };
 
-export function act(session: Session, step: Action): Promise<unknown> {
-  return (performers[step.do] as (session: Session, step: Action) => Promise<unknown>)(session, step);
+export function act(session: BrowserSession, step: Action): Promise<unknown> {
+  return (performers[step.do] as (session: BrowserSession, step: Action) => Promise<unknown>)(session, step);
 }
 
 function keysOf(chord: string): string[] {
@@ -148,7 +148,7 @@ function keysOf(chord: string): string[] {
   return keys.map((key) => (isShortcut && key.length === 1 ? key.toLowerCase() : key));
 }
 
-async function focus(session: Session, target: string | undefined): Promise<Page> {
+async function focus(session: BrowserSession, target: string | undefined): Promise<Page> {
   if (target) {
     await (await awaitTarget(session, target)).evaluate((node: HTMLElement) => {
       if (document.activeElement === node) return;
@@ -179,7 +179,7 @@ async function clickFace(element: Locator, options: ClickOptions = {}): Promise<
 }
 
 /** Chooses in a native list by label or value, and in a home-made one by opening it. */
-async function select(session: Session, { target, value }: Extract<Action, { do: "select" }>): Promise<void> {
+async function select(session: BrowserSession, { target, value }: Extract<Action, { do: "select" }>): Promise<void> {
   const element = await awaitTarget(session, target);
   if (!(await element.evaluate((node) => node instanceof HTMLSelectElement))) {
     await element.click();
@@ -198,7 +198,7 @@ async function select(session: Session, { target, value }: Extract<Action, { do:
   });
 }
 
-function awaitPopup(session: Session): Promise<void> {
+function awaitPopup(session: BrowserSession): Promise<void> {
   return patiently(session, async () => {
     await session.switchTab("popup");
     if (session.current) return;

@@ -1,12 +1,12 @@
 import { isRead } from "../../browser/engine/proxy.ts";
 import { clip, StepFailure } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { AppFailure, messageOf } from "../../domain/util/errors.ts";
 
 /** Sends the request with the current user's cookies, through the same guard as the page. */
-export async function callApi(session: Session, step: Extract<Action, { do: "api" }>): Promise<void> {
+export async function callApi(session: BrowserSession, step: Extract<Action, { do: "api" }>): Promise<void> {
   const { app } = session;
   const method = step.method?.toUpperCase() ?? (step.json === undefined ? "GET" : "POST");
   if (step.service !== undefined && !Object.hasOwn(app.services, step.service)) {
@@ -36,7 +36,7 @@ export async function callApi(session: Session, step: Extract<Action, { do: "api
   }
 }
 
-export async function query(session: Session, sql: string): Promise<Record<string, unknown>[]> {
+export async function query(session: BrowserSession, sql: string): Promise<Record<string, unknown>[]> {
   return session.app.query(sql).catch((error) => {
     const isRenamed = /no such (table|column)|does not exist/.test(messageOf(error));
     throw new StepFailure(isRenamed ? "target" : "check", `The query failed: ${clip(messageOf(error), 300)}`);
@@ -44,7 +44,7 @@ export async function query(session: Session, sql: string): Promise<Record<strin
 }
 
 /** Every tab is loaded again afterwards, or it would go on showing what the app has lost. */
-export async function restart(session: Session): Promise<void> {
+export async function restart(session: BrowserSession): Promise<void> {
   const tabs = session.pages.map((page) => ({ page, url: page.url() }));
   for (const { page } of tabs) {
     await session.settle(CALM.leaving, page);

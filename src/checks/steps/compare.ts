@@ -2,7 +2,7 @@ import { runInNewContext } from "node:vm";
 import { fold, quote, StepFailure } from "../../browser/failure.ts";
 import { numberIn } from "../../browser/variables.ts";
 
-export interface Comparison {
+export interface Matcher {
   equals?: unknown;
   contains?: unknown;
   matches?: string | undefined;
@@ -12,13 +12,13 @@ export interface Comparison {
 
 const FIELDS = ["equals", "contains", "matches", "above", "below"] as const;
 
-export function describeComparison(wanted: Comparison): string {
+export function describeMatcher(wanted: Matcher): string {
   const given = FIELDS.filter((field) => wanted[field] !== undefined);
   return given.map((field) => `${field === "equals" ? "" : `${field} `}${quote(wanted[field])}`).join(" and ");
 }
 
 /** White space is folded. `contains` ignores case, which a style sheet may have changed. */
-export function textFits(seen: string, wanted: Comparison): boolean {
+export function textFits(seen: string, wanted: Matcher): boolean {
   const { equals, contains } = wanted;
   return (
     (equals === undefined || fold(seen) === fold(String(equals))) &&
@@ -30,12 +30,12 @@ export function textFits(seen: string, wanted: Comparison): boolean {
   );
 }
 
-export function numberFits(seen: number, wanted: Comparison, tolerance = 0): boolean {
+export function numberFits(seen: number, wanted: Matcher, tolerance = 0): boolean {
   const isEqual = wanted.equals === undefined || Math.abs(seen - numberIn(wanted.equals)) <= tolerance;
   return isEqual && fitsRest(seen, wanted);
 }
 
-export function jsonFits(seen: unknown, wanted: Comparison): boolean {
+export function jsonFits(seen: unknown, wanted: Matcher): boolean {
   return (
     seen !== undefined &&
     (wanted.equals === undefined || isLike(seen, wanted.equals, false)) &&
@@ -44,7 +44,7 @@ export function jsonFits(seen: unknown, wanted: Comparison): boolean {
   );
 }
 
-function fitsRest(seen: unknown, { matches, above, below }: Comparison): boolean {
+function fitsRest(seen: unknown, { matches, above, below }: Matcher): boolean {
   return (
     (matches === undefined || search(matches, typeof seen === "string" ? seen : JSON.stringify(seen)) !== null) &&
     (above === undefined || numberIn(seen) > numberIn(above)) &&

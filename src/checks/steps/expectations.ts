@@ -2,47 +2,45 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { fold, LATE, Mismatch, quote, StepFailure, within } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { patiently } from "../../browser/targets/locate.ts";
 import { latestMail } from "../../domain/checks/mail.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
 import { query } from "./api-and-sql.ts";
-import { type Comparison, describeComparison, jsonFits, numberFits, textFits } from "./compare.ts";
+import { describeMatcher, jsonFits, type Matcher, numberFits, textFits } from "./compare.ts";
 import { describeMails, mailsOf } from "./mail.ts";
+import type { Observation } from "./observation.ts";
 import { elementOf, lastAnswer, read } from "./readings.ts";
 import { silence, sound } from "./sound.ts";
-import { type Baseline, changed, moved, pixel } from "./visual.ts";
+import { changed, moved, pixel, type VisualSnapshot } from "./visual.ts";
 
-/** The result of one look. */
-export interface Finding {
-  holds: boolean;
-  wanted: string;
-  seen: string;
-}
-
-type Judge<Step> = (session: Session, step: Step, before?: Baseline) => Promise<Finding>;
+type Judge<Step> = (session: BrowserSession, step: Step, before?: VisualSnapshot) => Promise<Observation>;
 type Judges = { [Name in Expectation["expect"]]: Judge<Extract<Expectation, { expect: Name }>> };
 
-const finding = (holds: boolean, subject: string, wanted: Comparison, seen: unknown): Finding => ({
+const finding = (holds: boolean, subject: string, wanted: Matcher, seen: unknown): Observation => ({
   holds,
-  wanted: `${subject} ${describeComparison(wanted)}`.trim(),
+  wanted: `${subject} ${describeMatcher(wanted)}`.trim(),
   seen: quote(seen),
 });
 
-const textFinding = (subject: string, wanted: Comparison, seen: string): Finding =>
+const textFinding = (subject: string, wanted: Matcher, seen: string): Observation =>
   finding(textFits(seen, wanted), subject, wanted, seen);
 
-const stateFinding = (state: string, step: { target: string; equals?: boolean | undefined }, is: boolean): Finding => ({
+const stateFinding = (
+  state: string,
+  step: { target: string; equals?: boolean | undefined },
+  is: boolean,
+): Observation => ({
   holds: is === (step.equals ?? true),
   wanted: `${step.target} ${step.equals === false ? "not " : ""}${state}`,
   seen: `it ${is ? "" : "not "}${state}`,
 });
 
 async function presence(
-  session: Session,
+  session: BrowserSession,
   step: Extract<Expectation, { expect: "present" | "absent" }>,
-): Promise<Finding> {
+): Promise<Observation> {
   const count = await read.count(session, step);
   const holds = count > 0 === (step.expect === "present");
   return { holds, wanted: `${step.target} ${step.expect}`, seen: `${count} visible` };
@@ -107,7 +105,7 @@ const judges: Judges = {
   },
   async download(session, step) {
     const subject = `a download${step.name ? ` named ${step.name}` : ""}`;
-    const download = session.happenings.downloads.at(-1);
+    const download = session.pageLog.downloads.at(-1);
     const path =
       download &&
       (await within(
@@ -134,7 +132,7 @@ const judges: Judges = {
   clipboard: async (session, step) => textFinding("the clipboard", step, await read.clipboard(session)),
   async dialog(session, step) {
     await session.page();
-    const { dialogs } = session.happenings;
+    const { dialogs } = session.pageLog;
     return finding(
       dialogs.some((message) => textFits(message, step)),
       "a dialog",
@@ -144,7 +142,7 @@ const judges: Judges = {
   },
   async "no-errors"(session) {
     await session.page();
-    const errors = [...session.happenings.errors];
+    const errors = [...session.pageLog.errors];
     return finding(errors.length === 0, "no errors", {}, errors.slice(0, 3).join("; "));
   },
   pixel,
@@ -162,7 +160,7 @@ function describeFile(bytes: Buffer): string {
 }
 
 /** Looks once. */
-export async function judge(session: Session, step: Expectation, before?: Baseline): Promise<Finding> {
+export async function judge(session: BrowserSession, step: Expectation, before?: VisualSnapshot): Promise<Observation> {
   const found = await (judges[step.expect] as Judge<Expectation>)(session, step, before);
   return step.not ? { ...found, holds: !found.holds, wanted: `the opposite of ${found.wanted}` } : found;
 }
@@ -177,7 +175,7 @@ function isNegative(step: Expectation): boolean {
 }
 
 /** Waits until the expectation holds, or throws what was there instead. */
-export async function verify(session: Session, step: Expectation, before?: Baseline): Promise<void> {
+export async function verify(session: BrowserSession, step: Expectation, before?: VisualSnapshot): Promise<void> {
   const needsLivePage = isNegative(step);
   if (needsLivePage) {
     await session.page();
@@ -193,7 +191,7 @@ export async function verify(session: Session, step: Expectation, before?: Basel
   await (isAboutAnswer(step) || step.expect === "no-errors" ? attempt() : patiently(session, attempt));
 }
 
-async function assertShowsSomething(session: Session): Promise<void> {
+async function assertShowsSomething(session: BrowserSession): Promise<void> {
   const fault = await (await session.page()).evaluate(() => {
     const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
     if (location.protocol === "chrome-error:" || document.readyState === "loading") return "did not load";

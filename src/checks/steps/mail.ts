@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { originFor, originsOf } from "../../browser/engine/origins.ts";
 import { quote, StepFailure } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { stretched } from "../../browser/settle.ts";
 import { latestMail, type Mail } from "../../domain/checks/mail.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 
-export function mailsOf({ app }: Session): readonly Mail[] {
+export function mailsOf({ app }: BrowserSession): readonly Mail[] {
   if (!app.mails) throw new StepFailure("check", "Only an app that runs from a manifest has a mailbox.");
   return app.mails;
 }
@@ -19,7 +19,7 @@ export function describeMails(mails: readonly Mail[]): string {
 }
 
 /** Follows a link in the newest matching mail, as its recipient would. */
-export async function followMail(session: Session, step: Extract<Action, { do: "mail" }>): Promise<void> {
+export async function followMail(session: BrowserSession, step: Extract<Action, { do: "mail" }>): Promise<void> {
   const origins = originsOf(session.app, []);
   const isWanted = (link: string): boolean =>
     URL.canParse(link) && Boolean(originFor(new URL(link), origins)) && link.includes(step.link ?? "");

@@ -1,6 +1,6 @@
 import type { Locator, Page } from "playwright-core";
 import { StepFailure } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action, Point } from "../../domain/checks/steps.ts";
 
@@ -68,7 +68,7 @@ async function pressed(page: Page, start: Spot, keys: string[] | undefined, move
   });
 }
 
-export async function drag(session: Session, step: Extract<Action, { do: "drag" }>): Promise<void> {
+export async function drag(session: BrowserSession, step: Extract<Action, { do: "drag" }>): Promise<void> {
   const element = await awaitTarget(session, step.target);
   const page = element.page();
   const start = await reach(element, step.at);
@@ -87,7 +87,7 @@ export async function drag(session: Session, step: Extract<Action, { do: "drag" 
   });
 }
 
-export async function draw(session: Session, step: Extract<Action, { do: "draw" }>): Promise<void> {
+export async function draw(session: BrowserSession, step: Extract<Action, { do: "draw" }>): Promise<void> {
   const element = await awaitTarget(session, step.target);
   let from = await reach(element, step.points[0]);
   const box = await boxOf(element);

@@ -2,7 +2,7 @@
 
 import { pathOf } from "../../browser/engine/origins.ts";
 import { fold, quote, StepFailure } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { framesOf } from "../../browser/settle.ts";
 import { countVisible, locate, patiently } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
@@ -21,17 +21,17 @@ function given<T>(value: T | undefined, field: string): T {
   return value;
 }
 
-export async function elementOf(session: Session, { target }: Where, orHidden = false) {
+export async function elementOf(session: BrowserSession, { target }: Where, orHidden = false) {
   return locate(await session.page(), given(target, "target"), { orHidden });
 }
 
-export function lastAnswer({ answer }: Session): { status: number; body: string } {
+export function lastAnswer({ answer }: BrowserSession): { status: number; body: string } {
   if (!answer) throw new StepFailure("check", "No `api` step came before this one.");
   return answer;
 }
 
 /** The element's box, measured from the corner of the page and not of the screen. */
-export async function pageBox(session: Session, where: Where): Promise<Box> {
+export async function pageBox(session: BrowserSession, where: Where): Promise<Box> {
   const element = await elementOf(session, where);
   const box = await boxOf(element);
   const [x = 0, y = 0] = await element.page().evaluate(() => [scrollX, scrollY]);
@@ -40,7 +40,7 @@ export async function pageBox(session: Session, where: Where): Promise<Box> {
 
 /** What expectations compare and `capture` stores. Each looks once. */
 export const read = {
-  async text(session: Session, where: Where): Promise<string> {
+  async text(session: BrowserSession, where: Where): Promise<string> {
     // An empty element has no box, yet its text is worth reading; any other hidden one shows nothing.
     const text = await (await elementOf(session, where, true)).evaluate((node) => {
       const isShown =
@@ -52,30 +52,30 @@ export const read = {
     });
     return fold(text);
   },
-  async value(session: Session, where: Where): Promise<string> {
+  async value(session: BrowserSession, where: Where): Promise<string> {
     return (await elementOf(session, where)).evaluate((node: HTMLElement) => {
       const field = node instanceof HTMLLabelElement ? (node.control ?? node) : node;
       return "value" in field ? String(field.value) : (field.ariaValueNow ?? field.innerText);
     });
   },
-  async count(session: Session, { target }: Where): Promise<number> {
+  async count(session: BrowserSession, { target }: Where): Promise<number> {
     return countVisible(await session.page(), given(target, "target"));
   },
-  async attribute(session: Session, where: Where): Promise<string | null> {
+  async attribute(session: BrowserSession, where: Where): Promise<string | null> {
     return (await elementOf(session, where, true)).getAttribute(given(where.name, "name"));
   },
-  async style(session: Session, where: Where): Promise<string> {
+  async style(session: BrowserSession, where: Where): Promise<string> {
     const property = given(where.name, "name").replace(/(?<!^--.*)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     const element = await elementOf(session, where);
     return element.evaluate((node, name) => getComputedStyle(node).getPropertyValue(name), property);
   },
-  async box(session: Session, where: Where): Promise<number> {
+  async box(session: BrowserSession, where: Where): Promise<number> {
     return Math.round((await pageBox(session, where))[given(where.of, "of")]);
   },
-  async url(session: Session): Promise<string> {
+  async url(session: BrowserSession): Promise<string> {
     return pathOf(session.app.url, (await session.page()).url());
   },
-  async json(session: Session, { at }: Where): Promise<unknown> {
+  async json(session: BrowserSession, { at }: Where): Promise<unknown> {
     const { status, body } = lastAnswer(session);
     try {
       return valueAt(JSON.parse(body), at);
@@ -83,14 +83,14 @@ export const read = {
       throw new StepFailure("expectation", `Expected JSON, but the answer was ${status} ${quote(body)}.`);
     }
   },
-  async clipboard(session: Session): Promise<string> {
+  async clipboard(session: BrowserSession): Promise<string> {
     const frames = framesOf(await session.page());
     const copies = await Promise.all(frames.map((frame) => frame.evaluate(() => window.__whetstone?.clipboard.read())));
     return copies.find(Boolean) ?? "";
   },
 };
 
-export function capture(session: Session, step: Extract<Action, { do: "capture" }>): Promise<void> {
+export function capture(session: BrowserSession, step: Extract<Action, { do: "capture" }>): Promise<void> {
   const implied = step.of ? "box" : step.name ? "attribute" : step.target ? "text" : "json";
   return patiently(session, async () => {
     const value = await read[step.from ?? implied](session, step);

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Heard } from "../../browser/injected/sound.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { framesOf } from "../../browser/settle.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
-import { describeComparison, numberFits } from "./compare.ts";
-import type { Finding } from "./expectations.ts";
+import { describeMatcher, numberFits } from "./compare.ts";
+import type { Observation } from "./observation.ts";
 
 /** A little under a quarter tone, so that neighbouring notes are told apart. */
 const PITCH_TOLERANCE = 0.028;
 const QUIET_MS = 400;
 
-export async function heardSince(session: Session, moment: number, withBands = false): Promise<Heard[]> {
+export async function heardSince(session: BrowserSession, moment: number, withBands = false): Promise<Heard[]> {
   const frames = framesOf(await session.page());
   const pieces = frames.map((frame) =>
     frame.evaluate((ask) => window.__whetstone?.sound.since(ask.moment, ask.withBands) ?? [], { moment, withBands }),
@@ -31,7 +31,10 @@ export function describeSound(pieces: Heard[]): string {
 const isNear = (hz: number, wanted: number): boolean => Math.abs(hz / wanted - 1) <= PITCH_TOLERANCE;
 
 /** Listens from the start of the last action, so that a short note counts. */
-export async function sound(session: Session, step: Extract<Expectation, { expect: "sound" }>): Promise<Finding> {
+export async function sound(
+  session: BrowserSession,
+  step: Extract<Expectation, { expect: "sound" }>,
+): Promise<Observation> {
   const { beganAt, endedAt } = session.action;
   // To say that something is not heard takes some listening.
   if (step.not || step.below !== undefined) await sleep(Math.max(0, endedAt + QUIET_MS * 1.5 - Date.now()));
@@ -41,7 +44,7 @@ export async function sound(session: Session, step: Extract<Expectation, { expec
   // What was still ringing when the action began says nothing of the level that it set.
   const later = fitting.filter(({ at }) => at > endedAt + QUIET_MS / 2);
   const level = loudest(step.below !== undefined && later.length > 0 ? later : fitting);
-  const range = describeComparison(step);
+  const range = describeMatcher(step);
   return {
     holds: fitting.length > 0 && numberFits(level, step),
     wanted: `sound${hz ? ` at ${hz} Hz` : ""}${range ? ` of a level ${range}` : ""}`,
@@ -49,7 +52,7 @@ export async function sound(session: Session, step: Extract<Expectation, { expec
   };
 }
 
-export async function silence(session: Session): Promise<Finding> {
+export async function silence(session: BrowserSession): Promise<Observation> {
   await sleep(Math.max(0, session.action.endedAt + QUIET_MS - Date.now()));
   const pieces = await heardSince(session, Date.now() - QUIET_MS);
   return { holds: pieces.length === 0, wanted: "silence", seen: describeSound(pieces) };

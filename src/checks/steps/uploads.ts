@@ -1,13 +1,13 @@
 import { extname } from "node:path";
 import { StepFailure } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { messageOf } from "../../domain/util/errors.ts";
 
 type Upload = Extract<Action, { do: "upload" }>;
 
-export async function upload(session: Session, step: Upload): Promise<void> {
+export async function upload(session: BrowserSession, step: Upload): Promise<void> {
   // With no type given, Playwright takes it from the name.
   const file = { name: step.name, mimeType: "", buffer: await contentsOf(step) };
   const element = await awaitTarget(session, step.target, { orHidden: true });

@@ -1,8 +1,8 @@
 import { quote, StepFailure } from "../../browser/failure.ts";
 import { type PixelFacts, studyPixels } from "../../browser/injected/pixels.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import type { Expectation, Point } from "../../domain/checks/steps.ts";
-import type { Finding } from "./expectations.ts";
+import type { Observation } from "./observation.ts";
 import { boxOf, pixelsOf, reach } from "./pointer.ts";
 import { elementOf, pageBox } from "./readings.ts";
 
@@ -11,7 +11,7 @@ type Relative = Of<"changed" | "unchanged" | "moved">;
 type Region = readonly [...Point, ...Point];
 
 /** How things stood before an action, for an expectation that speaks of a change. */
-export interface Baseline {
+export interface VisualSnapshot {
   picture?: string;
   place?: { x: number; y: number };
 }
@@ -19,7 +19,11 @@ export interface Baseline {
 export const isRelative = (step: Expectation): step is Relative =>
   ["changed", "unchanged", "moved"].includes(step.expect);
 
-async function photograph(session: Session, target: string, region: Region = [0, 0, "100%", "100%"]): Promise<string> {
+async function photograph(
+  session: BrowserSession,
+  target: string,
+  region: Region = [0, 0, "100%", "100%"],
+): Promise<string> {
   const element = await elementOf(session, { target });
   const [left, top, wide, high] = region;
   await reach(element, wide === 1 ? [left, top] : undefined);
@@ -38,21 +42,21 @@ async function photograph(session: Session, target: string, region: Region = [0,
   return (await element.page().screenshot({ clip })).toString("base64");
 }
 
-async function study(session: Session, input: Parameters<typeof studyPixels>[0]): Promise<PixelFacts> {
+async function study(session: BrowserSession, input: Parameters<typeof studyPixels>[0]): Promise<PixelFacts> {
   const facts = await (await session.page()).evaluate(studyPixels, input);
   if (input.color !== undefined && !facts.match)
     throw new StepFailure("check", `${quote(input.color)} is not a CSS colour.`);
   return facts;
 }
 
-async function placeOf(session: Session, { target, color }: Of<"moved">): Promise<{ x: number; y: number }> {
+async function placeOf(session: BrowserSession, { target, color }: Of<"moved">): Promise<{ x: number; y: number }> {
   if (color === undefined) return pageBox(session, { target });
   const { match } = await study(session, { picture: await photograph(session, target), color });
   if (!match?.count) throw new StepFailure("target", `Nothing in ${target} has the colour ${color}.`);
   return match;
 }
 
-export async function baselineOf(session: Session, step: Relative): Promise<Baseline> {
+export async function snapshotFor(session: BrowserSession, step: Relative): Promise<VisualSnapshot> {
   if (step.expect === "moved") return { place: await placeOf(session, step) };
   return { picture: await photograph(session, step.target, step.region) };
 }
@@ -61,16 +65,16 @@ function noBaseline(): never {
   throw new StepFailure("check", "This compares with how things stood before an action. Put it directly after one.");
 }
 
-export async function pixel(session: Session, { target, at, color }: Of<"pixel">): Promise<Finding> {
+export async function pixel(session: BrowserSession, { target, at, color }: Of<"pixel">): Promise<Observation> {
   const { first, match } = await study(session, { picture: await photograph(session, target, [...at, 1, 1]), color });
   return { holds: Boolean(match?.count), wanted: `${color} at [${at.join(", ")}] of ${target}`, seen: first };
 }
 
 export async function changed(
-  session: Session,
+  session: BrowserSession,
   step: Of<"changed" | "unchanged">,
-  before?: Baseline,
-): Promise<Finding> {
+  before?: VisualSnapshot,
+): Promise<Observation> {
   const earlier = before?.picture ?? noBaseline();
   const picture = await photograph(session, step.target, step.region);
   const count = picture === earlier ? 0 : (await study(session, { picture, earlier })).changed;
@@ -82,7 +86,7 @@ export async function changed(
   };
 }
 
-export async function moved(session: Session, step: Of<"moved">, before?: Baseline): Promise<Finding> {
+export async function moved(session: BrowserSession, step: Of<"moved">, before?: VisualSnapshot): Promise<Observation> {
   const from = before?.place ?? noBaseline();
   const to = await placeOf(session, step);
   const [right, down] = [to.x - from.x, to.y - from.y];

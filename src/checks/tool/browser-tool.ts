@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Observer } from "../../browser/capture/outline-diff.ts";
+import { OutlineDiff } from "../../browser/capture/outline-diff.ts";
 import type { Browser } from "../../browser/engine/chromium.ts";
 import { clip } from "../../browser/failure.ts";
-import { Session } from "../../browser/session.ts";
+import { BrowserSession } from "../../browser/session.ts";
 import type { Setups } from "../../domain/checks/check.ts";
 import { type Step, Steps } from "../../domain/checks/steps.ts";
 import type { App } from "../../domain/ports/app.ts";
@@ -38,7 +38,7 @@ export interface BrowserToolOptions {
 }
 
 export function browserTools(options: BrowserToolOptions): { tools: Tool[]; close(): Promise<void> } {
-  let visit: { session: Session; observer: Observer } | undefined;
+  let visit: { session: BrowserSession; observer: OutlineDiff } | undefined;
   let visits = 0;
   let queue: Promise<unknown> = Promise.resolve();
 
@@ -59,8 +59,8 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
     // From fresh data, "random" numbers are the ones that replay will get.
     const seed = input.fresh ? 1 : ++visits + 1;
     visit ??= {
-      session: new Session(options.browser, app, { seed, patienceMs: options.patienceMs }),
-      observer: new Observer(app.url),
+      session: new BrowserSession(options.browser, app, { seed, patienceMs: options.patienceMs }),
+      observer: new OutlineDiff(app.url),
     };
     const setup = input.use === undefined ? [] : (setups[input.use] ?? []);
     const { text, pictures, isError, passed } = await answerCall(visit.session, visit.observer, { ...input, setup });

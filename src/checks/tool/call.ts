@@ -1,6 +1,6 @@
-import type { Observer } from "../../browser/capture/outline-diff.ts";
+import type { OutlineDiff } from "../../browser/capture/outline-diff.ts";
 import { clip, LATE, quote, StepFailure, within } from "../../browser/failure.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { locate } from "../../browser/targets/locate.ts";
 import { isAction, type Step } from "../../domain/checks/steps.ts";
@@ -25,8 +25,8 @@ const LOOK_MS = 60_000;
 
 /** Does what one call of the `browser` tool asks, and says what came of it. */
 export async function answerCall(
-  session: Session,
-  observer: Observer,
+  session: BrowserSession,
+  observer: OutlineDiff,
   call: Call,
 ): Promise<{ text: string; pictures: Buffer[]; isError: boolean; passed: Step[] }> {
   const lines: string[] = [];
@@ -58,7 +58,7 @@ export async function answerCall(
   if (call.show === "logs" || problem?.cause === "app") {
     lines.push(`The app's log ends:\n${session.app.logs().slice(call.show === "logs" ? -4000 : -1000) || "(empty)"}`);
   }
-  const news = session.happenings.news().map((line) => `! ${line}`);
+  const news = session.pageLog.news().map((line) => `! ${line}`);
   const text = [...lines, ...news, ...pictures.map(({ caption }) => caption)].join("\n");
   return {
     text: clip(text, REPLY_CHARACTERS),
@@ -69,7 +69,7 @@ export async function answerCall(
 }
 
 async function performCall(
-  session: Session,
+  session: BrowserSession,
   { setup, steps = [] }: Call,
   lines: string[],
   passed: Step[],
@@ -81,9 +81,9 @@ async function performCall(
   }
   const answerLength = Math.max(200, 3000 / steps.filter((step) => isAction(step) && step.do === "api").length);
   const problem = await perform(session, steps, {
-    tests: ({ isMarked }) => isMarked,
-    async onTested(move, proves) {
-      if (!proves) lines.push(`Step ${move.number} proves nothing. ${whyVacuous(move)}`);
+    tests: ({ isProving }) => isProving,
+    async onTested(group, proves) {
+      if (!proves) lines.push(`Step ${group.number} proves nothing. ${whyVacuous(group)}`);
     },
     onStep(step, number) {
       // As it was written, before its values were filled in.
@@ -110,7 +110,12 @@ function wantsPage({ setup, steps = [], sql, find, show, target }: Call): boolea
   return ![...setup, ...steps].every(isBackend) || (steps.length === 0 && !sql && !show);
 }
 
-async function look(session: Session, observer: Observer, call: Call, beganAt: number): Promise<string | Picture> {
+async function look(
+  session: BrowserSession,
+  observer: OutlineDiff,
+  call: Call,
+  beganAt: number,
+): Promise<string | Picture> {
   const { show, find, target } = call;
   const page = await session.page();
   if (show === "spectrogram") return spectrogram(session, beganAt);

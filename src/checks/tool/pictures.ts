@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
-import { type Shot, shoot } from "../../browser/capture/screenshot.ts";
+import { type Shot, takeScreenshot } from "../../browser/capture/screenshot.ts";
 import { loadSharp } from "../../browser/capture/sharp.ts";
 import { VIEWPORT } from "../../browser/engine/context.ts";
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import type { Mask } from "../../domain/util/secrets.ts";
 import { describeSound, heardSince } from "../steps/sound.ts";
 
@@ -26,7 +26,7 @@ const aboutCovers = (...shots: Shot[]): string =>
   shots.some(({ isCovered }) => isCovered) ? " The harness has put a grey box over each secret." : "";
 
 export async function screenshot(subject: Page | Locator, mask?: Mask): Promise<Picture> {
-  const shot = await shoot(subject, mask);
+  const shot = await takeScreenshot(subject, mask);
   const sharp = await loadSharp();
   const { width, height } = await sharp(shot.image).metadata();
   const scale = Math.max(width, height) > MAX_SIDE ? ", scaled down" : "";
@@ -49,7 +49,7 @@ export async function wholePage(page: Page, mask?: Mask): Promise<Picture> {
   // Sticky and fixed parts are drawn where the window is, which would put a header in the middle of the page.
   await scroll({ left: 0, top: 0 });
   const clip = { x: 0, y: 0, width, height: MAX_PAGE_HEIGHT };
-  const shot = await shoot(page, mask, { fullPage: true, clip, timeout: 30_000 }).finally(() => scroll(place));
+  const shot = await takeScreenshot(page, mask, { fullPage: true, clip, timeout: 30_000 }).finally(() => scroll(place));
   const { image } = shot;
   const sharp = await loadSharp();
   const size = await sharp(image).metadata();
@@ -72,7 +72,10 @@ export async function film<T>(page: Page, work: () => Promise<T>, mask?: Mask): 
   let isWorking = true;
   async function roll(): Promise<void> {
     for (let pause = 80, after = 0; after < FRAMES - 2 || frames.length < FRAMES; after += isWorking ? 0 : 1) {
-      frames.push({ at: Date.now() - start, ...(await shoot(page, mask, { type: "jpeg", caret: "initial" })) });
+      frames.push({
+        at: Date.now() - start,
+        ...(await takeScreenshot(page, mask, { type: "jpeg", caret: "initial" })),
+      });
       if (frames.length % 20 === 0) pause *= 2;
       await sleep(isWorking ? pause : 80);
     }
@@ -98,7 +101,7 @@ async function grid(images: Buffer[], across: number): Promise<Buffer> {
 }
 
 /** What was heard since a moment, at most the last ten seconds: time runs right, pitch up. */
-export async function spectrogram(session: Session, since: number): Promise<Picture> {
+export async function spectrogram(session: BrowserSession, since: number): Promise<Picture> {
   await sleep(1000);
   const start = Math.max(since, Date.now() - 10_000);
   const pieces = await heardSince(session, start, true);

@@ -59,7 +59,7 @@ function screen(run: Shown, { bold, dim, green, red, yellow }: Colors, width: nu
 const changedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function facts({ runDir, overview }: Shown): [string, string | false | 0 | undefined][] {
-  const { summary, startCommand, change, exchange, fallbackModels, moreRounds, ownMode } = overview;
+  const { summary, startCommand, change, exchange, fallbackModels, moreRounds, customMode } = overview;
   const nearby = relative(process.cwd(), summary.dir);
   const folder = /^(\.\.|-)/.test(nearby) ? summary.dir : nearby;
   const there = (command: string): string => (folder ? `cd ${quote([folder])} && ${command}` : command);
@@ -83,6 +83,6 @@ function facts({ runDir, overview }: Shown): [string, string | false | 0 | undef
     ["Merge", change?.branch && there(merge)],
     ["Start", startCommand && there(startCommand)],
     ["Watch", summary.outcome === "running" && `whetstone status --follow ${summary.run}`],
-    ["Go on", goOn && (ownMode ? resumeInProgram(summary.run, ownMode) : goOn)],
+    ["Go on", goOn && (customMode ? resumeInProgram(summary.run, customMode) : goOn)],
   ];
 }

@@ -8,7 +8,7 @@ import { isAction, isAside, isExpectation, type Step } from "./steps.ts";
 export const StoredCheck = z.object({ id: z.string(), criterion: z.string().optional(), check: Check });
 export type StoredCheck = z.infer<typeof StoredCheck>;
 
-const isMarked = (step: Step): boolean => isAction(step) && step.proves === true;
+const isProving = (step: Step): boolean => isAction(step) && step.proves === true;
 const isRestart = (step: Step): boolean => isAction(step) && step.do === "restart";
 
 /** Why this check, even when it passes, would not prove the criterion; nothing when it would. */
@@ -19,7 +19,7 @@ export function whyNoProof(criterion: Criterion, { steps }: Check): string | und
 
   // A mark on a step that only serves an action, such as a wait, counts for that action.
   const marked = steps.flatMap((step, index) =>
-    isMarked(step)
+    isProving(step)
       ? (steps
           .slice(0, index + 1)
           .filter(isAction)
@@ -32,7 +32,7 @@ export function whyNoProof(criterion: Criterion, { steps }: Check): string | und
   if (criterion.story && provingActions.every((step) => step.do === "api")) {
     return `${criterion.id} is a user story, so its proving action must happen in the browser, not through the API`;
   }
-  const afterProof = steps.slice(steps.findIndex(isMarked));
+  const afterProof = steps.slice(steps.findIndex(isProving));
   const restart = afterProof.findIndex(isRestart);
   if (criterion.keepsData && (restart < 0 || !afterProof.slice(restart).some(isExpectation))) {
     return `${criterion.id} claims that data is kept, so a restart step and then an expectation must follow the proof`;
@@ -50,5 +50,5 @@ export function keepsExpectations(original: Check, amended: Check): boolean {
 }
 
 export function hasProvingAction({ steps }: Check): boolean {
-  return steps.some(isMarked);
+  return steps.some(isProving);
 }

@@ -4,7 +4,7 @@ import type { Build, Review } from "../qa/stopping.ts";
 import type { Proposal, Talk } from "../spec/contract.ts";
 import type { Spec } from "../spec/spec.ts";
 import type { Stage } from "../spec/stage.ts";
-import type { Outcome } from "../state/events.ts";
+import type { Ending } from "../state/outcome.ts";
 
 /**
  * All that a mode can do. A call with a `key` is a durable step: it runs once, and on a resume it returns what it
@@ -47,14 +47,14 @@ export interface Evaluator {
 }
 
 /** `retest` is for a round that only lacks evidence: it goes back to the evaluator, and pays for no build. */
-export type Move = "build" | "retest" | "stop";
+export type RoundDecision = "build" | "retest" | "stop";
 
 /** The harness's own decisions. It uses no model. */
 export interface Referee {
   /** Makes the outcome of the last talk the sprint's contract, and returns the sprint with its lines due. */
   settle(key: string, sprint: Stage, last?: Talk): Promise<Stage>;
   /** Opens the next round of a stage, unless the stage has passed or should stop. `reviews` are that stage's. */
-  nextRound(key: string, reviews: readonly Review[], stage?: Stage): Promise<Move>;
+  nextRound(key: string, reviews: readonly Review[], stage?: Stage): Promise<RoundDecision>;
   /** Leaves the best round in the workspace, and says how the run ended. `reviews` are the last stage's. */
   conclude(reviews: readonly Review[]): Promise<Ending>;
 }
@@ -89,11 +89,6 @@ export interface Job {
   /** The most times that a contract goes back and forth. */
   talks: number;
   iterations: number;
-}
-
-export interface Ending {
-  outcome: Outcome;
-  reason: string;
 }
 
 export type Mode = (crew: Crew, job: Job) => Promise<Ending>;

@@ -1,10 +1,11 @@
 import type { z } from "zod";
 import type { Settings } from "../settings/settings.ts";
-import type { Crew, Ending, Job } from "./crew.ts";
+import type { Ending } from "../state/outcome.ts";
+import type { Crew, Job } from "./crew.ts";
 
 export type Json = z.core.util.JSONType;
 
-export interface OwnJob extends Job {
+export interface CustomJob extends Job {
   /** Does work of your own once, and returns what it returned then on every resume. */
   step<Result extends Json>(key: string, work: () => Result | Promise<Result>): Promise<Result>;
   /** Aborts when the run must pause. */
@@ -12,18 +13,18 @@ export interface OwnJob extends Job {
 }
 
 /** A loop that a user of the library wrote. The journal keeps its name, and the user's program keeps its code. */
-export interface OwnMode {
+export interface CustomMode {
   name: string;
-  run(crew: Crew, job: OwnJob): Promise<Ending>;
+  run(crew: Crew, job: CustomJob): Promise<Ending>;
 }
 
 /** Keeps a user's names apart from those of the built-in modes, present and future. */
 const PREFIX = "own:";
 
-export const settingFor = ({ name }: OwnMode): string => `${PREFIX}${name}`;
+export const settingFor = ({ name }: CustomMode): string => `${PREFIX}${name}`;
 
 /** The name of the user's own mode, where a run has one. */
-export function ownModeName({ mode }: Pick<Settings, "mode">): string | undefined {
+export function customModeName({ mode }: Pick<Settings, "mode">): string | undefined {
   return mode.startsWith(PREFIX) ? mode.slice(PREFIX.length) : undefined;
 }
 

@@ -1,5 +1,5 @@
 /** Why a request to the model brought no usable reply, as the gateway saw it on the wire. */
-export type Failure =
+export type ModelFailure =
   | { kind: "http"; status: number; message: string; retryAt?: number }
   | { kind: "unreachable" | "cut" | "stall" | "malformed"; message: string }
   // These replies arrive whole, and are still no answer. An `overlong` one ran into `max_tokens`.

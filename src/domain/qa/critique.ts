@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Outcome } from "../state/events.ts";
+import type { Ending } from "../state/outcome.ts";
 
 const prose = z.string().trim().min(1);
 const scored = z.strictObject({ reason: prose, score: z.int().min(1).max(10) });
@@ -57,7 +57,7 @@ export function winnerOf(earlier: Critique, later: Critique, preferences: (numbe
   return unanimous ?? (weightedScore(earlier) > weightedScore(later) ? earlier : later);
 }
 
-export function endingOfDesign(kept: Critique, threshold: number, how: string): { outcome: Outcome; reason: string } {
+export function endingOfDesign(kept: Critique, threshold: number, how: string): Ending {
   const low = CRITERIA.filter((name) => (kept.opinion?.[name].score ?? 0) < threshold);
   return low.length === 0
     ? {

@@ -19,7 +19,7 @@ export type Proposal = z.infer<typeof Proposal>;
 
 const kind = Criterion.shape.kind.optional();
 
-export const Answer = z.strictObject({
+export const ContractReply = z.strictObject({
   reason: prose,
   rewrite: z
     .array(
@@ -29,9 +29,9 @@ export const Answer = z.strictObject({
   add: z.array(z.strictObject({ ...Line.shape, kind })).default([]),
   agreed: z.boolean(),
 });
-export type Answer = z.infer<typeof Answer>;
+export type ContractReply = z.infer<typeof ContractReply>;
 
-export const Talk = z.object({ proposal: Proposal, answer: Answer });
+export const Talk = z.object({ proposal: Proposal, answer: ContractReply });
 export type Talk = z.infer<typeof Talk>;
 
 /** Why a proposal does not cover its sprint; nothing when it does. */

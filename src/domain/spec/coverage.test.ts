@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { STORY, specWith } from "../../../test/support/counter.ts";
-import { Account, coveredSpec, joined, portionsOf, whyNoAccount } from "./coverage.ts";
+import { coveredSpec, joined, PassageCoverage, portionsOf, whyNoAccount } from "./coverage.ts";
 import { withInherited } from "./inherited-spec.ts";
 import { passagesOf } from "./passages.ts";
 import { criteriaOf, numberSpec, SpecDraft } from "./spec.ts";
@@ -111,8 +111,8 @@ test.each([
   [{ background: [2, 7] }, /not background: 2\./],
   [{ background: [8] }, /not in this portion: 8/],
 ])("an account is held to the brief: %j", (account, objection) => {
-  const earlier = Account.parse({ covered: [{ story: "F1.1", passages: [1] }] });
-  expect(whyNoAccount(Account.parse(account), passages, draft, earlier)).toEqual(
+  const earlier = PassageCoverage.parse({ covered: [{ story: "F1.1", passages: [1] }] });
+  expect(whyNoAccount(PassageCoverage.parse(account), passages, draft, earlier)).toEqual(
     objection && expect.stringMatching(objection),
   );
 });
@@ -123,8 +123,8 @@ test("each passage ends as a story's quote, a criterion of its own or a line tha
     features: [{ title: "Old", criteria: [{ id: "E1", text: "Old", source: "earlier" }] }],
   };
   const account = joined([
-    Account.parse({ covered: [{ story: "F1.1", passages: [1] }], background: [7] }),
-    Account.parse({
+    PassageCoverage.parse({ covered: [{ story: "F1.1", passages: [1] }], background: [7] }),
+    PassageCoverage.parse({
       add: [
         { feature: "Counting", text: "Two", passages: [2] },
         { feature: "New", text: "Three and four", passages: [3, 4] },

@@ -16,7 +16,7 @@ const prose = z.string().trim().min(1);
 const passages = z.array(z.int()).min(1).describe("Passage numbers");
 
 /** What the planner says has become of some passages. */
-export const Account = z.strictObject({
+export const PassageCoverage = z.strictObject({
   covered: z.array(z.strictObject({ story: z.string(), passages })).default([]),
   add: z
     .array(
@@ -30,9 +30,9 @@ export const Account = z.strictObject({
   untestable: z.array(z.strictObject({ reason: prose, passages })).default([]),
   background: z.array(z.int()).default([]),
 });
-export type Account = z.infer<typeof Account>;
+export type PassageCoverage = z.infer<typeof PassageCoverage>;
 
-export function joined(accounts: Account[]): Account {
+export function joined(accounts: PassageCoverage[]): PassageCoverage {
   return {
     covered: accounts.flatMap(({ covered }) => covered),
     add: accounts.flatMap(({ add }) => add),
@@ -55,17 +55,22 @@ export function portionsOf(all: Passage[]): Passage[][] {
   return portions;
 }
 
-function numbersIn({ covered, add, untestable, background }: Account): number[] {
+function numbersIn({ covered, add, untestable, background }: PassageCoverage): number[] {
   return [...[...covered, ...add, ...untestable].flatMap((each) => each.passages), ...background];
 }
 
-export function unaccounted(portion: Passage[], account: Account): Passage[] {
+export function unaccounted(portion: Passage[], account: PassageCoverage): Passage[] {
   const named = new Set(numbersIn(account));
   return portion.filter(({ number }) => !named.has(number));
 }
 
 /** Why this account of a portion cannot be added to the earlier ones; nothing when it can. */
-export function whyNoAccount(account: Account, portion: Passage[], spec: Spec, earlier: Account): string | undefined {
+export function whyNoAccount(
+  account: PassageCoverage,
+  portion: Passage[],
+  spec: Spec,
+  earlier: PassageCoverage,
+): string | undefined {
   const textOf = new Map(portion.map(({ number, text }) => [number, text]));
   const stories = new Set(newCriteriaOf(spec).map(({ id }) => id));
   const loadOf = (id: string): number =>
@@ -92,7 +97,7 @@ export function whyNoAccount(account: Account, portion: Passage[], spec: Spec, e
 }
 
 /** The spec with the account worked in. A passage that the account leaves out becomes a criterion, word for word. */
-export function coveredSpec(draft: Spec, all: Passage[], account: Account): Spec {
+export function coveredSpec(draft: Spec, all: Passage[], account: PassageCoverage): Spec {
   const quoted = (numbers: number[]): string[] => [...new Set(numbers)].map((number) => all[number - 1]?.text ?? "");
   const withQuotes = (criterion: Criterion): Criterion => {
     const numbers = account.covered.flatMap(({ story, passages }) => (story === criterion.id ? passages : []));

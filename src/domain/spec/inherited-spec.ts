@@ -6,17 +6,17 @@ import type { Ledger } from "../state/ledger.ts";
 import { type Criterion, criteriaOf, Spec } from "./spec.ts";
 
 /** Lies beside a delivered app's checks, so that a follow-up starts from its spec. */
-export const HERITAGE_FILE = "spec.json";
+export const INHERITED_SPEC_FILE = "spec.json";
 
-export const Heritage = z.object({
+export const InheritedSpec = z.object({
   format: z.literal(1),
   spec: Spec,
   /** The criterion that each check file proves, by the file's name without `.yaml`. */
   proves: z.record(z.string(), z.string()),
 });
-export type Heritage = z.infer<typeof Heritage>;
+export type InheritedSpec = z.infer<typeof InheritedSpec>;
 
-export function heritageOf({ spec, checks }: Ledger): Heritage | undefined {
+export function specToInherit({ spec, checks }: Ledger): InheritedSpec | undefined {
   const proves = [...checks.values()].flatMap(({ id, criterion }) => (criterion ? [[id, criterion]] : []));
   return spec && { format: 1, spec, proves: Object.fromEntries(proves) };
 }
@@ -26,7 +26,7 @@ export function heritageOf({ spec, checks }: Ledger): Heritage | undefined {
  * to the change. A check of the user's own, or of a finding, becomes a criterion under its title.
  */
 export function inherit(
-  { spec, proves }: Heritage,
+  { spec, proves }: InheritedSpec,
   checks: { name: string; check: Check }[],
 ): { spec: Spec; stored: StoredCheck[] } {
   const earlier = new Map(criteriaOf(spec).map((criterion) => [criterion.id, criterion]));

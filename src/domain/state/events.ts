@@ -14,12 +14,10 @@ import { Target } from "../settings/target.ts";
 import { Talk } from "../spec/contract.ts";
 import { Spec } from "../spec/spec.ts";
 import { Stage } from "../spec/stage.ts";
+import { Outcome } from "./outcome.ts";
 
 /** Raise this, and add a migration, when an old journal would no longer parse or would mean something else. */
 export const JOURNAL_FORMAT = 1;
-
-export const Outcome = z.enum(["passed", "built", "failed", "paused"]);
-export type Outcome = z.infer<typeof Outcome>;
 
 const Spender = z.enum([...Role.options, "app"]);
 export type Spender = z.infer<typeof Spender>;

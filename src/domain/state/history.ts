@@ -3,7 +3,7 @@ import type { Settings } from "../settings/settings.ts";
 import type { Event, EventOf } from "./events.ts";
 import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
 import { addSpend, type Spend } from "./spend.ts";
-import { applyToEfforts, type Efforts, noEfforts } from "./step-costs.ts";
+import { applyToStepCosts, noStepCosts, type StepCosts } from "./step-costs.ts";
 
 /** A run's journal, folded. Everything that shows or continues a run reads this. */
 export interface History {
@@ -13,7 +13,7 @@ export interface History {
   roundsForgiven: number;
   ledger: Ledger;
   spend: Spend;
-  efforts: Efforts;
+  stepCosts: StepCosts;
   /** The result of each finished step. */
   steps: Map<string, unknown>;
   /** How often each step was begun. */
@@ -55,7 +55,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     roundsForgiven: 0,
     ledger: emptyLedger(),
     spend: { usd: 0, estimated: false, rows: [] },
-    efforts: noEfforts(),
+    stepCosts: noStepCosts(),
     steps: new Map(),
     attempts: new Map(),
     sessions: new Map(),
@@ -77,7 +77,7 @@ export function applyEvent(history: History, event: Event): void {
     history.lastWorkAt = event.at;
   }
   applyToLedger(history.ledger, event);
-  applyToEfforts(history.efforts, event, history.activeMs, history.ledger.rounds.length);
+  applyToStepCosts(history.stepCosts, event, history.activeMs, history.ledger.rounds.length);
 
   switch (event.type) {
     case "run-resumed":

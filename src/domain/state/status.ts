@@ -1,8 +1,8 @@
 import { type Counts, type Standard, type Verdict, verdictOf } from "../qa/verdict.ts";
 import { counted } from "../util/text.ts";
-import type { Outcome } from "./events.ts";
 import { type History, roundsDone } from "./history.ts";
 import { type Round, roundInWorkspace } from "./ledger.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** The object that `--json` prints for a run. Its fields are public. */
 export interface RunSummary {

@@ -8,7 +8,7 @@ import { verdictInWorkspace, verdictOfRound } from "../state/status.ts";
 import { applyToTimeline, beginTimeline, type TimelineFold } from "./timeline.ts";
 
 /** A verdict, with the checks and evidence that it rested on. */
-export interface Testing extends Pick<Evidence, "results" | "judgements" | "scoring" | "sweep"> {
+export interface RoundSnapshot extends Pick<Evidence, "results" | "judgements" | "scoring" | "sweep"> {
   verdict: Verdict;
   checks: StoredCheck[];
   setups: Setups;
@@ -18,36 +18,36 @@ export interface Testing extends Pick<Evidence, "results" | "judgements" | "scor
  * A history, and how it came about. The ledger alone cannot tell what an earlier round showed at the time: a later
  * finding counts against it, and an amended check loses its results.
  */
-export interface Chronicle {
+export interface DetailedHistory {
   history: History;
   /** Each round as it stood when its review ended. */
-  reviews: Map<number, Testing>;
+  reviews: Map<number, RoundSnapshot>;
   timeline: TimelineFold;
   talks: EventOf<"talked">[];
   handoffs: EventOf<"handoff-written">[];
   comparisons: EventOf<"compared">[];
 }
 
-export function beginChronicle(start: EventOf<"run-started">): Chronicle {
+export function beginDetailedHistory(start: EventOf<"run-started">): DetailedHistory {
   const history = beginHistory(start);
   return { history, reviews: new Map(), timeline: beginTimeline(), talks: [], handoffs: [], comparisons: [] };
 }
 
-export function applyToChronicle(chronicle: Chronicle, event: Event): void {
-  const { history } = chronicle;
+export function applyToDetailedHistory(detailed: DetailedHistory, event: Event): void {
+  const { history } = detailed;
   applyEvent(history, event);
-  applyToTimeline(chronicle.timeline, event, history);
-  if (event.type === "talked") chronicle.talks.push(event);
-  if (event.type === "handoff-written") chronicle.handoffs.push(event);
-  if (event.type === "compared") chronicle.comparisons.push(event);
+  applyToTimeline(detailed.timeline, event, history);
+  if (event.type === "talked") detailed.talks.push(event);
+  if (event.type === "handoff-written") detailed.handoffs.push(event);
+  if (event.type === "compared") detailed.comparisons.push(event);
   if (event.type === "round-reviewed") {
     const round = history.ledger.rounds[event.round - 1];
-    chronicle.reviews.set(event.round, snapshot(history, round, verdictOfRound(history, round)));
+    detailed.reviews.set(event.round, snapshot(history, round, verdictOfRound(history, round)));
   }
 }
 
 /** Every round that has been built, by number. One that is still being tested is shown as far as it has got. */
-export function testingsOf({ history, reviews }: Chronicle): Map<number, Testing> {
+export function snapshotsOf({ history, reviews }: DetailedHistory): Map<number, RoundSnapshot> {
   return new Map(
     history.ledger.rounds
       .filter(({ number, checkpoint }) => checkpoint || reviews.has(number))
@@ -58,11 +58,11 @@ export function testingsOf({ history, reviews }: Chronicle): Map<number, Testing
   );
 }
 
-export function testingInWorkspace({ history }: Chronicle): Testing {
+export function snapshotInWorkspace({ history }: DetailedHistory): RoundSnapshot {
   return snapshot(history, roundInWorkspace(history.ledger), verdictInWorkspace(history));
 }
 
-function snapshot({ ledger }: History, round: Round | undefined, verdict: Verdict): Testing {
+function snapshot({ ledger }: History, round: Round | undefined, verdict: Verdict): RoundSnapshot {
   const { results, judgements, scoring, sweep } = evidenceOn(ledger, round?.checkpoint);
   return {
     verdict,

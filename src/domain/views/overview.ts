@@ -1,4 +1,4 @@
-import { ownModeName } from "../ports/custom-mode.ts";
+import { customModeName } from "../ports/custom-mode.ts";
 import { scoresLine } from "../qa/critique.ts";
 import type { Finding } from "../qa/finding.ts";
 import { DIMENSIONS } from "../qa/rubric.ts";
@@ -34,7 +34,7 @@ export interface Overview {
   /** A total of rounds with which a failed run could go on. */
   moreRounds?: number;
   /** Set where the mode is the user's own, so that only their program can resume the run. */
-  ownMode?: string;
+  customMode?: string;
 }
 
 export function overviewOf(history: History, summary: RunSummary): Overview {
@@ -63,7 +63,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
       branch: history.branch,
       isOnUncommitted: repository.uncommitted.length > 0,
     },
-    ownMode: ownModeName(settings),
+    customMode: customModeName(settings),
     moreRounds:
       summary.outcome === "failed" && !start.target && (ledger.spec || hasCritiques)
         ? Math.max(roundsInStage(ledger) + 2, settings.rounds)

@@ -1,8 +1,8 @@
 import type { Ledger } from "../state/ledger.ts";
-import { addEffort, BETWEEN_STEPS, type Effort, type Efforts, NO_EFFORT } from "../state/step-costs.ts";
+import { addCost, BETWEEN_STEPS, NO_COST, type StepCost, type StepCosts } from "../state/step-costs.ts";
 
 /** One row of the table of time and cost. */
-export interface Phase extends Effort {
+export interface Phase extends StepCost {
   /** Such as "Plan", "Build, round 2" or "QA, round 3 (sprint 2)". No two rows share one. */
   title: string;
   kind: "plan" | "contract" | "build" | "qa" | "choice" | "other";
@@ -13,17 +13,17 @@ type Heading = Pick<Phase, "title" | "kind">;
 const HARNESS: Heading = { title: "Set-up and delivery", kind: "other" };
 
 /** A run's phases in the order that they began, with the harness's own last. They add up to its time and spend. */
-export function phasesOf({ efforts, ledger }: { efforts: Efforts; ledger: Ledger }): Phase[] {
+export function phasesOf({ stepCosts, ledger }: { stepCosts: StepCosts; ledger: Ledger }): Phase[] {
   const phases = new Map<string, Phase>();
-  for (const [key, effort] of efforts.byStep) {
-    const heading = headingOf(key, effort, ledger);
-    phases.set(heading.title, { ...heading, ...addEffort(phases.get(heading.title) ?? NO_EFFORT, effort) });
+  for (const [key, cost] of stepCosts.byStep) {
+    const heading = headingOf(key, cost, ledger);
+    phases.set(heading.title, { ...heading, ...addCost(phases.get(heading.title) ?? NO_COST, cost) });
   }
   const isHarness = ({ title }: Phase): number => Number(title === HARNESS.title);
   return [...phases.values()].sort((first, second) => isHarness(first) - isHarness(second));
 }
 
-function headingOf(key: string, { round, usd }: Effort & { round: number }, { rounds }: Ledger): Heading {
+function headingOf(key: string, { round, usd }: StepCost & { round: number }, { rounds }: Ledger): Heading {
   const [first = "", ...rest] = key.split("/");
   const last = rest.at(-1) ?? first;
   const stage = rounds[round - 1]?.stage?.key;

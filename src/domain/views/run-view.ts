@@ -6,17 +6,17 @@ import { modelsInWords } from "../settings/role-models.ts";
 import type { History } from "../state/history.ts";
 import { assumptionsOf, type Ledger, type Round, roundInWorkspace } from "../state/ledger.ts";
 import { isWaiting, type RunSummary } from "../state/status.ts";
-import { type Chronicle, type Testing, testingInWorkspace, testingsOf } from "./detailed-history.ts";
+import { type DetailedHistory, type RoundSnapshot, snapshotInWorkspace, snapshotsOf } from "./detailed-history.ts";
 import { overviewOf } from "./overview.ts";
 import { phasesOf } from "./phases.ts";
 import { timelineOf } from "./timeline.ts";
 import type { FindingView, Picture, RoundView, RunView, Score, ShownStanding } from "./types.ts";
 
-export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
-  const { history } = chronicle;
+export function viewOf(detailed: DetailedHistory, summary: RunSummary): RunView {
+  const { history } = detailed;
   const { ledger, settings } = history;
-  const [testings, current] = [testingsOf(chronicle), testingInWorkspace(chronicle)];
-  const rounds = ledger.rounds.map((round) => roundView(history, round, testings.get(round.number)));
+  const [snapshots, current] = [snapshotsOf(detailed), snapshotInWorkspace(detailed)];
+  const rounds = ledger.rounds.map((round) => roundView(history, round, snapshots.get(round.number)));
   const held = roundInWorkspace(ledger)?.number;
   return {
     overview: overviewOf(history, summary),
@@ -31,8 +31,8 @@ export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
     roundInWorkspace: held,
     cover: coverOf(rounds.slice(0, held)),
     rounds,
-    features: gridOf(ledger, testings, current),
-    findings: [...ledger.findings.values()].map((finding) => findingView(finding, testings, current)),
+    features: gridOf(ledger, snapshots, current),
+    findings: [...ledger.findings.values()].map((finding) => findingView(finding, snapshots, current)),
     disputes: ledger.handovers.flatMap(({ round, disputes }) =>
       disputes.map((dispute) => ({
         ...dispute,
@@ -46,10 +46,10 @@ export function viewOf(chronicle: Chronicle, summary: RunSummary): RunView {
         : { subject: `The set-up "${each.name}"`, reason: each.amendment },
     ),
     assumptions: assumptionsOf(ledger),
-    comparisons: chronicle.comparisons,
+    comparisons: detailed.comparisons,
     notes: history.notes,
     marks: [...history.marks.values()],
-    timeline: timelineOf(chronicle.timeline),
+    timeline: timelineOf(detailed.timeline),
     phases: phasesOf(history),
   };
 }
@@ -64,7 +64,7 @@ function coverOf(rounds: RoundView[]): Picture | undefined {
   );
 }
 
-function roundView(history: History, round: Round, testing: Testing | undefined): RoundView {
+function roundView(history: History, round: Round, testing: RoundSnapshot | undefined): RoundView {
   const { number, stage, checkpoint, reviewed, startFailure, handover, direction, critique } = round;
   const photograph =
     testing?.scoring?.picture ??
@@ -87,7 +87,7 @@ function roundView(history: History, round: Round, testing: Testing | undefined)
   };
 }
 
-function scoresOf({ settings: { thresholds }, start }: History, { critique }: Round, testing?: Testing): Score[] {
+function scoresOf({ settings: { thresholds }, start }: History, { critique }: Round, testing?: RoundSnapshot): Score[] {
   const opinion = critique?.opinion;
   if (opinion)
     return DesignScores.keyof().options.map((name) => ({ name, ...opinion[name], threshold: thresholds.design }));
@@ -97,10 +97,14 @@ function scoresOf({ settings: { thresholds }, start }: History, { critique }: Ro
   });
 }
 
-function gridOf({ spec, rounds }: Ledger, testings: Map<number, Testing>, current: Testing): RunView["features"] {
-  const byId = (testing?: Testing): Map<string, CriterionVerdict> =>
+function gridOf(
+  { spec, rounds }: Ledger,
+  snapshots: Map<number, RoundSnapshot>,
+  current: RoundSnapshot,
+): RunView["features"] {
+  const byId = (testing?: RoundSnapshot): Map<string, CriterionVerdict> =>
     new Map(testing?.verdict.criteria.map((each) => [each.criterion.id, each]));
-  const columns = rounds.map(({ number }) => byId(testings.get(number)));
+  const columns = rounds.map(({ number }) => byId(snapshots.get(number)));
   const inWorkspace = byId(current);
   const contracts = (spec?.contracts ?? []).map(({ title, criteria }) => ({ title: `Contract: ${title}`, criteria }));
   return [...(spec?.features ?? []), ...contracts]
@@ -128,20 +132,20 @@ function cellsOf(verdicts: (CriterionVerdict | undefined)[]): (ShownStanding | n
   });
 }
 
-function findingView(finding: Finding, testings: Map<number, Testing>, { verdict }: Testing): FindingView {
+function findingView(finding: Finding, snapshots: Map<number, RoundSnapshot>, { verdict }: RoundSnapshot): FindingView {
   const isIn = (list: Finding[]): boolean => list.some(({ id }) => id === finding.id);
   const lists = { blocking: verdict.blockers, known: verdict.knownIssues, fixed: verdict.fixed };
   const state = (["blocking", "known", "fixed"] as const).find((name) => isIn(lists[name]));
   return {
     ...finding,
     state: finding.withdrawn ? "withdrawn" : (state ?? "absent"),
-    fixedIn: fixedIn(finding, testings),
+    fixedIn: fixedIn(finding, snapshots),
   };
 }
 
 /** The round that last took a finding from open to fixed. */
-export function fixedIn({ id }: Finding, testings: Map<number, Testing>): number | undefined {
-  const fixed = [...testings].filter(([, { verdict }]) => verdict.fixed.some((each) => each.id === id));
+export function fixedIn({ id }: Finding, snapshots: Map<number, RoundSnapshot>): number | undefined {
+  const fixed = [...snapshots].filter(([, { verdict }]) => verdict.fixed.some((each) => each.id === id));
   const rounds = fixed.map(([round]) => round);
   return rounds.findLast((round) => !rounds.includes(round - 1));
 }

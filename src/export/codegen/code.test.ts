@@ -3,9 +3,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { sharedBrowser, startApp } from "../../../test/support/browser.ts";
 import { steps } from "../../../test/support/browser-steps.ts";
 import { FORM, PASSING, SETUPS } from "../../../test/support/every-step.ts";
-import { Session } from "../../browser/session.ts";
+import { BrowserSession } from "../../browser/session.ts";
 import { selectorFor } from "../../browser/targets/selectors.ts";
-import { Values } from "../../browser/variables.ts";
+import { Variables } from "../../browser/variables.ts";
 import { perform } from "../../checks/perform.ts";
 import { Check } from "../../domain/checks/check.ts";
 import { Expectation } from "../../domain/checks/steps.ts";
@@ -101,7 +101,7 @@ test("a test reads as Playwright", () => {
 });
 
 test.each(PASSING)("the test of $title performs the steps of its check", async (check) => {
-  const values = new Values();
+  const values = new Variables();
   const { done } = await performed(check, values);
   const written = [...(SETUPS[check.use] ?? []), ...check.steps];
   for (const { as } of written) if (as) values.set(as, "7 items");
@@ -146,7 +146,7 @@ test("any text from a model stays text", async () => {
         { expect: "sql", query: other, equals: [] },
       ];
       const check = Check.parse({ title: `a${one}a`, steps: list });
-      const values = new Values();
+      const values = new Variables();
       const { head, done } = await performed(check, values, { id: one, text: other });
       values.set("x", "7 items");
       expect(head).toEqual([check.title, { annotation: { type: one, description: other } }]);
@@ -161,7 +161,7 @@ test("every kind of expectation, and every rule for targets, fails as in replay"
     "/": `${FORM}<script>console.error("boom")</script>`,
     "/api": (_, response) => response.end('{"a":[1]}'),
   });
-  const session = new Session(shared.browser, app, { patienceMs: 1 });
+  const session = new BrowserSession(shared.browser, app, { patienceMs: 1 });
   onTestFinished(() => session.close().then(app.stop));
   const untrue = steps`
     expect: text, target: "#out", equals: Idle
@@ -204,7 +204,7 @@ test("every kind of expectation, and every rule for targets, fails as in replay"
 
 test("what no step can express is left to Playwright", async () => {
   const app = await startApp(FORM);
-  const session = new Session(shared.browser, app);
+  const session = new BrowserSession(shared.browser, app);
   onTestFinished(() => session.close().then(app.stop));
   const page = pageFor(driverOn(session));
   expect(() => page.url()).toThrow("No page is open yet");

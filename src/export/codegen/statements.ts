@@ -125,7 +125,7 @@ export function expectationCode({ expect: kind, not, ...fields }: Expectation, s
   return `await ${expected}${not ? ".not" : ""}.${matcher}(${scope.list(values)})`;
 }
 
-export function baselineCode(
+export function snapshotCode(
   step: Extract<Expectation, { expect: "changed" | "unchanged" | "moved" }>,
   scope: Scope,
 ): string {

@@ -1,9 +1,9 @@
-import { type Move, movesOf } from "../../checks/perform.ts";
+import { type ActionGroup, actionGroupsOf } from "../../checks/perform.ts";
 import { isRelative } from "../../checks/steps/visual.ts";
 import type { Check, Setups } from "../../domain/checks/check.ts";
 import { isAction, type Step } from "../../domain/checks/steps.ts";
 import { Scope, stringLiteral } from "./code.ts";
-import { actionCode, baselineCode, expectationCode } from "./statements.ts";
+import { actionCode, expectationCode, snapshotCode } from "./statements.ts";
 
 export interface NamedCheck {
   name: string;
@@ -31,7 +31,7 @@ export function setupsFile(setups: Setups): { text: string; functions: Map<strin
   const functions = new Map<string, SetupFunction>();
   const bodies = Object.entries(setups).flatMap(([title, steps]) => {
     const scope = new Scope();
-    const lines = [...opening(steps, scope), ...movesOf(steps).flatMap((move) => moveCode(move, scope))];
+    const lines = [...opening(steps, scope), ...actionGroupsOf(steps).flatMap((group) => groupCode(group, scope))];
     const name = file.declare(camelCase(title));
     const fixtures = pick(scope, ["page", "app"]);
     functions.set(title, { name, fixtures, captured: scope.captured, steps });
@@ -47,11 +47,11 @@ export function testFile({ check, criterion }: NamedCheck, setups: Map<string, S
   const scope = new Scope();
   const setup = check.use === undefined ? undefined : setups.get(check.use);
   const setupCall = setup && callOf(setup, scope);
-  const moves = movesOf(check.steps);
-  const tested = testedMoves(moves);
+  const groups = actionGroupsOf(check.steps);
+  const tested = testedMoves(groups);
   const steps = [
     ...(check.use === undefined ? opening(check.steps, scope) : []),
-    ...moves.flatMap((move) => moveCode(move, scope, tested.includes(move))),
+    ...groups.flatMap((group) => groupCode(group, scope, tested.includes(group))),
   ];
   const lines = [
     ...skipOnBaseUrl([...(setup?.steps ?? []), ...check.steps]),
@@ -107,9 +107,9 @@ function skipOnBaseUrl(steps: Step[]): string[] {
 }
 
 /** The actions before which replay lets the page come to rest, as it looks there for what they prove. */
-function testedMoves(moves: Move[]): Move[] {
-  const marked = moves.filter(({ isMarked }) => isMarked);
-  const first = moves.filter(({ action, expectations }) => action && action.do !== "goto" && expectations.length > 0);
+function testedMoves(groups: ActionGroup[]): ActionGroup[] {
+  const marked = groups.filter(({ isProving }) => isProving);
+  const first = groups.filter(({ action, expectations }) => action && action.do !== "goto" && expectations.length > 0);
   return (marked.length > 0 ? marked : first.slice(0, 1)).filter(({ action, expectations }) => {
     const kinds = expectations.map(({ expect }) => expect);
     const isAboutAnswer = (kind: string): boolean => kind === "status" || kind === "json";
@@ -118,12 +118,12 @@ function testedMoves(moves: Move[]): Move[] {
   });
 }
 
-function moveCode({ steps, action, expectations }: Move, scope: Scope, isTested = false): string[] {
+function groupCode({ steps, action, expectations }: ActionGroup, scope: Scope, isTested = false): string[] {
   const lines = isTested ? ["", `await ${scope.use("page")}.settle();`] : [];
   const baselines = new Map<Step, string>();
   for (const step of action ? expectations.filter(isRelative) : []) {
     baselines.set(step, scope.declare("before"));
-    lines.push(`const ${baselines.get(step)} = ${baselineCode(step, scope)};`);
+    lines.push(`const ${baselines.get(step)} = ${snapshotCode(step, scope)};`);
   }
   // A dialog stops the page until it is answered, so the answer comes first.
   const isAnswer = (step: Step): boolean => isAction(step) && step.do === "dialog";

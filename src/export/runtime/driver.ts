@@ -1,18 +1,18 @@
-import type { Session } from "../../browser/session.ts";
+import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { patiently } from "../../browser/targets/locate.ts";
-import { Values } from "../../browser/variables.ts";
+import { Variables } from "../../browser/variables.ts";
 import { explain, type Problem } from "../../checks/explain.ts";
 import { perform } from "../../checks/perform.ts";
 import { verify } from "../../checks/steps/expectations.ts";
-import { baselineOf, isRelative } from "../../checks/steps/visual.ts";
+import { isRelative, snapshotFor } from "../../checks/steps/visual.ts";
 import { isAction, isExpectation } from "../../domain/checks/steps.ts";
 import type { Driver } from "./subjects.ts";
 
 const placeholder = (name: string): string => `\${${name}}`;
 
 /** Performs a test's steps with the code that replays its check. */
-export function driverOn(session: Session): Driver {
+export function driverOn(session: BrowserSession): Driver {
   function fail({ message, log = [] }: Problem): never {
     throw new Error([message, ...log].join("\n  "));
   }
@@ -28,7 +28,7 @@ export function driverOn(session: Session): Driver {
     async baseline(step) {
       if (!isExpectation(step) || !isRelative(step)) return {};
       await session.settle(CALM.look).catch(explained);
-      return patiently(session, () => baselineOf(session, step)).catch(explained);
+      return patiently(session, () => snapshotFor(session, step)).catch(explained);
     },
     async settle() {
       await session.page().catch(explained);
@@ -44,7 +44,7 @@ export function driverOn(session: Session): Driver {
 
 /** The first number in a text, such as "Total: $12.50", with an amount added. */
 export function plus(text: string, amount: number): string {
-  const values = new Values();
+  const values = new Variables();
   values.set("text", text);
   return values.fill(placeholder(`text${amount < 0 ? "" : "+"}${amount}`));
 }

@@ -4,7 +4,7 @@ import { test as plainTest } from "@playwright/test";
 import type { Browser } from "../../browser/engine/chromium.ts";
 import { guardedContext, guardNavigation } from "../../browser/engine/context.ts";
 import { originsOf } from "../../browser/engine/origins.ts";
-import { Session } from "../../browser/session.ts";
+import { BrowserSession } from "../../browser/session.ts";
 import type { Step } from "../../domain/checks/steps.ts";
 import type { App } from "../../domain/ports/app.ts";
 import { appAt, disposableApp, type Project } from "./apps.ts";
@@ -60,7 +60,7 @@ export function testFor(project: Project) {
     async driver({ instance, guarded }, use, info) {
       await instance.reset();
       // On data that stays, the same "random" ids would be drawn twice.
-      const session = new Session(guarded, instance, BASE_URL ? { seed: randomInt(2, 1e6) } : {});
+      const session = new BrowserSession(guarded, instance, BASE_URL ? { seed: randomInt(2, 1e6) } : {});
       const driver = driverOn(session);
       await use({ ...driver, run: (step, before) => plainTest.step(titleOf(step), () => driver.run(step, before)) });
       if (info.status !== info.expectedStatus) {

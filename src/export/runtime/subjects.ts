@@ -2,7 +2,7 @@
 // target and waits as the check does. Every other call goes to Playwright's own object.
 import type { Page } from "playwright-core";
 import { selectorFor } from "../../browser/targets/selectors.ts";
-import type { Baseline } from "../../checks/steps/visual.ts";
+import type { VisualSnapshot } from "../../checks/steps/visual.ts";
 import { Action, Expectation, Step } from "../../domain/checks/steps.ts";
 import {
   APP,
@@ -21,8 +21,8 @@ import { NARROWERS, type Narrower, partFor } from "./targets.ts";
 /** What performs the steps of one test. */
 export interface Driver {
   /** Gives the value where the step is a capture. */
-  run(step: Step, before?: Baseline): Promise<string | undefined>;
-  baseline(step: Step): Promise<Baseline>;
+  run(step: Step, before?: VisualSnapshot): Promise<string | undefined>;
+  baseline(step: Step): Promise<VisualSnapshot>;
   settle(): Promise<void>;
   /** What a name such as `unique` or `today+7` stands for. */
   value(name: string): string;
@@ -30,7 +30,7 @@ export interface Driver {
 }
 
 type PlainExpect = (subject: unknown, ...rest: unknown[]) => { not: object };
-type Before = { fields: Fields; baseline: Baseline };
+type Before = { fields: Fields; baseline: VisualSnapshot };
 
 interface Subject {
   driver: Driver;

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
-import type { Failure } from "../../domain/ports/model-failure.ts";
+import type { ModelFailure } from "../../domain/ports/model-failure.ts";
 import { oneLine } from "../../domain/util/text.ts";
 import { type Meter, WireUsage } from "../meter.ts";
 
@@ -63,18 +63,18 @@ function saysSomething({ type, text }: z.infer<typeof Block>): boolean {
   return type === "text" ? Boolean(text?.trim()) : !type.endsWith("thinking");
 }
 
-function flawInWholeReply(stopReason: unknown, hasSubstance: boolean): Failure | undefined {
+function flawInWholeReply(stopReason: unknown, hasSubstance: boolean): ModelFailure | undefined {
   if (stopReason === "refusal") return { kind: "refusal", message: "the model declined to go on" };
   if (stopReason === "max_tokens") return { kind: "overlong", message: "replies keep running into the output limit" };
   return hasSubstance ? undefined : { kind: "empty", message: "the reply was empty" };
 }
 
-function malformed(text: string): Failure {
+function malformed(text: string): ModelFailure {
   return { kind: "malformed", message: `the reply was not a message: ${oneLine(text, 120) || "it was empty"}` };
 }
 
 /** Meters a reply that came in one piece, and says what is wrong with it, if anything. */
-export function readWholeReply(body: string, meter: Meter, redact: Redact): Failure | undefined {
+export function readWholeReply(body: string, meter: Meter, redact: Redact): ModelFailure | undefined {
   const message = parseJson(body, Message);
   if (!message) return malformed(redact(body));
   meter.streamed(body.length);
@@ -87,7 +87,7 @@ export class StreamReader {
   /** Whether the reply is over, well or badly, whatever the connection does next. */
   isOver = false;
   /** What is wrong with the reply if it ends here. */
-  failure: Failure | undefined = malformed("");
+  failure: ModelFailure | undefined = malformed("");
   readonly #parser = createParser({ onEvent: (event) => this.#onEvent(event) });
   readonly #decoder = new TextDecoder();
   readonly #meter: Meter;
@@ -136,7 +136,7 @@ export class StreamReader {
     }
   }
 
-  #end(failure: Failure | undefined): void {
+  #end(failure: ModelFailure | undefined): void {
     this.isOver = true;
     this.failure = failure;
   }

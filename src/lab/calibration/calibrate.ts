@@ -6,13 +6,14 @@ import { Paused, UsageError } from "../../domain/util/errors.ts";
 import { REPORT_FILE } from "../../domain/views/routes.ts";
 import { openUpstream } from "../../gateway/upstream.ts";
 import type { RunOptions } from "../../run/run.ts";
+import type { Calibration } from "./calibration.ts";
 import { readDataset, specimensNamed } from "./datasets/choose.ts";
 import { evaluatorSettings, fingerprintOf } from "./evaluator.ts";
 import { openFolder } from "./folder.ts";
 import { calibrationPage } from "./report.ts";
-import { type Results, resultsOf } from "./results.ts";
+import { resultsOf } from "./results.ts";
 import { type Plan, requireFinished, runTrials } from "./trials.ts";
-import { holdOut, type Tuning, tune } from "./tuning.ts";
+import { holdOut, tune } from "./tuning.ts";
 
 export interface Request extends Pick<Plan, "settings" | "repeats" | "parallel" | "onTrial"> {
   dataset: string;
@@ -22,21 +23,6 @@ export interface Request extends Pick<Plan, "settings" | "repeats" | "parallel" 
   tune?: { holdOut?: string[] };
   /** Called before the first request. */
   onOpen?(opening: { dir: string; model: string; apps: number; trials: number; spentUsd: number }): void;
-}
-
-/** The object that `calibrate --json` prints. */
-export interface Calibration extends Results {
-  outcome: "measured" | "paused";
-  /** Why it paused. */
-  reason?: string;
-  dataset: string;
-  notes: string[];
-  model: string;
-  dir: string;
-  report: string;
-  /** All that was spent in this folder, tuning included. */
-  spendUsd: number;
-  tuning?: Tuning;
 }
 
 /** Measures the evaluator, or goes on from where the same request stopped. */

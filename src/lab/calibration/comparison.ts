@@ -1,12 +1,12 @@
 import jStat from "jstat";
 import { mean } from "../arithmetic.ts";
 import { caseOf, detectionOf, groupsOf, scoreErrors } from "./measures.ts";
-import { type Call, callsIn, isRight, scoringsIn } from "./outcomes.ts";
+import { type CriterionOutcome, callsIn, isRight, scoringsIn } from "./outcomes.ts";
 import { type Results, resultsOf } from "./results.ts";
 import type { Trial } from "./trials.ts";
 
 /** Two evaluators on the same apps. */
-export interface Comparison {
+export interface EvaluatorComparison {
   before: Results;
   after: Results;
   /** Criteria on which the second was right more often than the first, and less often. */
@@ -18,7 +18,7 @@ export interface Comparison {
 }
 
 /** Only trials that both finished count, so that neither gains from an app that it skipped. */
-export function compare(first: Trial[], second: Trial[]): Comparison {
+export function compare(first: Trial[], second: Trial[]): EvaluatorComparison {
   const sharedWith = (trials: Trial[], others: Trial[]): Trial[] =>
     trials.filter(
       ({ specimen, repeat, state }) =>
@@ -48,7 +48,7 @@ function meritsOf(trials: Trial[]): number[] {
   return [f1?.value ?? 1, accuracy?.value ?? 1, -scoreError];
 }
 
-function timesRight(calls: Call[]): Map<string, number> {
+function timesRight(calls: CriterionOutcome[]): Map<string, number> {
   return new Map(groupsOf(calls, caseOf).map((group) => [group.map(caseOf)[0] ?? "", group.filter(isRight).length]));
 }
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { chanceOfAtLeast } from "./comparison.ts";
-import { baselineOf, detectionOf, kindnessOf, steadinessOf } from "./measures.ts";
+import { consistencyOf, detectionOf, leniencyOf, passAllDetection } from "./measures.ts";
 import { rateOf } from "./rates.ts";
 import { holdOut } from "./tuning.ts";
 
@@ -33,7 +33,7 @@ test("an unverified bug is a miss, and an unverified sound criterion is no false
 });
 
 test("passing everything is right on most criteria, catches nothing and has no precision", () => {
-  expect(baselineOf(calls)).toMatchObject({
+  expect(passAllDetection(calls)).toMatchObject({
     accuracy: { value: 0.75 },
     recall: { value: 0 },
     f1: { value: 0 },
@@ -90,12 +90,12 @@ test("kindness and steadiness come from scores against what is known, and from r
     scoring("a", 6, { hasBugs: true, known: 4 }),
     scoring("b", 9, { hasBugs: false }),
   ];
-  const { letThrough, dimensions } = kindnessOf(scorings);
+  const { letThrough, dimensions } = leniencyOf(scorings);
   expect(letThrough).toMatchObject({ count: 1, of: 2 });
   expect(dimensions[1]).toEqual({ dimension: "functionality", withBugs: 7, withoutBugs: 9, bias: 3, known: 2 });
 
   const [steady, unsteady, once] = times(3, false, "failed");
-  expect(steadinessOf([steady, steady, unsteady, { ...unsteady, standing: "passed" }, once], scorings)).toMatchObject({
+  expect(consistencyOf([steady, steady, unsteady, { ...unsteady, standing: "passed" }, once], scorings)).toMatchObject({
     flipped: { count: 1, of: 2 },
     scoreSpread: 2,
   });

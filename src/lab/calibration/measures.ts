@@ -1,6 +1,6 @@
 import { DIMENSIONS, type Dimension } from "../../domain/qa/rubric.ts";
 import { mean } from "../arithmetic.ts";
-import { type Call, isFlagged, type Scoring } from "./outcomes.ts";
+import { type CriterionOutcome, isFlagged, type Scoring } from "./outcomes.ts";
 import { f1Of, type Rate, rateOf } from "./rates.ts";
 
 export interface Detection {
@@ -15,7 +15,7 @@ export interface Detection {
   accuracy?: Rate;
 }
 
-export interface Kindness {
+export interface Leniency {
   /** Apps with known bugs whose functionality score met its threshold all the same. */
   letThrough?: Rate;
   dimensions: {
@@ -28,7 +28,7 @@ export interface Kindness {
   }[];
 }
 
-export interface Steadiness {
+export interface Consistency {
   /** Repeated criteria that were failed in one trial and not in another. */
   flipped?: Rate;
   /** The mean distance between the highest and the lowest of a repeated score. */
@@ -41,9 +41,13 @@ export function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): It
   return [...groups.values()];
 }
 
-export const caseOf = (item: Call | Scoring): string => `${item.app} ${"id" in item ? item.id : item.dimension}`;
+export const caseOf = (item: CriterionOutcome | Scoring): string =>
+  `${item.app} ${"id" in item ? item.id : item.dimension}`;
 
-function share<Item extends Call | Scoring>(items: Item[], counts: (item: Item) => boolean): Rate | undefined {
+function share<Item extends CriterionOutcome | Scoring>(
+  items: Item[],
+  counts: (item: Item) => boolean,
+): Rate | undefined {
   const clusters = groupsOf(items, ({ family }) => family);
   return rateOf(
     clusters.map((cluster) => ({ count: cluster.filter(counts).length, of: cluster.length })),
@@ -51,9 +55,9 @@ function share<Item extends Call | Scoring>(items: Item[], counts: (item: Item) 
   );
 }
 
-export function detectionOf(calls: Call[]): Detection {
-  const isBug = ({ answer }: Call): boolean => !answer.passes;
-  const isCaught = (call: Call): boolean => isBug(call) && isFlagged(call);
+export function detectionOf(calls: CriterionOutcome[]): Detection {
+  const isBug = ({ answer }: CriterionOutcome): boolean => !answer.passes;
+  const isCaught = (call: CriterionOutcome): boolean => isBug(call) && isFlagged(call);
   const [bugs, flagged] = [calls.filter(isBug), calls.filter(isFlagged)];
   const caught = calls.filter(isCaught).length;
   const overlap = share([...new Set([...bugs, ...flagged])], isCaught);
@@ -70,11 +74,11 @@ export function detectionOf(calls: Call[]): Detection {
 }
 
 /** What an evaluator that passes everything would get on the same cases. */
-export function baselineOf(calls: Call[]): Detection {
+export function passAllDetection(calls: CriterionOutcome[]): Detection {
   return detectionOf(calls.map((call) => ({ ...call, standing: "passed" })));
 }
 
-export function detectionByGroup(calls: Call[]): Record<string, Detection> {
+export function detectionByGroup(calls: CriterionOutcome[]): Record<string, Detection> {
   const names = [...new Set(calls.flatMap(({ answer }) => answer.groups ?? []))].sort();
   return Object.fromEntries(
     names.map((name) => [name, detectionOf(calls.filter(({ answer }) => answer.groups?.includes(name)))]),
@@ -86,7 +90,7 @@ export function scoreErrors(scorings: Scoring[]): number[] {
   return scorings.flatMap(({ given, known }) => (known === undefined ? [] : given - known));
 }
 
-export function kindnessOf(scorings: Scoring[]): Kindness {
+export function leniencyOf(scorings: Scoring[]): Leniency {
   const onBuggyApps = scorings.filter(({ dimension, hasBugs }) => dimension === "functionality" && hasBugs);
   return {
     letThrough: share(onBuggyApps, ({ given, threshold }) => given >= threshold),
@@ -106,8 +110,8 @@ export function kindnessOf(scorings: Scoring[]): Kindness {
   };
 }
 
-export function steadinessOf(calls: Call[], scorings: Scoring[]): Steadiness {
-  const repeated = <Item extends Call | Scoring>(items: Item[]): Item[][] =>
+export function consistencyOf(calls: CriterionOutcome[], scorings: Scoring[]): Consistency {
+  const repeated = <Item extends CriterionOutcome | Scoring>(items: Item[]): Item[][] =>
     groupsOf(items, caseOf).filter((group) => group.length > 1);
   const cases = repeated(calls);
   const flipped = new Set(cases.filter((group) => new Set(group.map(isFlagged)).size > 1).flat());

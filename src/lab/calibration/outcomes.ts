@@ -13,7 +13,7 @@ interface Place {
 }
 
 /** What the evaluator said of one criterion in one trial, beside the known answer. */
-export interface Call extends Place {
+export interface CriterionOutcome extends Place {
   id: string;
   answer: Answer & { passes: boolean };
   standing: Standing;
@@ -35,12 +35,12 @@ export interface Scoring extends Place {
 
 const QA_STEP = "round-1/qa";
 
-export const isFlagged = ({ standing }: Call): boolean => standing === "failed";
+export const isFlagged = ({ standing }: CriterionOutcome): boolean => standing === "failed";
 
 /** A bug that went unverified was not caught. A sound criterion that did was not flagged, which is no false alarm. */
-export const isRight = (call: Call): boolean => isFlagged(call) !== call.answer.passes;
+export const isRight = (call: CriterionOutcome): boolean => isFlagged(call) !== call.answer.passes;
 
-export function callsIn({ specimen, repeat, state }: Trial): Call[] {
+export function callsIn({ specimen, repeat, state }: Trial): CriterionOutcome[] {
   if (!state) return [];
   const batches = (state.history.steps.get(`${QA_STEP}/batches`) ?? []) as string[][];
   return verdictInWorkspace(state.history).criteria.flatMap(({ criterion: { id }, standing, why }, index) => {

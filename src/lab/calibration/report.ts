@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import { html } from "hono/html";
 import { counted } from "../../domain/util/text.ts";
 import { type Html, renderPage, table } from "../../report/page/page.ts";
-import type { Calibration } from "./calibrate.ts";
+import type { Calibration } from "./calibration.ts";
 import type { Disagreement } from "./results.ts";
 import { comparisonSection, type Section, sectionsOf } from "./tables.ts";
 import type { Tuning } from "./tuning.ts";

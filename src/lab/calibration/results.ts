@@ -2,16 +2,16 @@ import { pathToFileURL } from "node:url";
 import { addressOf, reportLink } from "../../domain/views/routes.ts";
 import { mean, sum } from "../arithmetic.ts";
 import {
-  baselineOf,
+  type Consistency,
+  consistencyOf,
   type Detection,
   detectionByGroup,
   detectionOf,
-  type Kindness,
-  kindnessOf,
-  type Steadiness,
-  steadinessOf,
+  type Leniency,
+  leniencyOf,
+  passAllDetection,
 } from "./measures.ts";
-import { type Call, callsIn, isRight, type Scoring, scoringsIn } from "./outcomes.ts";
+import { type CriterionOutcome, callsIn, isRight, type Scoring, scoringsIn } from "./outcomes.ts";
 import type { Trial } from "./trials.ts";
 
 export interface Disagreement {
@@ -34,8 +34,8 @@ export interface Results {
   detection: Detection;
   baseline: Detection;
   groups: Record<string, Detection>;
-  kindness: Kindness;
-  steadiness: Steadiness;
+  kindness: Leniency;
+  steadiness: Consistency;
   cost: { usd: number; usdPerTrial?: number; estimated: boolean; msPerTrial?: number };
   disagreements: Disagreement[];
   unfinished: { app: string; repeat: number; kind: string; reason: string }[];
@@ -52,10 +52,10 @@ export function resultsOf(trials: Trial[]): Results {
     apps: new Set(trials.filter(({ state }) => state).map(({ specimen }) => specimen)).size,
     trials: histories.length,
     detection: detectionOf(calls),
-    baseline: baselineOf(calls),
+    baseline: passAllDetection(calls),
     groups: detectionByGroup(calls),
-    kindness: kindnessOf(scorings),
-    steadiness: steadinessOf(calls, scorings),
+    kindness: leniencyOf(scorings),
+    steadiness: consistencyOf(calls, scorings),
     cost: {
       usd: sum(costs),
       usdPerTrial: mean(costs),
@@ -77,7 +77,7 @@ function placeOf({
   repeat,
   runDir,
   conversation,
-}: Call | Scoring): Omit<Disagreement, "kind" | "subject" | "known" | "said"> {
+}: CriterionOutcome | Scoring): Omit<Disagreement, "kind" | "subject" | "known" | "said"> {
   return {
     app,
     repeat,
@@ -87,7 +87,7 @@ function placeOf({
   };
 }
 
-function wrongCall(call: Call): Disagreement {
+function wrongCall(call: CriterionOutcome): Disagreement {
   const { passes, criterion, reason } = call.answer;
   return {
     kind: passes ? "false alarm" : "missed",

@@ -1,6 +1,6 @@
 import { dollars } from "../../domain/state/spend.ts";
 import { counted } from "../../domain/util/text.ts";
-import type { Comparison } from "./comparison.ts";
+import type { EvaluatorComparison } from "./comparison.ts";
 import type { Detection } from "./measures.ts";
 import type { Rate } from "./rates.ts";
 import type { Results } from "./results.ts";
@@ -86,7 +86,7 @@ export function sectionsOf({ detection, baseline, groups, kindness, steadiness, 
   ];
 }
 
-export function comparisonSection({ before, after, gained, lost, chance }: Comparison): Section {
+export function comparisonSection({ before, after, gained, lost, chance }: EvaluatorComparison): Section {
   const bias = ({ kindness }: Results): string =>
     kindness.dimensions.flatMap((each) => (each.known > 0 ? `${each.dimension} ${score(each.bias)}` : [])).join(", ");
   return {

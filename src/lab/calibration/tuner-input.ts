@@ -17,7 +17,7 @@ const MOST_IN_TASK = 80;
 const folderOf = (app: string, repeat: number): string => `${app.replace(/[^\p{L}\p{N}_]+/gu, "-")}-${repeat}`;
 
 /** Writes all that the tuner may see of these trials into `folder`, and returns its task. */
-export async function writeDossier(folder: string, trials: Trial[], prompts: Prompts): Promise<string> {
+export async function writeTunerInput(folder: string, trials: Trial[], prompts: Prompts): Promise<string> {
   await remove(folder);
   await mkdir(folder, { recursive: true });
   keepPrompts(new Map(TUNABLE.map((name) => [name, prompts.get(name) ?? ""])), join(folder, "prompts"));

@@ -8,12 +8,12 @@ import { keepPrompts, loadPrompts } from "../../roles/prompts.ts";
 import { isFinished } from "../../run/store/control.ts";
 import { remove } from "../../workspace/files.ts";
 import { shortHash } from "../short-hash.ts";
-import { type Comparison, compare } from "./comparison.ts";
+import { compare, type EvaluatorComparison } from "./comparison.ts";
 import type { CalibrationFolder } from "./folder.ts";
 import { resultsOf } from "./results.ts";
 import type { Specimen } from "./specimen.ts";
 import { type Plan, requireFinished, runTrials, type Trial } from "./trials.ts";
-import { writeDossier } from "./tuner-input.ts";
+import { writeTunerInput } from "./tuner-input.ts";
 
 export interface Tuning {
   learnedFrom: string[];
@@ -22,7 +22,7 @@ export interface Tuning {
   conclusion: string;
   /** Why the tuner proposed what it did. */
   reason?: string;
-  comparison?: Comparison;
+  comparison?: EvaluatorComparison;
   /** Only where the change did better: the diff, and a folder for the setting `prompts`. */
   offer?: { diff: string; diffFile: string; prompts: string };
 }
@@ -78,7 +78,7 @@ export async function tune(
 
 async function propose(folder: CalibrationFolder, settings: Settings, lessons: Trial[]): Promise<Revision | null> {
   const location = join(folder.dir, "dossier");
-  const brief = await writeDossier(location, lessons, loadPrompts(settings.prompts));
+  const brief = await writeTunerInput(location, lessons, loadPrompts(settings.prompts));
   const key = `tuner-${shortHash([brief, lessons.map(({ state }) => state?.summary.run)])}`;
   const state = await folder.finish(key, { brief, target: { location }, settings: { ...settings, mode: "tune" } });
   if (!isFinished(state)) throw new Paused(state.summary.reason);

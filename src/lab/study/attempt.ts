@@ -4,7 +4,7 @@ import { runCell } from "./cell.ts";
 import { settleCriteria } from "./criteria.ts";
 import { isDone, jobFolder, readStudy } from "./folder.ts";
 import type { Host } from "./host.ts";
-import { Job, Unfunded } from "./job.ts";
+import { StudyJob, Unfunded } from "./job.ts";
 import { cellsOf, criteriaId } from "./plan.ts";
 import type { Attempt } from "./schedule.ts";
 
@@ -16,19 +16,19 @@ export async function attemptJob(dir: string, id: string, host: Host): Promise<A
   const study = readStudy(dir);
   const brief = study.plan.briefs.find((each) => criteriaId(each) === id);
   const cell = cellsOf(study.plan).find((each) => each.id === id);
-  const work = brief ? (job: Job) => settleCriteria(job, brief) : cell && ((job: Job) => runCell(job, cell));
+  const work = brief ? (job: StudyJob) => settleCriteria(job, brief) : cell && ((job: StudyJob) => runCell(job, cell));
   if (!work) throw new Error(`The study in ${dir} has no job ${id}.`);
 
   const unlock = await waitForLock(jobFolder(dir, id), host.signal);
   try {
-    const job = new Job(study, id, host);
+    const job = new StudyJob(study, id, host);
     return isDone(job.record) ? "done" : await attempt(job, work);
   } finally {
     unlock();
   }
 }
 
-async function attempt(job: Job, work: (job: Job) => Promise<void>): Promise<Attempt> {
+async function attempt(job: StudyJob, work: (job: StudyJob) => Promise<void>): Promise<Attempt> {
   try {
     job.note({ problem: undefined });
     await work(job);

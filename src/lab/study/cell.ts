@@ -7,7 +7,7 @@ import { requireGit } from "../../run/preflight/git.ts";
 import type { RunState } from "../../run/store/state.ts";
 import { copyBlinded } from "./blind.ts";
 import { appFolder, blindFolder, type Grade, readRecord } from "./folder.ts";
-import { graderCapSpent, isAtCap, type Job } from "./job.ts";
+import { graderCapSpent, isAtCap, type StudyJob } from "./job.ts";
 import { findLaunch } from "./launch.ts";
 import { builderSettings, graderSettings } from "./materials.ts";
 import { type Cell, criteriaId } from "./plan.ts";
@@ -16,7 +16,7 @@ import { type Cell, criteriaId } from "./plan.ts";
 const MOST_UNANSWERED = 0.25;
 
 /** Build, blind, start, grade. Each result is recorded as it comes, so a later attempt does only what is left. */
-export async function runCell(job: Job, cell: Cell): Promise<void> {
+export async function runCell(job: StudyJob, cell: Cell): Promise<void> {
   const { criteria } = readRecord(job.study.dir, criteriaId(cell.brief));
   if (!criteria) throw new Error(`The criteria for "${cell.brief.name}" are not settled yet.`);
   if (!job.record.build) await build(job, cell);
@@ -27,7 +27,7 @@ export async function runCell(job: Job, cell: Cell): Promise<void> {
 }
 
 /** The builder gets the brief and never the criteria. A variant's own cap is part of it, so what it left then counts. */
-async function build(job: Job, { brief, variant }: Cell): Promise<void> {
+async function build(job: StudyJob, { brief, variant }: Cell): Promise<void> {
   const { dir, plan } = job.study;
   const workspace = appFolder(dir, job.id);
   const state = await job.run({
@@ -57,7 +57,7 @@ async function build(job: Job, { brief, variant }: Cell): Promise<void> {
   });
 }
 
-async function grade(job: Job, spec: Spec): Promise<Grade> {
+async function grade(job: StudyJob, spec: Spec): Promise<Grade> {
   const { dir, plan } = job.study;
   const state = await job
     .run({

@@ -1,11 +1,11 @@
 import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
 import { appFolder } from "./folder.ts";
-import { graderCapSpent, isAtCap, type Job } from "./job.ts";
+import { graderCapSpent, isAtCap, type StudyJob } from "./job.ts";
 import { graderSettings } from "./materials.ts";
 import type { Brief } from "./plan.ts";
 
 /** Has the grader's model write a brief's criteria, or only mark the user's, once for every app of that brief. */
-export async function settleCriteria(job: Job, { text, criteria: given }: Brief): Promise<void> {
+export async function settleCriteria(job: StudyJob, { text, criteria: given }: Brief): Promise<void> {
   const { dir, plan } = job.study;
   const state = await job.run({
     purpose: "criteria",

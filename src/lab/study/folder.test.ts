@@ -7,7 +7,7 @@ import { readRecord, writeRecord } from "./folder.ts";
 import { builderSettings } from "./materials.ts";
 import { openStudy } from "./open.ts";
 import { cellsOf } from "./plan.ts";
-import { conductStudy } from "./run-study.ts";
+import { runStudy } from "./run-study.ts";
 import { readStudyFile } from "./study-file.ts";
 import { findStudy, offerStudy } from "./temporal/shared-store.ts";
 
@@ -90,7 +90,7 @@ test("the report of an unfinished study says so, counts no lost cell, and keeps 
   const build = { outcome: "failed", reachedCap: false, costUsd: 3, activeMs: 60_000, fallbackModels: [] };
   change(study.dir, graded.id, { build, grade: { standings: ["passed", "passed", "passed", "unverified"] } });
   change(study.dir, lost.id, { build, problem: markup });
-  const results = await conductStudy(study, async () => "faulted", new AbortController().signal);
+  const results = await runStudy(study, async () => "faulted", new AbortController().signal);
   expect(results.outcome).toBe("paused");
   expect(results.variants).toMatchObject([{ graded: 1, quality: { mean: 0.75 } }, { graded: 0 }]);
   const report = readFileSync(join(study.dir, "report.html"), "utf8");

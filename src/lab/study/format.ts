@@ -1,7 +1,7 @@
 import { dollars } from "../../domain/state/spend.ts";
 import { counted, duration } from "../../domain/util/text.ts";
 import type { Plan } from "./plan.ts";
-import type { Comparison, Measures } from "./results.ts";
+import type { Measures, VariantComparison } from "./results.ts";
 import { type Estimate, fewestRuns } from "./statistics.ts";
 
 // The words and figures that the terminal and the report share.
@@ -40,7 +40,7 @@ export function intervalText({ interval }: Estimate, format: Format): string {
 /** Keeps "1 min 5 s" on one line of a page. */
 export const unbroken = (text: string): string => text.replaceAll(" ", "\u00a0");
 
-export const subjectOf = ({ part, variant }: Comparison): string => part ?? variant;
+export const subjectOf = ({ part, variant }: VariantComparison): string => part ?? variant;
 
 export function shapeOf({ briefs, variants, repeats }: Plan): string {
   const factors = [counted(briefs.length, "brief"), counted(variants.length, "variant"), counted(repeats, "repeat")];

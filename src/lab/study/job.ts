@@ -26,7 +26,7 @@ export interface Order extends NewRun {
 }
 
 /** One brief's criteria or one cell, in the hands of the one process that holds its lock. */
-export class Job {
+export class StudyJob {
   readonly study: Study;
   readonly id: string;
   readonly host: Host;
@@ -126,7 +126,7 @@ export function isAtCap({ history, summary }: RunState): boolean {
   return summary.outcome === "paused" && limit !== undefined && summary.reason.includes(limit.message);
 }
 
-export function graderCapSpent({ study }: Job): Error {
+export function graderCapSpent({ study }: StudyJob): Error {
   return new Error(
     `The grader's cap of ${dollars(study.plan.grader.budget)} is spent. Raise \`grader.budget\` in the study file.`,
   );

@@ -2,8 +2,8 @@ import { cpSync, existsSync, readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { shoot } from "../../browser/capture/screenshot.ts";
-import { Session } from "../../browser/session.ts";
+import { takeScreenshot } from "../../browser/capture/screenshot.ts";
+import { BrowserSession } from "../../browser/session.ts";
 import { MANIFEST_FILE } from "../../domain/settings/manifest.ts";
 import { NoStart } from "../../domain/util/errors.ts";
 import { tail } from "../../domain/util/text.ts";
@@ -14,7 +14,7 @@ import { filesUnder, readInside, remove } from "../../workspace/files.ts";
 import { builtInStack, laySkeleton } from "../../workspace/stacks.ts";
 import { blindManifest } from "./blind.ts";
 import { blindFolder, jobFolder, type Launch, pictureFile } from "./folder.ts";
-import { graderCapSpent, isAtCap, type Job } from "./job.ts";
+import { graderCapSpent, isAtCap, type StudyJob } from "./job.ts";
 import { graderSettings } from "./materials.ts";
 
 // A harness is told until its manifest works, and a lone agent is not. So that this is not what a study measures,
@@ -25,7 +25,7 @@ const MACHINE_FAULT =
   /ENOSPC|No space left|^The install command[\s\S]*(ENOTFOUND|EAI_AGAIN|ECONNRESET|ECONNREFUSED|ETIMEDOUT|ENETUNREACH|\bE(429|50\d)\b|name resolution|Could not resolve|NewConnectionError|Read timed out|too many 50\d|HTTP error 50\d)/;
 
 /** Leaves the blinded copy with a manifest that works, and a picture of its first screen, or says why there is none. */
-export async function findLaunch(job: Job): Promise<Launch> {
+export async function findLaunch(job: StudyJob): Promise<Launch> {
   const app = blindFolder(job.study.dir, job.id);
   if (readdirSync(app).length === 0) return { failure: "The run left no files." };
   const hasManifest = existsSync(join(app, MANIFEST_FILE));
@@ -43,7 +43,7 @@ export async function findLaunch(job: Job): Promise<Launch> {
 
 /** Tries a change on a copy, and keeps it if the app then starts. Returns why not. */
 async function tryChange(
-  job: Job,
+  job: StudyJob,
   app: string,
   change: (folder: string) => Promise<boolean>,
 ): Promise<string | undefined> {
@@ -84,7 +84,7 @@ async function followConvention(folder: string): Promise<boolean> {
 }
 
 /** The grader's model works on a copy, from which nothing but the manifest is taken. */
-async function askForManifest(job: Job, app: string, failure: string): Promise<string | undefined> {
+async function askForManifest(job: StudyJob, app: string, failure: string): Promise<string | undefined> {
   const { dir, plan } = job.study;
   const copy = join(jobFolder(dir, job.id), "start", "app");
   const settings = graderSettings(dir, plan);
@@ -102,19 +102,19 @@ async function askForManifest(job: Job, app: string, failure: string): Promise<s
 }
 
 /** Returns why the app does not start. What is the machine's fault is thrown, so that it is never a zero. */
-async function tryStart(job: Job, folder: string): Promise<string | undefined> {
+async function tryStart(job: StudyJob, folder: string): Promise<string | undefined> {
   const settings = job.onThisMachine(job.study.plan.grader);
   const probing = { ...job.host, settings, app: await readAppSettings(settings) };
   try {
     await withTarget({ location: folder }, probing, async (browser, source) => {
       const app = await source.launch();
-      const session = new Session(browser, app);
+      const session = new BrowserSession(browser, app);
       try {
         const path = pictureFile(job.study.dir, job.id);
         // A page that does not load is for the grader to find.
         await session
           .page()
-          .then((page) => shoot(page, session.mask, { path, quality: 80 }))
+          .then((page) => takeScreenshot(page, session.mask, { path, quality: 80 }))
           .catch(() => {});
       } finally {
         await session.close();

@@ -20,7 +20,7 @@ export interface CellResult extends Pick<JobRecord, "build" | "launch" | "grade"
 
 export type Measures = Partial<Record<keyof typeof MEASURES, Estimate>>;
 
-export interface Comparison extends Measures {
+export interface VariantComparison extends Measures {
   variant: string;
   /** For a part, the measures are the baseline's less the variant's. Otherwise, the variant's less the baseline's. */
   part?: Part;
@@ -41,7 +41,7 @@ export interface Results {
   baseline: string;
   briefs: { name: string; text: string; criteria: Criterion[] }[];
   variants: ({ name: string; graded: number } & Measures)[];
-  comparisons: Comparison[];
+  comparisons: VariantComparison[];
   cells: CellResult[];
 }
 
@@ -127,7 +127,7 @@ export function analyse(plan: Plan, cells: CellResult[]): Pick<Results, "variant
   const shared = briefs.filter((brief) => begun.every((variant) => runsOf(variant, brief).length > 0));
   const [baseline, ...others] = plan.variants;
 
-  function compare(variant: Variant): Comparison {
+  function compare(variant: Variant): VariantComparison {
     const [first, second] = variant.without ? [baseline, variant] : [variant, baseline];
     const difference = (among: string[], measure: keyof Measures): Estimate | undefined =>
       estimateDifference(

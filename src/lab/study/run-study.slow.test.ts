@@ -8,7 +8,7 @@ import { nextTurn, scene } from "../../demo/scenes.ts";
 import { readJournal } from "../../journal/read.ts";
 import { runFolders } from "../../run/store/store.ts";
 import { openStudy } from "./open.ts";
-import { conductStudy, locally } from "./run-study.ts";
+import { locally, runStudy } from "./run-study.ts";
 import { readStudyFile } from "./study-file.ts";
 
 const CRITERION = "Pressing the button raises the count by one.";
@@ -24,7 +24,7 @@ async function conduct(world, study) {
   const { signal } = new AbortController();
   const host = { env: world.env, cwd: world.cwd, clock: world.clock, signal, settings: { sandbox: true } };
   const opened = await openStudy(host, join(world.cwd, "out"), readStudyFile(join(world.cwd, "trial.yaml")));
-  return conductStudy(opened.study, locally(host, 2), signal).finally(opened.close);
+  return runStudy(opened.study, locally(host, 2), signal).finally(opened.close);
 }
 
 const briefs = { counter: { text: "a counter", criteria: [CRITERION] } };

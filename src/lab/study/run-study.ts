@@ -34,7 +34,7 @@ export function locally(host: Host, parallel: number): Dispatch {
 }
 
 /** Takes a study to its end or its next pause, and leaves its report. A `UsageError` means that nothing was spent. */
-export async function conductStudy(study: Study, dispatch: Dispatch, signal: AbortSignal): Promise<Results> {
+export async function runStudy(study: Study, dispatch: Dispatch, signal: AbortSignal): Promise<Results> {
   const spentBefore = spendOf(study);
   const stopRefreshing = refreshReport(study);
   let whyPaused: string;

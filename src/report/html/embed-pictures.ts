@@ -11,7 +11,7 @@ const MOST_PICTURES = 3000;
 const FULL_SIZE_SHARE = 0.3;
 const ELEMENT_BYTES = 100;
 
-export interface Album {
+export interface EmbeddedPictures {
   /** Data URLs, each with the names of the pictures that it stands for. */
   pictures: { names: string[]; url: string; isShrunk: boolean }[];
   shrunk: number;
@@ -27,11 +27,11 @@ interface Original {
 }
 
 /** Fits a run's pictures, given in order of importance, into so many bytes of a page. */
-export async function albumOf(runDir: string, wanted: string[], room: number): Promise<Album> {
+export async function embedPictures(runDir: string, wanted: string[], room: number): Promise<EmbeddedPictures> {
   const names = [...new Set(wanted)];
   const originals = await distinct(runDir, names);
   const allFit = originals.reduce((sum, { cost }) => sum + cost, 0) <= room;
-  const pictures: Album["pictures"] = [];
+  const pictures: EmbeddedPictures["pictures"] = [];
   let used = 0;
   for (let next = 0; next < originals.length && used <= room; next += AT_ONCE) {
     const batch = originals.slice(next, next + AT_ONCE);
@@ -41,7 +41,7 @@ export async function albumOf(runDir: string, wanted: string[], room: number): P
       if (allFit || used <= room) pictures.push(picture);
     }
   }
-  const countOf = (some: Album["pictures"]): number => some.flatMap((each) => each.names).length;
+  const countOf = (some: EmbeddedPictures["pictures"]): number => some.flatMap((each) => each.names).length;
   return {
     pictures,
     shrunk: countOf(pictures.filter(({ isShrunk }) => isShrunk)),
@@ -66,7 +66,10 @@ async function distinct(runDir: string, names: string[]): Promise<Original[]> {
   return [...byContents.values()];
 }
 
-async function embed({ names, file, type }: Original, isKeptWhole: boolean): Promise<Album["pictures"][number]> {
+async function embed(
+  { names, file, type }: Original,
+  isKeptWhole: boolean,
+): Promise<EmbeddedPictures["pictures"][number]> {
   const whole = await readFile(file);
   const small = isKeptWhole ? undefined : await shrink(whole).catch(() => undefined);
   return small && small.length < whole.length

@@ -8,8 +8,8 @@ import { expect, test } from "vitest";
 import { recordRun, SPEC } from "../../../test/support/recorded-run.ts";
 import { BIN, KEY, temporaryFolder, writeFiles } from "../../../test/support/world.ts";
 import { readRun } from "../../run/store/state.ts";
-import { leaveReport } from "../write-on-close.ts";
-import { albumOf } from "./embed-pictures.ts";
+import { writeReportOnClose } from "../write-on-close.ts";
+import { embedPictures } from "./embed-pictures.ts";
 import { htmlReport } from "./html.ts";
 import { Packer } from "./packer.ts";
 
@@ -45,9 +45,9 @@ test("pictures that do not fit are made smaller, then left out, the least import
     const noise = sharp(randomBytes(80 * 20 * 3), { raw: { width: 80, height: 20, channels: 3 } });
     writeFiles(runDir, { [`pictures/${name}`]: await noise.resize(900).jpeg().toBuffer() });
   }
-  expect(await albumOf(runDir, [...names, "gone.jpg"], 10e6)).toMatchObject({ shrunk: 0, leftOut: 1 });
+  expect(await embedPictures(runDir, [...names, "gone.jpg"], 10e6)).toMatchObject({ shrunk: 0, leftOut: 1 });
 
-  const { pictures, shrunk, leftOut } = await albumOf(runDir, names, 400_000);
+  const { pictures, shrunk, leftOut } = await embedPictures(runDir, names, 400_000);
   expect(pictures.reduce((sum, { url }) => sum + url.length, 0)).toBeLessThan(400_000);
   expect(pictures.flatMap((each) => each.names)).toEqual(names.slice(0, -leftOut));
   expect(shrunk).toBeGreaterThan(0);
@@ -72,15 +72,15 @@ test("a report that cannot be written throws nothing and leaves nothing", async 
   const { runDir, env } = recordRun([]);
   const state = readRun(runDir);
   mkdirSync(join(runDir, "report.html"));
-  await leaveReport(state, env);
+  await writeReportOnClose(state, env);
   expect(readdirSync(runDir).sort()).toEqual(["journal.jsonl", "report.html"]);
 
   const other = recordRun([]);
   const otherState = readRun(other.runDir);
-  await leaveReport(otherState, env);
+  await writeReportOnClose(otherState, env);
   expect(existsSync(join(other.runDir, "report.html"))).toBe(true);
   other.add({ type: "nonsense" });
-  await leaveReport(otherState, env);
+  await writeReportOnClose(otherState, env);
   expect(existsSync(join(other.runDir, "report.html"))).toBe(false);
 });
 

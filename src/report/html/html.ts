@@ -4,7 +4,7 @@ import type { Proof, Replay, ReportContents, RunContents } from "../../domain/vi
 import { changesByRound, checkpointsOf } from "../read/code-changes.ts";
 import { RunRecord } from "../read/record.ts";
 import { redactedJson, redactorFor } from "../redact.ts";
-import { albumOf } from "./embed-pictures.ts";
+import { embedPictures } from "./embed-pictures.ts";
 import { Packer } from "./packer.ts";
 import { openShell } from "./shell.ts";
 
@@ -15,7 +15,7 @@ const LARGEST_REPORT = 19_000_000;
 export async function htmlReport({ runDir }: { runDir: string }, env = process.env): Promise<string> {
   const record = new RunRecord(runDir);
   const run = record.contents();
-  const packer = new Packer(await redactorFor(record.chronicle.history.settings, env));
+  const packer = new Packer(await redactorFor(record.detailed.history.settings, env));
 
   const criteria = run.features.flatMap(({ rows }) => rows.map(({ criterion }) => criterion.id));
   const proofs = record.proofs(criteria);
@@ -48,7 +48,7 @@ export async function htmlReport({ runDir }: { runDir: string }, env = process.e
     evidence.flatMap(([, each]) => [each?.seen ?? [], each?.fixed ?? []].flat()),
   );
   const said = transcripts.flatMap(([, entries]) => entries.flatMap(({ pictures = [] }) => pictures));
-  const { pictures, shrunk, leftOut } = await albumOf(runDir, [...names, ...said], room);
+  const { pictures, shrunk, leftOut } = await embedPictures(runDir, [...names, ...said], room);
   if (shrunk > 0) packer.leftOut.push(`${counted(shrunk, "picture is", "pictures are")} made smaller.`);
   if (leftOut > 0) packer.leftOut.push(`${counted(leftOut, "picture is", "pictures are")} left out.`);
 
@@ -75,10 +75,10 @@ function byImportance(run: RunContents, proofs: Proof[], ofFindings: Replay[]): 
   ];
 }
 
-async function packCode(packer: Packer, { runDir, chronicle }: RunRecord, env: NodeJS.ProcessEnv): Promise<void> {
-  if (chronicle.history.start.target) return;
+async function packCode(packer: Packer, { runDir, detailed }: RunRecord, env: NodeJS.ProcessEnv): Promise<void> {
+  if (detailed.history.start.target) return;
   const checkpoints = await checkpointsOf(runDir, env);
-  const changes = await changesByRound(checkpoints, chronicle.history);
+  const changes = await changesByRound(checkpoints, detailed.history);
   packer.add("changes", [["all", changes]]);
   const ids = changes
     .toReversed()

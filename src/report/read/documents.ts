@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { EventOf } from "../../domain/state/events.ts";
-import type { Chronicle } from "../../domain/views/detailed-history.ts";
+import type { DetailedHistory } from "../../domain/views/detailed-history.ts";
 import { bullets, paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
 import { flatName } from "../../domain/views/routes.ts";
 import type { Listed } from "../../domain/views/types.ts";
@@ -15,7 +15,7 @@ export interface Document extends Listed {
 const IN_THE_JOURNAL = /^spec\.md$|^handoffs\/|\/handoff\.md$/;
 
 /** The spec, each file of the exchange in the order written, the talks behind each contract, and every handoff. */
-export function documentsOf(runDir: string, { history, talks, handoffs }: Chronicle): Document[] {
+export function documentsOf(runDir: string, { history, talks, handoffs }: DetailedHistory): Document[] {
   const { spec } = history.ledger;
   const exchange = join(runDir, "exchange");
   const written = filesIn(exchange, ".md").filter(({ name }) => !IN_THE_JOURNAL.test(name));

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { summaryOf } from "../../domain/state/status.ts";
 import {
-  applyToChronicle,
-  beginChronicle,
-  type Chronicle,
-  testingInWorkspace,
-  testingsOf,
+  applyToDetailedHistory,
+  beginDetailedHistory,
+  type DetailedHistory,
+  snapshotInWorkspace,
+  snapshotsOf,
 } from "../../domain/views/detailed-history.ts";
 import { evidenceOf, proofsOf } from "../../domain/views/proof-view.ts";
 import { viewOf } from "../../domain/views/run-view.ts";
@@ -21,7 +21,7 @@ import { entriesOf } from "./transcripts.ts";
 /** A run's folder, as the dashboard and the report read it. It writes nothing. */
 export class RunRecord {
   readonly runDir: string;
-  readonly chronicle: Chronicle;
+  readonly detailed: DetailedHistory;
   readonly #journal: JournalReader;
   #isAlive: boolean;
 
@@ -31,39 +31,39 @@ export class RunRecord {
     this.#isAlive = isLocked(runDir);
     this.#journal = new JournalReader(runDir);
     const { start, events } = this.#journal.begin();
-    this.chronicle = beginChronicle(start);
-    for (const event of events) applyToChronicle(this.chronicle, event);
+    this.detailed = beginDetailedHistory(start);
+    for (const event of events) applyToDetailedHistory(this.detailed, event);
   }
 
   /** Takes in what the run has recorded since, and returns a text that changes when `contents` would. */
   refresh(): string {
     this.#isAlive = isLocked(this.runDir);
-    for (const event of this.#journal.more()) applyToChronicle(this.chronicle, event);
+    for (const event of this.#journal.more()) applyToDetailedHistory(this.detailed, event);
     const said = this.#transcripts().reduce((sum, { size }) => sum + size, 0);
     return `${this.#journal.wholeBytes}-${said}-${this.#isAlive}`;
   }
 
   contents(): RunContents {
     return {
-      ...viewOf(this.chronicle, summaryOf(this.chronicle.history, this.#isAlive)),
-      documents: documentsOf(this.runDir, this.chronicle).map(({ name, size }) => ({ name, size })),
+      ...viewOf(this.detailed, summaryOf(this.detailed.history, this.#isAlive)),
+      documents: documentsOf(this.runDir, this.detailed).map(({ name, size }) => ({ name, size })),
       transcripts: this.#transcripts(),
     };
   }
 
   proofs(criteria: string[]): Proof[][] {
-    const [testings, current] = [testingsOf(this.chronicle), testingInWorkspace(this.chronicle)];
-    return criteria.map((id) => proofsOf(id, testings, current));
+    const [snapshots, current] = [snapshotsOf(this.detailed), snapshotInWorkspace(this.detailed)];
+    return criteria.map((id) => proofsOf(id, snapshots, current));
   }
 
   finding(id: string): FindingEvidence | undefined {
-    const { ledger } = this.chronicle.history;
+    const { ledger } = this.detailed.history;
     const finding = ledger.findings.get(id);
-    return finding && evidenceOf(finding, testingsOf(this.chronicle), ledger);
+    return finding && evidenceOf(finding, snapshotsOf(this.detailed), ledger);
   }
 
   document(wanted: string): Details["document"] | undefined {
-    return documentsOf(this.runDir, this.chronicle)
+    return documentsOf(this.runDir, this.detailed)
       .find(({ name }) => name === wanted)
       ?.read();
   }

@@ -1,5 +1,5 @@
 import { dollars } from "../../domain/state/spend.ts";
-import { addEffort, type Effort, NO_EFFORT } from "../../domain/state/step-costs.ts";
+import { addCost, NO_COST, type StepCost } from "../../domain/state/step-costs.ts";
 import { duration } from "../../domain/util/text.ts";
 import { bullets, paragraphs } from "../../domain/views/documents.ts";
 import type { Item } from "../../domain/views/overview.ts";
@@ -79,8 +79,8 @@ function detailText(detail = ""): string {
 }
 
 function phaseTable(phases: Phase[]): string {
-  const sum = (efforts: Effort[]): Effort => efforts.reduce(addEffort, NO_EFFORT);
-  const row = (title: string, { activeMs, waitedMs, usd }: Effort): string =>
+  const sum = (stepCosts: StepCost[]): StepCost => stepCosts.reduce(addCost, NO_COST);
+  const row = (title: string, { activeMs, waitedMs, usd }: StepCost): string =>
     `| ${title} | ${duration(activeMs)}${waitedMs >= 1000 ? ` (${duration(waitedMs)} waiting)` : ""} | ${dollars(usd)} |`;
   const rest = phases.slice(MOST_PHASES);
   return [

@@ -3,12 +3,17 @@ import { z } from "zod";
 import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import type { Critique } from "../../domain/qa/critique.ts";
 import { bullets } from "../../domain/views/documents.ts";
-import { atDesk } from "../ask-for-result.ts";
-import type { Workshop } from "../context.ts";
+import { askForResult } from "../ask-for-result.ts";
+import type { RunContext } from "../context.ts";
 import { imagesOf } from "./examples.ts";
 
 /** Asks a fresh evaluator which of two iterations is better. It sees them as A and B, with no numbers or scores. */
-export function comparePair(shop: Workshop, key: string, first: Critique, second: Critique): Promise<number | null> {
+export function comparePair(
+  context: RunContext,
+  key: string,
+  first: Critique,
+  second: Critique,
+): Promise<number | null> {
   const pages = { A: first, B: second };
   const seen = new Set<string>();
   let winner: number | null = null;
@@ -24,7 +29,7 @@ export function comparePair(shop: Workshop, key: string, first: Critique, second
       const captions = pictures.map(({ caption }) => caption).join("; ");
       return {
         text: `Page ${page}: ${captions}.\nIn use: ${opinion?.behaviour}\n${bullets(measurements)}`,
-        images: await imagesOf(pictures.map(({ file }) => join(shop.picturesDir, file))),
+        images: await imagesOf(pictures.map(({ file }) => join(context.picturesDir, file))),
       };
     },
   });
@@ -35,17 +40,17 @@ export function comparePair(shop: Workshop, key: string, first: Critique, second
     async run({ page, reason }) {
       if (seen.size < 2) throw new Refusal("View both pages first.");
       winner = pages[page].round;
-      shop.journal.append({ type: "compared", first: first.round, second: second.round, winner, reason });
+      context.journal.append({ type: "compared", first: first.round, second: second.round, winner, reason });
       return "Recorded. End your turn.";
     },
   });
 
-  return shop.journal.step(key, z.int().nullable(), async () => {
-    await atDesk(shop, {
+  return context.journal.step(key, z.int().nullable(), async () => {
+    await askForResult(context, {
       role: "evaluator",
       key,
-      system: shop.say("critic-compare"),
-      task: shop.say("critic-compare-task", { brief: shop.journal.history.start.brief }),
+      system: context.say("critic-compare"),
+      task: context.say("critic-compare-task", { brief: context.journal.history.start.brief }),
       aids: [view],
       tool: prefer,
       isDone: () => winner !== null,

@@ -6,27 +6,27 @@ import { Critique, critiqueMarkdown, endingOfDesign, Opinion } from "../../domai
 import { roundInWorkspace } from "../../domain/state/ledger.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { savePicture } from "../../journal/pictures.ts";
-import { portray } from "../../sweep/front-page.ts";
-import { announce, currentRound, type Workshop } from "../context.ts";
-import { inspect } from "../evaluator/run-evaluator.ts";
-import type { Bench } from "../evaluator/tools/context.ts";
+import { captureFrontPage } from "../../sweep/front-page.ts";
+import { announce, currentRound, type RunContext } from "../context.ts";
+import { runEvaluator } from "../evaluator/run-evaluator.ts";
+import type { EvaluatorContext } from "../evaluator/tools/context.ts";
 import { comparePair } from "./comparison.ts";
 import { examplesTool } from "./examples.ts";
 
 const EXPLORATION = ["desktop screenshot", "phone screenshot", "scroll", "hover", "click"];
 
-export function critic(shop: Workshop): Critic {
-  const { journal } = shop;
+export function critic(context: RunContext): Critic {
+  const { journal } = context;
   const { ledger, settings } = journal.history;
   return {
-    critique: (key) => journal.step(key, Critique, () => critiqueIteration(shop, key)),
+    critique: (key) => journal.step(key, Critique, () => critiqueIteration(context, key)),
 
     finalists: (critiques) => critiques.filter(({ round, opinion }) => opinion && round >= ledger.firstRoundWithEdits),
 
-    compare: (key, first, second) => comparePair(shop, key, first, second),
+    compare: (key, first, second) => comparePair(context, key, first, second),
 
     async crown(best) {
-      if (!settings.parts.evaluator && !currentRound(shop).startFailure) {
+      if (!settings.parts.evaluator && !currentRound(context).startFailure) {
         return { outcome: "built", reason: "The page opens. The evaluator is switched off, so nothing was scored." };
       }
       if (!best) return { outcome: "failed", reason: "No iteration was scored." };
@@ -39,57 +39,61 @@ export function critic(shop: Workshop): Critic {
         };
       }
       if (roundInWorkspace(ledger)?.number !== best.round) {
-        journal.append({ type: "restored", round: best.round, replaced: await shop.checkpoints.restore(checkpoint) });
+        journal.append({
+          type: "restored",
+          round: best.round,
+          replaced: await context.checkpoints.restore(checkpoint),
+        });
       }
       return ending;
     },
   };
 }
 
-async function critiqueIteration(shop: Workshop, key: string): Promise<Critique> {
-  const { journal } = shop;
-  const { number: round, checkpoint = "", startFailure } = currentRound(shop);
+async function critiqueIteration(context: RunContext, key: string): Promise<Critique> {
+  const { journal } = context;
+  const { number: round, checkpoint = "", startFailure } = currentRound(context);
   const measured = await journal.step(`${key}/measure`, Critique, async () =>
     startFailure
       ? { round, pictures: [], measurements: [`It does not start: ${startFailure}`] }
-      : measure(shop, round, checkpoint),
+      : measure(context, round, checkpoint),
   );
   if (!startFailure && journal.history.settings.parts.evaluator) {
-    await inspect(shop, `${key}/explore`, checkpoint, {
+    await runEvaluator(context, `${key}/explore`, checkpoint, {
       system: "critic",
       task: () =>
-        shop.say("critic-task", {
+        context.say("critic-task", {
           round: String(round),
           brief: journal.history.start.brief,
           measurements: bullets(measured.measurements),
         }),
-      tools: (bench) => critiqueTools(bench, measured),
-      missing: () => (currentRound(shop).critique ? [] : ["your critique and scores, through critique"]),
+      tools: (evaluation) => critiqueTools(evaluation, measured),
+      missing: () => (currentRound(context).critique ? [] : ["your critique and scores, through critique"]),
     });
   }
-  if (!currentRound(shop).critique) journal.append({ type: "critiqued", critique: measured });
-  const { critique = measured } = currentRound(shop);
-  const folder = dirname(shop.publish(`round-${round}/critique.md`, critiqueMarkdown(critique)));
+  if (!currentRound(context).critique) journal.append({ type: "critiqued", critique: measured });
+  const { critique = measured } = currentRound(context);
+  const folder = dirname(context.publish(`round-${round}/critique.md`, critiqueMarkdown(critique)));
   for (const { file, caption } of critique.pictures)
-    copyFileSync(join(shop.picturesDir, file), join(folder, `${caption.replaceAll(" ", "-")}.jpg`));
+    copyFileSync(join(context.picturesDir, file), join(folder, `${caption.replaceAll(" ", "-")}.jpg`));
   journal.append({ type: "round-reviewed", round });
   return critique;
 }
 
-async function measure(shop: Workshop, round: number, checkpoint: string): Promise<Critique> {
-  announce(shop, "photographing and measuring the page");
-  const app = await (await shop.copies.sourceOf(checkpoint)).launch();
-  const { pictures, measurements } = await portray(shop.browser(), app).finally(() => app.stop());
-  shop.signal.throwIfAborted();
+async function measure(context: RunContext, round: number, checkpoint: string): Promise<Critique> {
+  announce(context, "photographing and measuring the page");
+  const app = await (await context.copies.sourceOf(checkpoint)).launch();
+  const { pictures, measurements } = await captureFrontPage(context.browser(), app).finally(() => app.stop());
+  context.signal.throwIfAborted();
   return {
     round,
     measurements,
-    pictures: pictures.map(({ jpeg, caption }) => ({ file: savePicture(shop.picturesDir, jpeg, "jpg"), caption })),
+    pictures: pictures.map(({ jpeg, caption }) => ({ file: savePicture(context.picturesDir, jpeg, "jpg"), caption })),
   };
 }
 
-function critiqueTools({ shop, tried }: Bench, measured: Critique): Tool[] {
-  const examples = examplesTool(shop, () => tried.add("design_examples"));
+function critiqueTools({ context, tried }: EvaluatorContext, measured: Critique): Tool[] {
+  const examples = examplesTool(context, () => tried.add("design_examples"));
   const critique = defineTool({
     name: "critique",
     description: "Hand in your critique and the four scores, once you have explored the page.",
@@ -98,7 +102,7 @@ function critiqueTools({ shop, tried }: Bench, measured: Critique): Tool[] {
       const undone = [...EXPLORATION, ...examples.map(({ name }) => name)].filter((each) => !tried.has(each));
       if (undone.length > 0)
         throw new Refusal(`Explore before you score. Still to do, in calls that succeed: ${undone.join(", ")}.`);
-      shop.journal.append({ type: "critiqued", critique: { ...measured, opinion } });
+      context.journal.append({ type: "critiqued", critique: { ...measured, opinion } });
       return "Recorded. End your turn.";
     },
   });

@@ -5,8 +5,8 @@ import { isUrl } from "../../domain/settings/target.ts";
 import { withInherited } from "../../domain/spec/inherited-spec.ts";
 import { Criterion, Spec } from "../../domain/spec/spec.ts";
 import { bullets } from "../../domain/views/documents.ts";
-import { atDesk } from "../ask-for-result.ts";
-import { currentSpec, type Workshop } from "../context.ts";
+import { askForResult } from "../ask-for-result.ts";
+import { currentSpec, type RunContext } from "../context.ts";
 
 const Traits = z.strictObject({
   id: z.string(),
@@ -17,8 +17,8 @@ const Traits = z.strictObject({
 type Traits = z.infer<typeof Traits>;
 
 /** Makes a spec of criteria that no planner wrote. The evaluator marks them before it has seen the app. */
-export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Promise<Spec> {
-  const { journal } = shop;
+export function adoptCriteria(context: RunContext, key: string, texts: string[]): Promise<Spec> {
+  const { journal } = context;
   const { ledger, start, settings } = journal.history;
   const canRestart = !(start.target && isUrl(start.target));
   const ids = texts.map((_, index) => `F1.${index + 1}`);
@@ -50,19 +50,19 @@ export function adoptCriteria(shop: Workshop, key: string, texts: string[]): Pro
   });
 
   return journal.step(key, Spec, async () => {
-    const task = shop.say("evaluator-marks-task", {
+    const task = context.say("evaluator-marks-task", {
       criteria: bullets(texts.map((text, index) => `${ids[index]} ${text}`)),
     });
-    await atDesk(shop, {
+    await askForResult(context, {
       role: "evaluator",
       key,
-      system: shop.say("evaluator-marks"),
+      system: context.say("evaluator-marks"),
       task,
       tool,
       isDone: () => Boolean(ledger.spec) || !settings.parts.evaluator,
     });
     // Unmarked is the strictest reading, so an evaluator that says nothing makes no pass easier.
     if (!ledger.spec) record([]);
-    return currentSpec(shop);
+    return currentSpec(context);
   });
 }

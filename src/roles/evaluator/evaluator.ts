@@ -7,36 +7,36 @@ import { evidenceOn, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { AppFailure, Paused } from "../../domain/util/errors.ts";
 import { bullets, reviewMarkdown } from "../../domain/views/documents.ts";
 import { sweep } from "../../sweep/sweep.ts";
-import { announce, currentRound, currentSpec, verdictOn, type Workshop } from "../context.ts";
+import { announce, currentRound, currentSpec, type RunContext, verdictOn } from "../context.ts";
 import { answerProposal } from "../contracts.ts";
 import { replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
-import { inspect } from "./run-evaluator.ts";
-import { criteriaInspection, disputesInspection, journeysInspection, questionsNow } from "./tasks.ts";
+import { runEvaluator } from "./run-evaluator.ts";
+import { criteriaTask, disputesTask, journeysTask, questionsNow } from "./tasks.ts";
 
 /** Stands for an app that the run did not build. */
 export const AS_GIVEN = "as-given";
 
 const MOST_STARTS = 3;
 
-export function evaluator(shop: Workshop): Evaluator {
-  const { journal } = shop;
+export function evaluator(context: RunContext): Evaluator {
+  const { journal } = context;
   const { ledger, settings } = journal.history;
   return {
-    adopt: (key, criteria) => adoptCriteria(shop, key, criteria.split("\n")),
-    answer: (key, sprint, proposal) => answerProposal(shop, key, sprint, proposal),
+    adopt: (key, criteria) => adoptCriteria(context, key, criteria.split("\n")),
+    answer: (key, sprint, proposal) => answerProposal(context, key, sprint, proposal),
     review: (key) =>
       journal.step(key, Review, async () => {
-        const round = currentRound(shop).number;
-        if (!currentRound(shop).checkpoint) {
+        const round = currentRound(context).number;
+        if (!currentRound(context).checkpoint) {
           journal.append({ type: "built", round, checkpoint: roundInWorkspace(ledger)?.checkpoint ?? AS_GIVEN });
         }
-        const { checkpoint = AS_GIVEN, startFailure } = currentRound(shop);
-        if (!startFailure && settings.parts.evaluator) await testPatiently(shop, key, checkpoint);
-        const verdict = verdictOn(shop, currentRound(shop));
-        shop.publish(
+        const { checkpoint = AS_GIVEN, startFailure } = currentRound(context);
+        if (!startFailure && settings.parts.evaluator) await testPatiently(context, key, checkpoint);
+        const verdict = verdictOn(context, currentRound(context));
+        context.publish(
           `round-${round}/review.md`,
-          reviewMarkdown(ledger, currentRound(shop), verdict, settings.thresholds),
+          reviewMarkdown(ledger, currentRound(context), verdict, settings.thresholds),
         );
         journal.append({ type: "round-reviewed", round });
         return reviewOf(round, verdict);
@@ -45,67 +45,71 @@ export function evaluator(shop: Workshop): Evaluator {
 }
 
 /** This checkpoint has started before, so one failure to start it is more likely the machine's than the app's. */
-async function testPatiently(shop: Workshop, key: string, checkpoint: string): Promise<void> {
-  await shop.copies.sourceOf(checkpoint).catch((error: unknown) => {
+async function testPatiently(context: RunContext, key: string, checkpoint: string): Promise<void> {
+  await context.copies.sourceOf(checkpoint).catch((error: unknown) => {
     if (!(error instanceof AppFailure)) throw error;
     throw new Paused(`A build that installed before does not now. Check the network, then resume.\n${error.message}`);
   });
   for (let attempt = 1; ; attempt++) {
     try {
-      return await test(shop, key, checkpoint);
+      return await test(context, key, checkpoint);
     } catch (error) {
       if (!(error instanceof AppFailure)) throw error;
       if (attempt === MOST_STARTS)
-        return shop.journal.append({ type: "start-failed", round: currentRound(shop).number, log: error.message });
+        return context.journal.append({
+          type: "start-failed",
+          round: currentRound(context).number,
+          log: error.message,
+        });
     }
   }
 }
 
 /** One round of QA. What needs no model comes first, so that the model is asked only what is left. */
-async function test(shop: Workshop, key: string, checkpoint: string): Promise<void> {
-  const spec = currentSpec(shop);
-  const { handover, stage } = currentRound(shop);
-  const base = shop.journal.history.start.repository?.base;
-  if (base) shop.publish("changed-files.md", bullets(await shop.checkpoints.changes(base, checkpoint)));
-  await replayStored(shop, checkpoint);
-  await testOnce(shop, checkpoint);
-  await sweepOnce(shop, checkpoint);
+async function test(context: RunContext, key: string, checkpoint: string): Promise<void> {
+  const spec = currentSpec(context);
+  const { handover, stage } = currentRound(context);
+  const base = context.journal.history.start.repository?.base;
+  if (base) context.publish("changed-files.md", bullets(await context.checkpoints.changes(base, checkpoint)));
+  await replayStored(context, checkpoint);
+  await testOnce(context, checkpoint);
+  await sweepOnce(context, checkpoint);
   if (handover?.disputes.length)
-    await inspect(shop, `${key}/disputes`, checkpoint, disputesInspection(shop, spec, handover.disputes));
+    await runEvaluator(context, `${key}/disputes`, checkpoint, disputesTask(context, spec, handover.disputes));
 
-  const batches = await shop.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
-    batchesOf(questionsNow(shop)),
+  const batches = await context.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
+    batchesOf(questionsNow(context)),
   );
   for (const [index, subjects] of batches.entries()) {
-    await inspect(shop, `${key}/batch-${index + 1}`, checkpoint, criteriaInspection(shop, spec, subjects));
+    await runEvaluator(context, `${key}/batch-${index + 1}`, checkpoint, criteriaTask(context, spec, subjects));
   }
-  if (stage?.scored !== false) await inspect(shop, `${key}/journeys`, checkpoint, journeysInspection(shop, spec));
+  if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, checkpoint, journeysTask(context, spec));
 }
 
-async function testOnce(shop: Workshop, checkpoint: string): Promise<void> {
-  const { ledger } = shop.journal.history;
+async function testOnce(context: RunContext, checkpoint: string): Promise<void> {
+  const { ledger } = context.journal.history;
   const { baseline } = ledger;
   if (!baseline?.commands.length || evidenceOn(ledger, checkpoint).tests) return;
-  announce(shop, "running the repository's own tests");
-  const first = await shop.copies.runTests(checkpoint, baseline.commands);
+  announce(context, "running the repository's own tests");
+  const first = await context.copies.runTests(checkpoint, baseline.commands);
   // A test that fails now and then is not the change's doing.
   const second =
-    brokenTests(baseline, first).length > 0 ? await shop.copies.runTests(checkpoint, baseline.commands) : first;
+    brokenTests(baseline, first).length > 0 ? await context.copies.runTests(checkpoint, baseline.commands) : first;
   const passed = [...new Set([...first.passed, ...second.passed])];
   const run = { passed, failed: second.failed.filter((name) => !passed.includes(name)), log: second.log };
-  shop.journal.append({ type: "tested", checkpoint, run });
+  context.journal.append({ type: "tested", checkpoint, run });
 }
 
-async function sweepOnce(shop: Workshop, checkpoint: string): Promise<void> {
-  const { ledger, settings } = shop.journal.history;
+async function sweepOnce(context: RunContext, checkpoint: string): Promise<void> {
+  const { ledger, settings } = context.journal.history;
   if (evidenceOn(ledger, checkpoint).sweep || settings.sweepSeconds === 0) return;
-  announce(shop, "sweeping for crashes and dead controls");
-  const source = await shop.copies.sourceOf(checkpoint);
+  announce(context, "sweeping for crashes and dead controls");
+  const source = await context.copies.sourceOf(checkpoint);
   const { findings } = await sweep({
-    browser: shop.browser(),
+    browser: context.browser(),
     source,
-    signal: shop.signal,
+    signal: context.signal,
     maxSeconds: settings.sweepSeconds,
   });
-  shop.journal.append({ type: "swept", checkpoint, findings });
+  context.journal.append({ type: "swept", checkpoint, findings });
 }

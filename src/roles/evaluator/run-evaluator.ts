@@ -1,17 +1,17 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { converse } from "../../agent/supervisor.ts";
+import { supervise } from "../../agent/supervisor.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
 import { isAction, Steps } from "../../domain/checks/steps.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { savePicture } from "../../journal/pictures.ts";
-import { currentRound, discreet, limitFor, type Workshop } from "../context.ts";
-import type { Bench } from "./tools/context.ts";
+import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
+import type { EvaluatorContext } from "./tools/context.ts";
 
-export interface Inspection {
+export interface EvaluatorTask {
   task(): string;
-  tools(bench: Bench): Tool[];
+  tools(evaluation: EvaluatorContext): Tool[];
   /** What is still to be handed in, a line each. */
   missing(): string[];
   /** The prompt of the role's standing instructions, if not the evaluator's usual one. */
@@ -19,40 +19,54 @@ export interface Inspection {
 }
 
 /** One fresh evaluator conversation on a checkpoint, as a durable step. It can read the code and run nothing. */
-export async function inspect(shop: Workshop, key: string, checkpoint: string, inspection: Inspection): Promise<void> {
-  await shop.journal.step(key, z.null(), async () => {
-    const { ledger, sessions } = shop.journal.history;
+export async function runEvaluator(
+  context: RunContext,
+  key: string,
+  checkpoint: string,
+  assignment: EvaluatorTask,
+): Promise<void> {
+  await context.journal.step(key, z.null(), async () => {
+    const { ledger, sessions } = context.journal.history;
     // One that was interrupted goes on even with nothing missing, as it may have had findings still to file.
-    if (inspection.missing().length === 0 && !sessions.has(key)) return null;
-    const bench: Bench = { shop, ledger, round: currentRound(shop), checkpoint, tried: new Set() };
-    const code = await shop.copies.codeOf(checkpoint);
-    const app = await (await shop.copies.sourceOf(checkpoint)).launch();
+    if (assignment.missing().length === 0 && !sessions.has(key)) return null;
+    const evaluation: EvaluatorContext = {
+      context,
+      ledger,
+      round: currentRound(context),
+      checkpoint,
+      tried: new Set(),
+    };
+    const code = await context.copies.codeOf(checkpoint);
+    const app = await (await context.copies.sourceOf(checkpoint)).launch();
     const browser = browserTools({
-      browser: shop.browser(),
+      browser: context.browser(),
       app: async () => app,
       setups: () => ledger.setups,
       onPicture(bytes, extension) {
-        bench.picture = savePicture(shop.picturesDir, bytes, extension);
+        evaluation.picture = savePicture(context.picturesDir, bytes, extension);
       },
     });
     try {
-      await converse(shop, {
+      await supervise(context, {
         role: "evaluator",
         key,
         conversation: key,
-        system: shop.say(inspection.system ?? "evaluator"),
-        task: inspection.task(),
+        system: context.say(assignment.system ?? "evaluator"),
+        task: assignment.task(),
         // Grep lists files too, and every tool is paid for in every request.
         sdkTools: ["Read", "Grep"],
-        tools: discreet(shop, [...browser.tools.map((tool) => noting(tool, bench)), ...inspection.tools(bench)]),
+        tools: withMasking(context, [
+          ...browser.tools.map((tool) => noting(tool, evaluation)),
+          ...assignment.tools(evaluation),
+        ]),
         cwd: code,
-        access: { home: join(shop.homesDir, "evaluator"), readable: [code, shop.exchangeDir] },
-        limit: limitFor(shop),
+        access: { home: join(context.homesDir, "evaluator"), readable: [code, context.exchangeDir] },
+        limit: limitFor(context),
         async reminder() {
-          const missing = inspection.missing();
-          return missing.length > 0 ? shop.say("reminder", { missing: bullets(missing) }) : undefined;
+          const missing = assignment.missing();
+          return missing.length > 0 ? context.say("reminder", { missing: bullets(missing) }) : undefined;
         },
-        handoff: async () => `All that was handed in is kept. Still to do:\n${bullets(inspection.missing())}`,
+        handoff: async () => `All that was handed in is kept. Still to do:\n${bullets(assignment.missing())}`,
       });
     } finally {
       await browser.close();
@@ -66,7 +80,7 @@ const BrowserCall = z.object({ steps: Steps.default([]), show: z.string().option
 const WIDEST_PHONE = 500;
 
 /** Notes what the evaluator has really done in the browser, so that an opinion can be made to wait for it. */
-function noting(browser: Tool, { tried }: Bench): Tool {
+function noting(browser: Tool, { tried }: EvaluatorContext): Tool {
   let screen = "desktop";
   return {
     ...browser,

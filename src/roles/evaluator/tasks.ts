@@ -16,59 +16,59 @@ import {
   setupsText,
   specMarkdown,
 } from "../../domain/views/documents.ts";
-import { currentRound, verdictOn, type Workshop } from "../context.ts";
+import { currentRound, type RunContext, verdictOn } from "../context.ts";
 import { examplesTool } from "../design/examples.ts";
-import type { Inspection } from "./run-evaluator.ts";
+import type { EvaluatorTask } from "./run-evaluator.ts";
 import { retargetCheck, saveChecks, saveSetup } from "./tools/checks.ts";
 import { fileFinding, revisitFinding, ruleOnDispute } from "./tools/findings.ts";
 import { declineCriterion, giveScores, judgeCriterion } from "./tools/opinions.ts";
 
 const MOST_LEADS = 15;
 
-export function questionsNow(shop: Workshop): Question[] {
-  const round = currentRound(shop);
-  return openQuestions(shop.journal.history.ledger, round, verdictOn(shop, round));
+export function questionsNow(context: RunContext): Question[] {
+  const round = currentRound(context);
+  return openQuestions(context.journal.history.ledger, round, verdictOn(context, round));
 }
 
 /** Settles one batch of criteria. */
-export function criteriaInspection(shop: Workshop, spec: Spec, subjects: string[]): Inspection {
-  const { ledger } = shop.journal.history;
-  const questions = (): Question[] => questionsNow(shop).filter(({ subject }) => subjects.includes(subject));
+export function criteriaTask(context: RunContext, spec: Spec, subjects: string[]): EvaluatorTask {
+  const { ledger } = context.journal.history;
+  const questions = (): Question[] => questionsNow(context).filter(({ subject }) => subjects.includes(subject));
   const asked = (ask: Question["ask"]): boolean => questions().some((question) => question.ask === ask);
   return {
     task: () =>
-      shop.say("evaluator-criteria", {
-        ...background(shop, spec),
-        questions: bullets(questions().map((question) => questionText(question, spec, ledger, currentRound(shop)))),
+      context.say("evaluator-criteria", {
+        ...background(context, spec),
+        questions: bullets(questions().map((question) => questionText(question, spec, ledger, currentRound(context)))),
       }),
-    tools: (bench) => [
-      saveChecks(bench),
-      saveSetup(bench),
-      fileFinding(bench),
-      declineCriterion(bench),
+    tools: (evaluation) => [
+      saveChecks(evaluation),
+      saveSetup(evaluation),
+      fileFinding(evaluation),
+      declineCriterion(evaluation),
       ...(criteriaOf(spec).some(({ id, kind }) => kind === "judged" && subjects.includes(id))
-        ? [judgeCriterion(bench)]
+        ? [judgeCriterion(evaluation)]
         : []),
-      ...(asked("retarget") || asked("revisit") ? [retargetCheck(bench), revisitFinding(bench)] : []),
+      ...(asked("retarget") || asked("revisit") ? [retargetCheck(evaluation), revisitFinding(evaluation)] : []),
     ],
     missing: () => questions().map(shortQuestion),
   };
 }
 
 /** Tries whole journeys, hunts for what no criterion names, and scores. */
-export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
-  const evidence = () => evidenceOn(shop.journal.history.ledger, currentRound(shop).checkpoint);
+export function journeysTask(context: RunContext, spec: Spec): EvaluatorTask {
+  const evidence = () => evidenceOn(context.journal.history.ledger, currentRound(context).checkpoint);
   return {
     task() {
-      const { criteria } = verdictOn(shop, currentRound(shop));
+      const { criteria } = verdictOn(context, currentRound(context));
       const leads = (evidence().sweep ?? [])
         .filter(({ target }) => !target.endsWith(WHEN_TRANSLATED))
         .toSorted((first, second) => first.severity.localeCompare(second.severity))
         .slice(0, MOST_LEADS)
         .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
       const unmet = criteria.filter(({ standing }) => standing !== "passed");
-      return shop.say("evaluator-journeys", {
-        ...background(shop, spec),
+      return context.say("evaluator-journeys", {
+        ...background(context, spec),
         standing: paragraphs(
           `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
           unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
@@ -76,15 +76,15 @@ export function journeysInspection(shop: Workshop, spec: Spec): Inspection {
         ),
       });
     },
-    tools: (bench) => [fileFinding(bench), ...examplesTool(shop), giveScores(bench)],
+    tools: (evaluation) => [fileFinding(evaluation), ...examplesTool(context), giveScores(evaluation)],
     missing: () => (evidence().scoring ? [] : ["the four scores, through score"]),
   };
 }
 
 /** Rules on what the generator disputes. */
-export function disputesInspection(shop: Workshop, spec: Spec, disputes: Dispute[]): Inspection {
-  const { ledger } = shop.journal.history;
-  const round = currentRound(shop);
+export function disputesTask(context: RunContext, spec: Spec, disputes: Dispute[]): EvaluatorTask {
+  const { ledger } = context.journal.history;
+  const round = currentRound(context);
   const undecided = (): Dispute[] =>
     disputes.filter(
       ({ about }) => !ledger.rulings.some((each) => each.round === round.number && each.ruling.about === about),
@@ -101,10 +101,13 @@ export function disputesInspection(shop: Workshop, spec: Spec, disputes: Dispute
   };
   return {
     task: () =>
-      shop.say("evaluator-disputes", { ...background(shop, spec), disputes: paragraphs(...undecided().map(caseText)) }),
-    tools: (bench) => [
+      context.say("evaluator-disputes", {
+        ...background(context, spec),
+        disputes: paragraphs(...undecided().map(caseText)),
+      }),
+    tools: (evaluation) => [
       ruleOnDispute(
-        bench,
+        evaluation,
         disputes.map(({ about }) => about),
       ),
     ],
@@ -113,11 +116,11 @@ export function disputesInspection(shop: Workshop, spec: Spec, disputes: Dispute
 }
 
 /** What every evaluator is told before its own task. The generator's account of its work is left out on purpose. */
-function background(shop: Workshop, spec: Spec): Record<string, string> {
-  const { ledger } = shop.journal.history;
-  const round = currentRound(shop);
-  const { blockers, knownIssues } = verdictOn(shop, round);
-  const { target, repository } = shop.journal.history.start;
+function background(context: RunContext, spec: Spec): Record<string, string> {
+  const { ledger } = context.journal.history;
+  const round = currentRound(context);
+  const { blockers, knownIssues } = verdictOn(context, round);
+  const { target, repository } = context.journal.history.start;
   const later = round.stage?.later ?? [];
   const filed = [...blockers, ...knownIssues].map((finding) => {
     const ties = [...criteriaBrokenBy(finding), finding.check && `check ${finding.check}`].filter(Boolean).join(", ");
@@ -127,12 +130,12 @@ function background(shop: Workshop, spec: Spec): Record<string, string> {
     round: String(round.number),
     app: paragraphs(
       `The app is "${spec.name}". ${oneLine(spec.overview, 1200)}`,
-      target && shop.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
-      repository && shop.say("evaluator-change", { changedFile: join(shop.exchangeDir, "changed-files.md") }),
-      target && isReadOnly(target) && shop.say("evaluator-read-only"),
+      target && context.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
+      repository && context.say("evaluator-change", { changedFile: join(context.exchangeDir, "changed-files.md") }),
+      target && isReadOnly(target) && context.say("evaluator-read-only"),
       later.length > 0 &&
         `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,
-      `The whole spec is in ${shop.publish("spec.md", specMarkdown(spec))}.`,
+      `The whole spec is in ${context.publish("spec.md", specMarkdown(spec))}.`,
       section("Set-ups already saved", setupsText(ledger)),
       section("Findings already open", bullets(filed)),
     ),

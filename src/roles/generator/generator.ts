@@ -1,64 +1,64 @@
 import { z } from "zod";
-import { converse } from "../../agent/supervisor.ts";
+import { supervise } from "../../agent/supervisor.ts";
 import type { Generator } from "../../domain/ports/crew.ts";
 import { Build } from "../../domain/qa/stopping.ts";
 import { paragraphs } from "../../domain/views/documents.ts";
-import { currentRound, limitFor, type Workshop } from "../context.ts";
+import { currentRound, limitFor, type RunContext } from "../context.ts";
 import { contractTools, proposeContract } from "../contracts.ts";
 import { initialize, publishFeatureList } from "../planner/stages.ts";
-import { generatorSeat, recordBuild, stateOfWork, workShift } from "./run-generator.ts";
+import { generatorAccess, recordBuild, runGenerator, stateOfWork } from "./run-generator.ts";
 import { handEditsText, taskForRound } from "./tasks.ts";
 
-export function generator(shop: Workshop): Generator {
-  const { journal } = shop;
+export function generator(context: RunContext): Generator {
+  const { journal } = context;
   return {
-    build: (key) => journal.step(key, Build, () => buildRound(shop, key)),
-    propose: (key, sprint, last) => proposeContract(shop, key, sprint, last),
-    initialize: (key) => initialize(shop, key),
+    build: (key) => journal.step(key, Build, () => buildRound(context, key)),
+    propose: (key, sprint, last) => proposeContract(context, key, sprint, last),
+    initialize: (key) => initialize(context, key),
     buildAlone: (key, brief) =>
-      journal.step(key, z.object({ worked: z.boolean() }), () => buildAlone(shop, key, brief)),
+      journal.step(key, z.object({ worked: z.boolean() }), () => buildAlone(context, key, brief)),
   };
 }
 
-async function buildRound(shop: Workshop, key: string): Promise<Build> {
-  const { ledger, settings, handoffs } = shop.journal.history;
-  const { stage, number } = currentRound(shop);
+async function buildRound(context: RunContext, key: string): Promise<Build> {
+  const { ledger, settings, handoffs } = context.journal.history;
+  const { stage, number } = currentRound(context);
   const isFeature = stage?.kind === "feature";
   const conversation = isFeature && settings.parts.resets ? `${stage.key}/generator` : undefined;
   const isFirstOfStage = ledger.rounds[number - 2]?.stage?.key !== stage?.key;
   if (conversation && !handoffs.has(conversation)) {
-    const markdown = await stateOfWork(shop);
-    shop.publish(`${stage?.key}/handoff.md`, markdown);
-    shop.journal.append({ type: "handoff-written", conversation, role: "generator", by: "harness", markdown });
+    const markdown = await stateOfWork(context);
+    context.publish(`${stage?.key}/handoff.md`, markdown);
+    context.journal.append({ type: "handoff-written", conversation, role: "generator", by: "harness", markdown });
   }
   const task = paragraphs(
-    taskForRound(shop),
-    isFeature && shop.say("generator-feature", { listFile: publishFeatureList(shop) }),
+    taskForRound(context),
+    isFeature && context.say("generator-feature", { listFile: publishFeatureList(context) }),
     conversation && isFirstOfStage && handoffs.get(conversation)?.markdown,
   );
-  await workShift(shop, { key, conversation, system: "generator", task, moreTools: contractTools(shop) });
-  return recordBuild(shop);
+  await runGenerator(context, { key, conversation, system: "generator", task, moreTools: contractTools(context) });
+  return recordBuild(context);
 }
 
-async function buildAlone(shop: Workshop, key: string, brief: string): Promise<{ worked: boolean }> {
-  const { journal, checkpoints } = shop;
+async function buildAlone(context: RunContext, key: string, brief: string): Promise<{ worked: boolean }> {
+  const { journal, checkpoints } = context;
   const base = journal.history.start.repository?.base;
   const hasFiles = async (): Promise<boolean> => {
     const now = await checkpoints.save();
     return base ? now !== base : (await checkpoints.filesIn(now)).length > 0;
   };
   journal.append({ type: "round-started", round: 1 });
-  const conclusion = await converse(shop, {
-    ...(await generatorSeat(shop)),
+  const conclusion = await supervise(context, {
+    ...(await generatorAccess(context)),
     key,
     conversation: "generator",
-    system: shop.say("solo"),
+    system: context.say("solo"),
     preset: true,
-    task: paragraphs(handEditsText(shop), brief),
+    task: paragraphs(handEditsText(context), brief),
     tools: [],
-    limit: limitFor(shop),
+    limit: limitFor(context),
     reminder: async () =>
-      (await hasFiles()) ? undefined : shop.say("reminder", { missing: "- the work: no file has been written" }),
+      (await hasFiles()) ? undefined : context.say("reminder", { missing: "- the work: no file has been written" }),
   });
   journal.append(
     { type: "built", round: 1, checkpoint: await checkpoints.save() },

@@ -1,42 +1,42 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Assignment } from "../../agent/assignment.ts";
-import { converse } from "../../agent/supervisor.ts";
+import { supervise } from "../../agent/supervisor.ts";
 import { whyNoStart } from "../../app/clean-copies.ts";
 import { cacheEnvironment } from "../../app/services.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import type { Build } from "../../domain/qa/stopping.ts";
 import type { EventOf } from "../../domain/state/events.ts";
 import { bullets, handoverMarkdown, paragraphs, section } from "../../domain/views/documents.ts";
-import { GIT_IDENTITY, inOwnGit } from "../../workspace/app-git.ts";
+import { GIT_IDENTITY, inAppGit } from "../../workspace/app-git.ts";
 import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
-import { currentRound, discreet, limitFor, type Workshop } from "../context.ts";
+import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
 import { checkpointWork, generatorTools } from "./tools.ts";
 
 const CODING_TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
 
 const FIRST_COMMIT = "The starting point";
 
-const homeOf = (shop: Workshop): string => join(shop.homesDir, "generator");
-const git = (shop: Workshop, script: string): Promise<string> =>
-  inOwnGit(shop.sandbox, shop.workspace, homeOf(shop), script);
+const homeOf = (context: RunContext): string => join(context.homesDir, "generator");
+const git = (context: RunContext, script: string): Promise<string> =>
+  inAppGit(context.sandbox, context.workspace, homeOf(context), script);
 
 /** Where things stand in the workspace, from the journal and git, for a generator that starts afresh. */
-export async function stateOfWork(shop: Workshop): Promise<string> {
-  const last = shop.journal.history.ledger.handovers.at(-1);
+export async function stateOfWork(context: RunContext): Promise<string> {
+  const last = context.journal.history.ledger.handovers.at(-1);
   return paragraphs(
     section("The last handover", last && paragraphs(last.summary, bullets(last.assumptions))),
-    section("Recent commits", await git(shop, "git log --oneline -30")),
-    section("Not yet committed", await git(shop, "git status --short | head -60")),
+    section("Recent commits", await git(context, "git log --oneline -30")),
+    section("Not yet committed", await git(context, "git status --short | head -60")),
   );
 }
 
-type Seat = Pick<Assignment, "role" | "sdkTools" | "cwd" | "access" | "environment" | "handoff">;
+type GeneratorAccess = Pick<Assignment, "role" | "sdkTools" | "cwd" | "access" | "environment" | "handoff">;
 
 /** Where and with what the generator works, whatever it is asked to do. */
-export async function generatorSeat(shop: Workshop, canWrite = true): Promise<Seat> {
-  const { host, workspace, exchangeDir } = shop;
-  await git(shop, `[ -e .git ] || { git init -q -b main && git add -A && git commit -qm "${FIRST_COMMIT}"; }`);
+export async function generatorAccess(context: RunContext, canWrite = true): Promise<GeneratorAccess> {
+  const { host, workspace, exchangeDir } = context;
+  await git(context, `[ -e .git ] || { git init -q -b main && git add -A && git commit -qm "${FIRST_COMMIT}"; }`);
   const access = canWrite
     ? { writable: [workspace, host.cache], readable: [exchangeDir] }
     : { readable: [workspace, exchangeDir] };
@@ -44,22 +44,22 @@ export async function generatorSeat(shop: Workshop, canWrite = true): Promise<Se
     role: "generator",
     sdkTools: CODING_TOOLS,
     cwd: workspace,
-    access: { home: homeOf(shop), ...access },
+    access: { home: homeOf(context), ...access },
     environment: { ...GIT_IDENTITY, ...cacheEnvironment(host.cache) },
-    handoff: () => stateOfWork(shop),
+    handoff: () => stateOfWork(context),
   };
 }
 
 /** Returns the checkpoint of the bare skeleton. */
-export function laySkeletonOnce(shop: Workshop): Promise<string> {
-  return shop.journal.step("skeleton", z.string(), async () => {
-    await shop.requireStack();
-    await laySkeleton(shop.stack(), shop.workspace);
-    return shop.checkpoints.save();
+export function laySkeletonOnce(context: RunContext): Promise<string> {
+  return context.journal.step("skeleton", z.string(), async () => {
+    await context.requireStack();
+    await laySkeleton(context.stack(), context.workspace);
+    return context.checkpoints.save();
   });
 }
 
-export interface Shift {
+export interface GeneratorTask {
   key: string;
   conversation?: string;
   /** The prompt of its standing instructions. */
@@ -76,55 +76,55 @@ export interface Shift {
 }
 
 /** One stretch of the generator's work, with the app and the browser at hand. */
-export async function workShift(
-  shop: Workshop,
-  { system, moreTools, missing, onlyTalks, objection, ...shift }: Shift,
+export async function runGenerator(
+  context: RunContext,
+  { system, moreTools, missing, onlyTalks, objection, ...shift }: GeneratorTask,
 ): Promise<void> {
-  const { ledger, settings } = shop.journal.history;
-  const { repository } = shop.journal.history.start;
+  const { ledger, settings } = context.journal.history;
+  const { repository } = context.journal.history.start;
   const handover = (): EventOf<"handed-over"> | undefined => ledger.handovers.findLast(({ key }) => key === shift.key);
   const owed = (): string[] => [
     ...(missing?.() ?? []),
     ...(onlyTalks || handover() ? [] : ["the finished work, through hand_over"]),
   ];
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
-    await laySkeletonOnce(shop);
-    const { tools, close } = generatorTools(shop, onlyTalks ? undefined : { key: shift.key, objection });
+    await laySkeletonOnce(context);
+    const { tools, close } = generatorTools(context, onlyTalks ? undefined : { key: shift.key, objection });
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
-      workspace: shop.workspace,
-      exchange: shop.exchangeDir,
+      workspace: context.workspace,
+      exchange: context.exchangeDir,
       model: settings.model,
-      stack: guideTo(shop.stack()) || shop.say("no-stack"),
+      stack: guideTo(context.stack()) || context.say("no-stack"),
       ...(repository ? { "new-app": "", "design-guide": "" } : {}),
       ...(!usesAi && { "ai-guide": "" }),
     };
     try {
-      await converse(shop, {
-        ...(await generatorSeat(shop, !onlyTalks)),
+      await supervise(context, {
+        ...(await generatorAccess(context, !onlyTalks)),
         ...shift,
         conversation: shift.conversation ?? "generator",
-        system: shop.say(system, values),
-        tools: discreet(shop, [...tools, ...moreTools]),
-        limit: limitFor(shop, { beforeQa: settings.parts.evaluator }),
-        reminder: async () => (owed().length > 0 ? shop.say("reminder", { missing: bullets(owed()) }) : undefined),
+        system: context.say(system, values),
+        tools: withMasking(context, [...tools, ...moreTools]),
+        limit: limitFor(context, { beforeQa: settings.parts.evaluator }),
+        reminder: async () => (owed().length > 0 ? context.say("reminder", { missing: bullets(owed()) }) : undefined),
       });
     } finally {
       await close();
     }
   }
   const done = handover();
-  if (done) shop.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
+  if (done) context.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
 }
 
 /** Makes what the workspace holds the open round's build. */
-export async function recordBuild(shop: Workshop): Promise<Build> {
-  const checkpoint = await checkpointWork(shop);
-  const build = { checkpoint, startFailure: await whyNoStart(shop.copies, checkpoint) };
-  const isUnchanged = shop.journal.history.ledger.rounds.some(
+export async function recordBuild(context: RunContext): Promise<Build> {
+  const checkpoint = await checkpointWork(context);
+  const build = { checkpoint, startFailure: await whyNoStart(context.copies, checkpoint) };
+  const isUnchanged = context.journal.history.ledger.rounds.some(
     (round) => round.reviewed && round.checkpoint === checkpoint,
   );
-  if (isUnchanged) shop.journal.append({ type: "doubted", checkpoint });
-  shop.journal.append({ type: "built", round: currentRound(shop).number, ...build });
+  if (isUnchanged) context.journal.append({ type: "doubted", checkpoint });
+  context.journal.append({ type: "built", round: currentRound(context).number, ...build });
   return build;
 }

@@ -8,50 +8,50 @@ import {
   section,
   specMarkdown,
 } from "../../domain/views/documents.ts";
-import { currentRound, currentSpec, verdictOn, type Workshop } from "../context.ts";
+import { currentRound, currentSpec, type RunContext, verdictOn } from "../context.ts";
 
 const MOST_FILES_NAMED = 50;
 /** A task is said again after each compaction or reset, so a longer one would leave no room to work. */
 const MOST_BYTES_OF_BRIEF_AND_SPEC = 300_000;
 
-export function handEditsText(shop: Workshop): string {
-  const { handEdits } = shop.journal.history.ledger;
+export function handEditsText(context: RunContext): string {
+  const { handEdits } = context.journal.history.ledger;
   if (handEdits.length === 0) return "";
   const more = handEdits.length > MOST_FILES_NAMED ? [`and ${handEdits.length - MOST_FILES_NAMED} more`] : [];
-  return shop.say("generator-hand-edits", { files: bullets([...handEdits.slice(0, MOST_FILES_NAMED), ...more]) });
+  return context.say("generator-hand-edits", { files: bullets([...handEdits.slice(0, MOST_FILES_NAMED), ...more]) });
 }
 
 /** The values that every task of the generator's can use. */
-export function taskValues(shop: Workshop): Record<string, string> {
-  const { settings, spend, start, ledger } = shop.journal.history;
-  const spec = specMarkdown(currentSpec(shop));
-  shop.publish("brief.md", start.brief);
+export function taskValues(context: RunContext): Record<string, string> {
+  const { settings, spend, start, ledger } = context.journal.history;
+  const spec = specMarkdown(currentSpec(context));
+  context.publish("brief.md", start.brief);
   return {
     round: String(ledger.rounds.length),
     left: dollars(Math.max(0, settings.budget - spend.usd)),
     brief: start.brief,
     spec,
-    specFile: shop.publish("spec.md", spec),
+    specFile: context.publish("spec.md", spec),
   };
 }
 
 /** The same for a role that can read files. It always gets the whole brief, and a long spec by its file. */
-export function builderValues(shop: Workshop): Record<string, string> {
-  const values = taskValues(shop);
+export function builderValues(context: RunContext): Record<string, string> {
+  const values = taskValues(context);
   const isLong = Buffer.byteLength(`${values.brief}${values.spec}`) > MOST_BYTES_OF_BRIEF_AND_SPEC;
-  return isLong ? { ...values, spec: shop.say("long-spec", values) } : values;
+  return isLong ? { ...values, spec: context.say("long-spec", values) } : values;
 }
 
 /** What the generator is asked in the open round. It is made from the ledger, so a resume makes it anew. */
-export function taskForRound(shop: Workshop): string {
-  const { ledger, settings } = shop.journal.history;
-  const { stage } = currentRound(shop);
+export function taskForRound(context: RunContext): string {
+  const { ledger, settings } = context.journal.history;
+  const { stage } = currentRound(context);
   const last = roundInWorkspace(ledger);
-  const verdict = last && verdictOn(shop, last);
+  const verdict = last && verdictOn(context, last);
   const review = last && verdict && reviewMarkdown(ledger, last, verdict, settings.thresholds);
   const news = [
-    ledger.restored !== undefined && shop.say("generator-restored", { restored: String(ledger.restored) }),
-    handEditsText(shop),
+    ledger.restored !== undefined && context.say("generator-restored", { restored: String(ledger.restored) }),
+    handEditsText(context),
     section(
       "Set aside by the owner, so spend nothing on them",
       bullets([...ledger.waivers].map(([id, why]) => `${id}: ${why}`)),
@@ -62,15 +62,15 @@ export function taskForRound(shop: Workshop): string {
     const due = stillDue(ledger, stage);
     const carried =
       verdict?.needsRepair || verdict?.knownIssues.length ? section("Still open from before", review) : "";
-    const values = { ...taskValues(shop), title: stage.title, due: bullets(due.map(criterionLine)) };
-    return paragraphs(shop.say("generator-stage", values), ...news, carried);
+    const values = { ...taskValues(context), title: stage.title, due: bullets(due.map(criterionLine)) };
+    return paragraphs(context.say("generator-stage", values), ...news, carried);
   }
-  if (!review) return paragraphs(shop.say("generator-build", builderValues(shop)), ...news);
+  if (!review) return paragraphs(context.say("generator-build", builderValues(context)), ...news);
   const wasCutShort = !ledger.handovers.some(({ round }) => ledger.rounds[round - 1]?.checkpoint === last.checkpoint);
   return paragraphs(
-    shop.say("generator-repair", taskValues(shop)),
+    context.say("generator-repair", taskValues(context)),
     ...news,
-    wasCutShort && shop.say("generator-cut-short"),
+    wasCutShort && context.say("generator-cut-short"),
     review,
   );
 }

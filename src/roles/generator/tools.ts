@@ -7,7 +7,7 @@ import { Dispute } from "../../domain/qa/finding.ts";
 import { lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { bullets, resultText, stepsText } from "../../domain/views/documents.ts";
-import { announce, type Workshop } from "../context.ts";
+import { announce, type RunContext } from "../context.ts";
 import { tryChecks } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
@@ -24,17 +24,17 @@ interface Due {
 }
 
 /** With nothing `due`, a handover is refused. */
-export function generatorTools(shop: Workshop, due: Due | undefined): GeneratorTools {
-  const live = new LiveApp(shop.host, shop.workspace, shop.liveDir);
+export function generatorTools(context: RunContext, due: Due | undefined): GeneratorTools {
+  const live = new LiveApp(context.host, context.workspace, context.liveDir);
   const browser = browserTools({
-    browser: shop.browser(),
+    browser: context.browser(),
     app: async () => live.running ?? explained(live.start(false)),
-    setups: () => shop.journal.history.ledger.setups,
+    setups: () => context.journal.history.ledger.setups,
   });
-  const { ledger, start } = shop.journal.history;
+  const { ledger, start } = context.journal.history;
   const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
   return {
-    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(shop)] : []), handOver(shop, due)],
+    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(context)] : []), handOver(context, due)],
     async close() {
       await browser.close();
       await live.stop();
@@ -43,9 +43,9 @@ export function generatorTools(shop: Workshop, due: Due | undefined): GeneratorT
 }
 
 /** Saves the workspace, and frees the installs of earlier attempts. */
-export async function checkpointWork(shop: Workshop): Promise<string> {
-  const checkpoint = await shop.checkpoints.save();
-  await shop.copies.keepOnly([checkpoint, roundInWorkspace(shop.journal.history.ledger)?.checkpoint]);
+export async function checkpointWork(context: RunContext): Promise<string> {
+  const checkpoint = await context.checkpoints.save();
+  await context.copies.keepOnly([checkpoint, roundInWorkspace(context.journal.history.ledger)?.checkpoint]);
   return checkpoint;
 }
 
@@ -72,8 +72,8 @@ function appTool(live: LiveApp): Tool {
   });
 }
 
-function runChecks(shop: Workshop): Tool {
-  const { checks } = shop.journal.history.ledger;
+function runChecks(context: RunContext): Tool {
+  const { checks } = context.journal.history.ledger;
   return defineTool({
     name: "run_checks",
     description:
@@ -84,7 +84,7 @@ function runChecks(shop: Workshop): Tool {
       const unknown = ids?.find((id) => !checks.has(id));
       if (unknown) throw new Refusal(`There is no check ${unknown}. There are: ${[...checks.keys()].join(", ")}.`);
       const chosen = [...checks.values()].filter(({ id }) => !ids?.length || ids.includes(id));
-      const results = await explained(tryChecks(shop, await checkpointWork(shop), chosen));
+      const results = await explained(tryChecks(context, await checkpointWork(context), chosen));
       const problems = results.flatMap((result, index) =>
         result.status === "passed"
           ? []
@@ -97,8 +97,8 @@ function runChecks(shop: Workshop): Tool {
   });
 }
 
-function handOver(shop: Workshop, due: Due | undefined): Tool {
-  const { ledger } = shop.journal.history;
+function handOver(context: RunContext, due: Due | undefined): Tool {
+  const { ledger } = context.journal.history;
   let failedStarts = 0;
   return defineTool({
     name: "hand_over",
@@ -112,13 +112,14 @@ function handOver(shop: Workshop, due: Due | undefined): Tool {
       if (!due) throw new Refusal("No handover is due now. Read your task again.");
       const unknown = handover.disputes.find(({ about }) => !Object.values(lookUp(ledger, about)).some(Boolean));
       if (unknown) throw new Refusal(`There is no check or finding ${unknown.about} to dispute.`);
-      const checkpoint = await checkpointWork(shop);
+      const checkpoint = await checkpointWork(context);
       const objection = await due.objection?.(checkpoint);
       if (objection) throw new Refusal(objection);
-      announce(shop, "installing a clean copy");
-      const failure = await whyNoStart(shop.copies, checkpoint);
-      if (failure && ++failedStarts < MOST_FAILED_STARTS) throw new Refusal(shop.say("failed-start", { log: failure }));
-      shop.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });
+      announce(context, "installing a clean copy");
+      const failure = await whyNoStart(context.copies, checkpoint);
+      if (failure && ++failedStarts < MOST_FAILED_STARTS)
+        throw new Refusal(context.say("failed-start", { log: failure }));
+      context.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });
       return failure ? "It still does not start, and this round is over. End your turn." : "Accepted. End your turn.";
     },
   });

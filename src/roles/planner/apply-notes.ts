@@ -2,8 +2,8 @@ import { z } from "zod";
 import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import { criteriaOf, reviseSpec, Spec, StoryDraft } from "../../domain/spec/spec.ts";
 import { bullets, specMarkdown } from "../../domain/views/documents.ts";
-import { atDesk } from "../ask-for-result.ts";
-import { currentSpec, type Workshop } from "../context.ts";
+import { askForResult } from "../ask-for-result.ts";
+import { currentSpec, type RunContext } from "../context.ts";
 
 const Revision = z.strictObject({
   add: z.array(StoryDraft.omit({ source: true })).default([]),
@@ -11,16 +11,16 @@ const Revision = z.strictObject({
 });
 
 /** The one way in which criteria change once building has begun: the planner carries out what the user said. */
-export function applyNotes(shop: Workshop, key: string): Promise<Spec> {
-  const { journal } = shop;
+export function applyNotes(context: RunContext, key: string): Promise<Spec> {
+  const { journal } = context;
   const { ledger, notes } = journal.history;
   return journal.step(key, Spec, async () => {
-    const [spec, applied, upTo] = [currentSpec(shop), ledger.notesApplied, notes.length];
-    await atDesk(shop, {
+    const [spec, applied, upTo] = [currentSpec(context), ledger.notesApplied, notes.length];
+    await askForResult(context, {
       role: "planner",
       key,
-      system: shop.say("planner"),
-      task: shop.say("planner-notes", {
+      system: context.say("planner"),
+      task: context.say("planner-notes", {
         notes: bullets(notes.slice(applied).map(({ text }) => text)),
         spec: specMarkdown(spec),
       }),
@@ -34,12 +34,12 @@ export function applyNotes(shop: Workshop, key: string): Promise<Spec> {
           const revised = reviseSpec(spec, `N${upTo}`, add, drop);
           if (criteriaOf(revised).length === 0) throw new Refusal("At least one criterion must remain.");
           journal.append({ type: "spec-written", spec: revised, notesApplied: upTo });
-          shop.publish("spec.md", specMarkdown(revised));
+          context.publish("spec.md", specMarkdown(revised));
           return "Recorded. End your turn.";
         },
       }),
       isDone: () => ledger.notesApplied >= upTo,
     });
-    return currentSpec(shop);
+    return currentSpec(context);
   });
 }

@@ -1,10 +1,10 @@
 import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import {
-  Account,
   coveredSpec,
   joined,
   LONG_BRIEF_PASSAGES,
   MOST_PASSAGES_A_STORY,
+  PassageCoverage,
   portionsOf,
   unaccounted,
   whyNoAccount,
@@ -13,53 +13,58 @@ import { type Passage, passagesOf } from "../../domain/spec/passages.ts";
 import { criteriaOf, newCriteriaOf, Spec } from "../../domain/spec/spec.ts";
 import { dollars } from "../../domain/state/spend.ts";
 import { bullets, paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
-import { atDesk } from "../ask-for-result.ts";
-import { announce, currentSpec, type Workshop } from "../context.ts";
+import { askForResult } from "../ask-for-result.ts";
+import { announce, currentSpec, type RunContext } from "../context.ts";
 
 /** What the planner's own prompts reckon with, repairs included. */
 const USD_A_STORY = 1;
 
 /** A planner summarises a long brief, so it is then taken through it a portion at a time, as QA is through a spec. */
-export async function coverBrief(shop: Workshop, key: string, brief: string): Promise<void> {
-  const { journal } = shop;
+export async function coverBrief(context: RunContext, key: string, brief: string): Promise<void> {
+  const { journal } = context;
   const passages = passagesOf(brief);
   if (passages.length < LONG_BRIEF_PASSAGES) return;
-  const draft = await journal.step(`${key}/draft`, Spec, async () => currentSpec(shop));
+  const draft = await journal.step(`${key}/draft`, Spec, async () => currentSpec(context));
   const portions = portionsOf(passages);
-  const accounts: Account[] = [];
+  const accounts: PassageCoverage[] = [];
   for (const [index, portion] of portions.entries()) {
     const part = { key: `${key}/portion-${index + 1}`, title: `${index + 1} of ${portions.length}`, portion };
-    accounts.push(await journal.step(part.key, Account, () => askForAccount(shop, part, draft, joined(accounts))));
+    accounts.push(
+      await journal.step(part.key, PassageCoverage, () => askForAccount(context, part, draft, joined(accounts))),
+    );
   }
   await journal.step(`${key}/covered`, Spec, async () => {
     const account = joined(accounts);
     const spec = coveredSpec(draft, passages, account);
-    shop.publish("coverage.md", coverageMarkdown(passages, spec, account));
+    context.publish("coverage.md", coverageMarkdown(passages, spec, account));
     journal.append({ type: "spec-written", spec });
     const [stories, { budget }] = [newCriteriaOf(spec).length, journal.history.settings];
     if (stories * USD_A_STORY > budget)
-      announce(shop, `${stories} stories are more than ${dollars(budget)} is likely to buy; expect a pause at the cap`);
+      announce(
+        context,
+        `${stories} stories are more than ${dollars(budget)} is likely to buy; expect a pause at the cap`,
+      );
     return spec;
   });
 }
 
 async function askForAccount(
-  shop: Workshop,
+  context: RunContext,
   { key, title, portion }: { key: string; title: string; portion: Passage[] },
   draft: Spec,
-  earlier: Account,
-): Promise<Account> {
+  earlier: PassageCoverage,
+): Promise<PassageCoverage> {
   let account = joined([]);
   const left = (): number[] => unaccounted(portion, account).map(({ number }) => number);
-  announce(shop, `holding the spec to the brief, portion ${title}`);
-  await atDesk(shop, {
+  announce(context, `holding the spec to the brief, portion ${title}`);
+  await askForResult(context, {
     role: "planner",
     key,
-    code: shop.exchangeDir,
-    system: shop.say("planner"),
-    task: shop.say("planner-coverage", {
+    code: context.exchangeDir,
+    system: context.say("planner"),
+    task: context.say("planner-coverage", {
       title,
-      briefFile: shop.publish("brief.md", shop.journal.history.start.brief),
+      briefFile: context.publish("brief.md", context.journal.history.start.brief),
       most: String(MOST_PASSAGES_A_STORY),
       passages: portionMarkdown(portion),
       spec: paragraphs(
@@ -73,7 +78,7 @@ async function askForAccount(
     tool: defineTool({
       name: "account_for_passages",
       description: "Say what becomes of each passage. Calls add up.",
-      input: Account,
+      input: PassageCoverage,
       async run(more) {
         const problem = whyNoAccount(more, portion, draft, joined([earlier, account]));
         if (problem) throw new Refusal(`Nothing of this call was recorded.\n${problem}`);
@@ -97,7 +102,7 @@ function portionMarkdown(portion: Passage[]): string {
     .trim();
 }
 
-function coverageMarkdown(passages: Passage[], spec: Spec, { untestable }: Account): string {
+function coverageMarkdown(passages: Passage[], spec: Spec, { untestable }: PassageCoverage): string {
   const fates = new Map<string, string[]>();
   for (const { id, text, quotes = [text] } of criteriaOf(spec))
     for (const quote of quotes) fates.set(quote, [...(fates.get(quote) ?? []), id]);

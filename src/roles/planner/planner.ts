@@ -6,44 +6,44 @@ import { dollars } from "../../domain/state/spend.ts";
 import { Paused } from "../../domain/util/errors.ts";
 import { specMarkdown } from "../../domain/views/documents.ts";
 import { STACK_NAMES } from "../../workspace/stacks.ts";
-import { atDesk } from "../ask-for-result.ts";
+import { askForResult } from "../ask-for-result.ts";
 import { takeBaseline } from "../baseline.ts";
-import { currentSpec, type Workshop } from "../context.ts";
+import { currentSpec, type RunContext } from "../context.ts";
 import { applyNotes } from "./apply-notes.ts";
 import { coverBrief } from "./coverage.ts";
 import { letUserReview } from "./plan-review.ts";
 import { cutIntoSprints } from "./stages.ts";
 
-export function planner(shop: Workshop): Planner {
-  const { journal } = shop;
+export function planner(context: RunContext): Planner {
+  const { journal } = context;
   return {
     plan: (key, brief) =>
       journal.step(key, Spec, async () => {
-        const baseline = await takeBaseline(shop);
-        await writeSpec(shop, key, brief, baseline && (await shop.copies.codeOf(baseline)));
-        await coverBrief(shop, key, brief);
-        if (journal.history.settings.reviewPlan) letUserReview(shop);
-        shop.publish("spec.md", specMarkdown(currentSpec(shop)));
-        return currentSpec(shop);
+        const baseline = await takeBaseline(context);
+        await writeSpec(context, key, brief, baseline && (await context.copies.codeOf(baseline)));
+        await coverBrief(context, key, brief);
+        if (journal.history.settings.reviewPlan) letUserReview(context);
+        context.publish("spec.md", specMarkdown(currentSpec(context)));
+        return currentSpec(context);
       }),
-    cutIntoSprints: (key) => cutIntoSprints(shop, key),
-    applyNotes: (key) => applyNotes(shop, key),
+    cutIntoSprints: (key) => cutIntoSprints(context, key),
+    applyNotes: (key) => applyNotes(context, key),
   };
 }
 
-async function writeSpec(shop: Workshop, key: string, brief: string, code: string | undefined): Promise<void> {
-  const { ledger, settings } = shop.journal.history;
+async function writeSpec(context: RunContext, key: string, brief: string, code: string | undefined): Promise<void> {
+  const { ledger, settings } = context.journal.history;
   const values = { brief, budget: dollars(settings.budget) };
   const task = code
-    ? shop.say("planner-change", { ...values, earlier: ledger.inherited ? specMarkdown(ledger.inherited) : "" })
-    : shop.say("planner-task", { ...values, stack: settings.stack, stacks: STACK_NAMES.join(", ") });
-  await atDesk(shop, {
+    ? context.say("planner-change", { ...values, earlier: ledger.inherited ? specMarkdown(ledger.inherited) : "" })
+    : context.say("planner-task", { ...values, stack: settings.stack, stacks: STACK_NAMES.join(", ") });
+  await askForResult(context, {
     role: "planner",
     key,
     code,
-    system: shop.say("planner"),
+    system: context.say("planner"),
     task,
-    tool: submitSpec(shop),
+    tool: submitSpec(context),
     isDone: () => Boolean(ledger.spec),
   });
   if (!ledger.spec)
@@ -52,7 +52,7 @@ async function writeSpec(shop: Workshop, key: string, brief: string, code: strin
     );
 }
 
-function submitSpec({ journal }: Workshop): Tool {
+function submitSpec({ journal }: RunContext): Tool {
   return defineTool({
     name: "submit_spec",
     description: "Hand in the whole spec. Text fields are Markdown.",

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { readManifest } from "../../app/services.ts";
 import { checkFiles } from "../../checks/files.ts";
 import type { Manifest } from "../../domain/settings/manifest.ts";
-import { HERITAGE_FILE, heritageOf } from "../../domain/spec/inherited-spec.ts";
+import { INHERITED_SPEC_FILE, specToInherit } from "../../domain/spec/inherited-spec.ts";
 import { criteriaOf } from "../../domain/spec/spec.ts";
 import type { History } from "../../domain/state/history.ts";
 import type { Ledger } from "../../domain/state/ledger.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { exportedTests } from "../../export/export.ts";
 import { scratchFolder } from "../../journal/run-folder.ts";
-import type { Workshop } from "../../roles/context.ts";
-import { inOwnGit } from "../../workspace/app-git.ts";
+import type { RunContext } from "../../roles/context.ts";
+import { inAppGit } from "../../workspace/app-git.ts";
 import { completeReadme, hasLauncher, writeLauncher, writeTests } from "../../workspace/delivered-files.ts";
 import { deliverBranch, type UserGit } from "../../workspace/user-repository.ts";
 import { commitMessage } from "./repository.ts";
@@ -26,7 +26,7 @@ git init -q -b main --template=`;
 const COMMIT =
   'git add -u; for own in README.md start*.mjs e2e*; do git add "$own"; done; git commit -q -m "Deliver the app with its launcher and checks"';
 
-export interface Delivery extends Pick<Workshop, "workspace" | "journal" | "sandbox" | "checkpoints" | "homesDir"> {
+export interface Delivery extends Pick<RunContext, "workspace" | "journal" | "sandbox" | "checkpoints" | "homesDir"> {
   runDir: string;
   userGit: UserGit;
 }
@@ -47,7 +47,7 @@ export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean 
   }
   // No agent has been at the repository since a run last let go of it.
   const script = [!wasLeft && DISARM, isOver && manifest && COMMIT].filter(Boolean).join("\n");
-  if (existsSync(join(workspace, ".git"))) await inOwnGit(sandbox, workspace, join(homesDir, "generator"), script);
+  if (existsSync(join(workspace, ".git"))) await inAppGit(sandbox, workspace, join(homesDir, "generator"), script);
   const checkpoint = await checkpoints.save();
   journal.append({ type: "left", checkpoint });
   if (!repository || !isOver) return;
@@ -72,7 +72,7 @@ async function addOwnFiles({ workspace, journal }: Delivery, manifest: Manifest)
   }));
   const checks = [...namedChecks(ledger), ...failing];
   const withSpec = (files: Iterable<[string, string]>): Map<string, string> =>
-    new Map([...files, [HERITAGE_FILE, `${JSON.stringify(heritageOf(ledger), null, 2)}\n`]]);
+    new Map([...files, [INHERITED_SPEC_FILE, `${JSON.stringify(specToInherit(ledger), null, 2)}\n`]]);
 
   // Someone else's project has its own way to start and test, and gets only the checks themselves.
   if (start.repository && !(await hasLauncher(workspace))) {

@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Workshop } from "../../roles/context.ts";
+import type { RunContext } from "../../roles/context.ts";
 
 /** The agent's Write and Edit tools fill a file of this name, and then rename it over the real one. */
 const HALF_WRITTEN = /\.tmp\.\d+\.[0-9a-f]{12}$/;
@@ -9,7 +9,7 @@ const HALF_WRITTEN = /\.tmp\.\d+\.[0-9a-f]{12}$/;
 export async function clearHalfWritten({
   checkpoints,
   workspace,
-}: Pick<Workshop, "checkpoints" | "workspace">): Promise<void> {
+}: Pick<RunContext, "checkpoints" | "workspace">): Promise<void> {
   const files = await checkpoints.filesIn(await checkpoints.save());
   for (const file of files.filter((each) => HALF_WRITTEN.test(each))) await rm(join(workspace, file), { force: true });
 }

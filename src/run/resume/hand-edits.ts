@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Workshop } from "../../roles/context.ts";
+import type { RunContext } from "../../roles/context.ts";
 import { isDelivered } from "../../workspace/delivered-files.ts";
 
 /** A busy run can go on writing a little after its last sign of life. */
@@ -15,7 +15,7 @@ export interface Interruption {
 
 /** Records what the user changed in the workspace while the run stood still. */
 export async function noticeHandEdits(
-  { journal, checkpoints, workspace }: Workshop,
+  { journal, checkpoints, workspace }: RunContext,
   since: Interruption,
 ): Promise<void> {
   const { lastSeen } = journal.history;

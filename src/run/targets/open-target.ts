@@ -15,7 +15,7 @@ import { requireBrowser, requireSandbox } from "../preflight/machine.ts";
 import type { Invocation } from "../store/store.ts";
 import { copiesOfTarget, type TargetParts } from "./target.ts";
 
-export interface Probing extends Invocation {
+export interface TargetOptions extends Invocation {
   settings: Settings;
   app: AppSettings;
   signal: AbortSignal;
@@ -31,35 +31,35 @@ export interface OpenTarget {
 /** Lends `work` a browser and someone's app. It needs no model, and leaves nothing behind. */
 export async function withTarget<Result>(
   target: Target,
-  probing: Probing,
+  options: TargetOptions,
   work: (browser: Browser, source: AppSource) => Promise<Result>,
 ): Promise<Result> {
-  const { browser, source, close } = await openTarget(target, probing);
+  const { browser, source, close } = await openTarget(target, options);
   try {
     return await work(browser, source);
   } catch (error) {
-    throw explained(error, probing);
+    throw explained(error, options);
   } finally {
     await close();
   }
 }
 
 /** Starts a browser, and installs a copy of the app as it now is. `cache` keeps downloads for the next copy. */
-export async function openTarget(target: Target, probing: Probing, cache?: string): Promise<OpenTarget> {
-  const { settings, app, signal } = probing;
+export async function openTarget(target: Target, options: TargetOptions, cache?: string): Promise<OpenTarget> {
+  const { settings, app, signal } = options;
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "whetstone-")));
   let postgres: Postgres | undefined;
   const tools: TargetParts["tools"] = async () => {
-    const sandbox = await requireSandbox(probing, settings);
-    postgres ??= new Postgres(sandbox, scratch, probing.env.PATH);
+    const sandbox = await requireSandbox(options, settings);
+    postgres ??= new Postgres(sandbox, scratch, options.env.PATH);
     return {
-      git: await requireGit(probing),
+      git: await requireGit(options),
       host: { sandbox, cache: cache ?? join(scratch, "cache"), environment: app.environment, postgres, signal },
     };
   };
   const capacity = instanceCount(settings.instances);
   const copies = copiesOfTarget(target, {
-    invocation: probing,
+    invocation: options,
     snapshot: join(scratch, "code"),
     scratch,
     capacity,
@@ -76,10 +76,10 @@ export async function openTarget(target: Target, probing: Probing, cache?: strin
     return { browser: await browser, source: await source, close };
   } catch (error) {
     await close();
-    throw explained(error, probing);
+    throw explained(error, options);
   }
 }
 
-export function explained(error: unknown, { app }: Pick<Probing, "app">): unknown {
+export function explained(error: unknown, { app }: Pick<TargetOptions, "app">): unknown {
   return error instanceof AppFailure ? new NoStart(app.mask.text(error.message)) : error;
 }

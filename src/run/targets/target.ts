@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { cp, mkdir, rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Copies } from "../../app/clean-copies.ts";
-import { install, placeIn } from "../../app/installation.ts";
+import { foldersIn, install } from "../../app/installation.ts";
 import { remoteApp } from "../../app/remote-app.ts";
 import type { AppHost } from "../../app/services.ts";
 import { copySite, staticSite } from "../../app/static-site.ts";
@@ -78,7 +78,7 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
     const code = await codeOf();
     if (!existsSync(join(code, MANIFEST_FILE))) return staticSite(code, capacity);
     const folder = join(scratch, "installed");
-    await cp(code, placeIn(folder).code, { recursive: true, verbatimSymlinks: true });
+    await cp(code, foldersIn(folder).code, { recursive: true, verbatimSymlinks: true });
     return install((await parts.tools()).host, folder, capacity);
   }
 

@@ -7,15 +7,15 @@ export interface Account {
 
 /**
  * Gives plausible values to the fields that a control submits, or to the control itself if it is a field. Free text
- * carries `mark`, so that it can be recognised wherever the app shows or stores it. Says whether any text does.
+ * carries `marker`, so that it can be recognised wherever the app shows or stores it. Says whether any text does.
  */
 export async function fillIn({
   key,
-  mark,
+  marker,
   account,
 }: {
   key: string;
-  mark: string;
+  marker: string;
   account: Account;
 }): Promise<boolean> {
   const control = window.__sweep.elements.get(key);
@@ -41,7 +41,7 @@ export async function fillIn({
       const least = Number(field.min || 0);
       return String(Math.min(least >= 2 ? least : /year/.test(hint) ? 2020 : 2, Number(field.max || Infinity)));
     }
-    if (field.matches("textarea")) return `${mark} is a short note, with enough words in it to pass for a real one.`;
+    if (field.matches("textarea")) return `${marker} is a short note, with enough words in it to pass for a real one.`;
     const guesses: [RegExp, string][] = [
       [/e-?mail|@/, account.email],
       [/\b(tel|phone|mobile)\b/, "2025550142"],
@@ -56,7 +56,7 @@ export async function fillIn({
     ];
     return (
       guesses.find(([pattern]) => pattern.test(hint))?.[1] ??
-      (/decimal|numeric/.test(field.inputMode) || /^[\d.]+$/.test(field.value || field.placeholder) ? "2" : mark)
+      (/decimal|numeric/.test(field.inputMode) || /^[\d.]+$/.test(field.value || field.placeholder) ? "2" : marker)
     );
   };
   // Frameworks watch the instance's own `value`, and miss a change that is made through it.
@@ -105,7 +105,7 @@ export async function fillIn({
       }
     } else if (field.isContentEditable) {
       field.focus();
-      marked = document.execCommand("insertText", false, mark) || marked;
+      marked = document.execCommand("insertText", false, marker) || marked;
     } else if (field.matches("input, textarea")) {
       const input = field as HTMLInputElement;
       if (input.type === "radio") {
@@ -115,7 +115,7 @@ export async function fillIn({
         if (asked && !input.checked) input.click();
       } else if (!/file|range|color|week/.test(input.type)) {
         const value = plausible(input).slice(0, input.maxLength > 0 ? input.maxLength : undefined);
-        const free = value.includes(mark);
+        const free = value.includes(marker);
         // What the app filled in is valid, so one changed text is enough to tell an edit.
         if (
           input.value &&

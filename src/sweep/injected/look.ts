@@ -51,8 +51,8 @@ export interface Trace {
 }
 
 /** Where text that the sweep typed has ended up. */
-export function traceOf(mark: string): Trace {
-  const holds = (text?: string | null) => (text ?? "").toLowerCase().includes(mark.toLowerCase());
+export function traceOf(marker: string): Trace {
+  const holds = (text?: string | null) => (text ?? "").toLowerCase().includes(marker.toLowerCase());
   const passing = "[role=status], [role=alert], [aria-live], [class*=toast], [contenteditable], textarea, output";
   const places = [...document.querySelectorAll("body *")].filter(
     (element) =>

@@ -1,15 +1,15 @@
 import { addAxeTo } from "../axe.ts";
-import type { Scene } from "../probe-context.ts";
+import type { ProbeContext } from "../probe-context.ts";
 
 /** Runs axe's WCAG A and AA rules. A rule is reported once, where it was first broken. */
-export async function probeAccessibility(scene: Scene): Promise<void> {
-  const { visitor } = scene;
+export async function probeAccessibility(probe: ProbeContext): Promise<void> {
+  const { visitor } = probe;
   if (!(await visitor.ask(() => "axe" in window))) await addAxeTo(visitor.page);
-  for (const { id, help, count, html } of await visitor.ask(violations, scene.report.identities("accessibility"))) {
-    scene.found({
+  for (const { id, help, count, html } of await visitor.ask(violations, probe.report.identities("accessibility"))) {
+    probe.found({
       kind: "accessibility",
       severity: "warning",
-      target: `${scene.path}: ${html}`,
+      target: `${probe.path}: ${html}`,
       seen: `${help} (axe rule ${id}; ${count} on this page).`,
       identity: id,
     });

@@ -3,8 +3,8 @@ import { CALM } from "../../browser/settle.ts";
 import type { Control } from "../injected/controls.ts";
 import { look } from "../injected/look.ts";
 import { learnRestless, readReaction, readWiring } from "../injected/reaction.ts";
-import type { Scene } from "../probe-context.ts";
-import type { Move } from "../trail.ts";
+import type { ProbeContext } from "../probe-context.ts";
+import type { Interaction } from "../trail.ts";
 import type { Use, Visitor } from "../visitor.ts";
 
 /** Controls that rightly do nothing when there is nothing to do. */
@@ -17,38 +17,43 @@ const IDLE_MS = 1100;
 type Answer = "works" | "maybe" | "nothing";
 
 /** Decides whether the control that was just used does anything, using it again where once is not enough to tell. */
-export async function probeDeadControl(scene: Scene, move: Move, use: Use): Promise<void> {
-  const { visitor } = scene;
-  const { control } = move;
+export async function probeDeadControl(probe: ProbeContext, interaction: Interaction, use: Use): Promise<void> {
+  const { visitor } = probe;
+  const { control } = interaction;
   if (control.active || ["field", "select", "slider"].includes(control.kind)) return;
-  if (control.href ? !control.href.includes("#") || control.href === move.url : control.submits && !move.mark) return;
+  if (
+    control.href
+      ? !control.href.includes("#") || control.href === interaction.url
+      : control.submits && !interaction.marker
+  )
+    return;
 
   let answer = await answerTo(visitor, control, use);
   const wiring = await visitor.ask(readWiring);
   // The first click on a button with no code may only have closed a menu, or met a message on its way out.
-  const doubtful = answer === "works" && wiring === "none" && control.kind === "button" && !visitor.traffic.acted;
+  const doubtful = answer === "works" && wiring === "none" && control.kind === "button" && !visitor.requestLog.acted;
   if (answer === "works" && !doubtful) return;
   if (answer === "maybe") {
-    const reads = visitor.traffic.reads;
-    visitor.traffic.startWatching();
+    const reads = visitor.requestLog.reads;
+    visitor.requestLog.startWatching();
     await visitor.ask(learnRestless, IDLE_MS);
-    visitor.traffic.learnPolls();
-    if ((await visitor.ask(readReaction)).changed || reads.some((read) => !visitor.traffic.effects.includes(read)))
+    visitor.requestLog.learnPolls();
+    if ((await visitor.ask(readReaction)).changed || reads.some((read) => !visitor.requestLog.effects.includes(read)))
       return;
   }
   if (wiring !== "none") await leaveFor(visitor, control);
   if (wiring !== "none" || answer !== "nothing") {
     await visitor.ask(() => (document.activeElement as HTMLElement | null)?.blur());
     const twin = (await visitor.controls()).find(({ key }) => key === control.key);
-    const again = twin && (await visitor.use(move));
+    const again = twin && (await visitor.use(interaction));
     if (!again) return;
     answer = await answerTo(visitor, control, again);
     if (answer !== "nothing") return;
   }
 
-  const script = scene.lacks("script");
-  if (script && wiring !== "own") return scene.excuse("nothing happens", script);
-  if (visitor.traffic.thwarted && wiring !== "none") return;
+  const script = probe.lacks("script");
+  if (script && wiring !== "own") return probe.excuse("nothing happens", script);
+  if (visitor.requestLog.thwarted && wiring !== "none") return;
   const { restless } = await visitor.ask(readReaction);
   const excusable =
     wiring === "own" || (wiring === "shared" && (restless || control.submits || MAY_IDLE.test(control.name)));
@@ -58,7 +63,7 @@ export async function probeDeadControl(scene: Scene, move: Move, use: Use): Prom
     shared: "",
     none: " No code acts on it.",
   };
-  scene.found({
+  probe.found({
     kind: "dead-control",
     severity: plain && !excusable && !control.brand ? "error" : "warning",
     seen: `Nothing happens.${cause[wiring]}`,
@@ -67,11 +72,11 @@ export async function probeDeadControl(scene: Scene, move: Move, use: Use): Prom
 }
 
 /** A single-page app answers 200 for every address, and says so in words. */
-export function reportDeadEnd(scene: Scene, { after }: Use, lines: string[]): void {
+export function reportDeadEnd(probe: ProbeContext, { after }: Use, lines: string[]): void {
   const line = after.text.length < 1500 && lines.find((one) => NOT_FOUND.test(one));
-  if (!line || scene.visitor.page.url() === scene.trail.at(-1)?.url) return;
-  const seen = `It leads to ${scene.path}, which says "${line}".`;
-  scene.found({ kind: "dead-control", severity: "error", seen, identity: scene.path });
+  if (!line || probe.visitor.page.url() === probe.trail.at(-1)?.url) return;
+  const seen = `It leads to ${probe.path}, which says "${line}".`;
+  probe.found({ kind: "dead-control", severity: "error", seen, identity: probe.path });
 }
 
 async function answerTo(visitor: Visitor, control: Control, { before, after }: Use): Promise<Answer> {
@@ -80,8 +85,8 @@ async function answerTo(visitor: Visitor, control: Control, { before, after }: U
     const { landed, effects, changed, dueIn } = await visitor.ask(readReaction);
     // A link to "#" scrolls to the top, whether or not anything was built behind it.
     const acted = effects.some((effect) => effect !== "scroll" || control.kind !== "link");
-    if (!landed || acted || visitor.traffic.acted) return "works";
-    if (changed || state !== before.state || visitor.traffic.reads.length > 0) {
+    if (!landed || acted || visitor.requestLog.acted) return "works";
+    if (changed || state !== before.state || visitor.requestLog.reads.length > 0) {
       const small = Math.abs(text.length - before.text.length) < 40;
       return small && state === before.state ? "maybe" : "works";
     }

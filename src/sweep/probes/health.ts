@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Look, look } from "../injected/look.ts";
-import type { Scene } from "../probe-context.ts";
-import type { Trouble } from "../request-log.ts";
+import type { ProbeContext } from "../probe-context.ts";
+import type { PageErrors } from "../request-log.ts";
 import { reportCrash } from "./crash.ts";
 import { reportFailures } from "./requests.ts";
 
@@ -9,53 +9,53 @@ import { reportFailures } from "./requests.ts";
 const PATIENCE_MS = { threw: 600, quiet: 4000 };
 
 /** Reports what went wrong on the way to a scene, and says what is left to work with. */
-export async function examine(scene: Scene, seen: Look): Promise<"sound" | "hurt" | "unusable"> {
-  const { visitor } = scene;
-  const blank = seen.blank && visitor.inApp && (await staysBlank(scene));
-  const trouble = visitor.traffic.takeTrouble();
+export async function examine(probe: ProbeContext, seen: Look): Promise<"sound" | "hurt" | "unusable"> {
+  const { visitor } = probe;
+  const blank = seen.blank && visitor.inApp && (await staysBlank(probe));
+  const trouble = visitor.requestLog.takeTrouble();
   const { failures, exceptions, blocked } = trouble;
-  reportBlocked(scene, trouble);
+  reportBlocked(probe, trouble);
   // A page may write as it opens and still be worth a look. A control whose write was blocked cannot be judged.
-  const opened = (scene.trail.at(-1)?.control.kind ?? "link") === "link";
+  const opened = (probe.trail.at(-1)?.control.kind ?? "link") === "link";
   if (blocked.length > 0 && !opened) return "unusable";
 
   reportFailures(
-    scene,
+    probe,
     failures.filter(({ method }) => !visitor.app.readOnly || method === "GET"),
   );
   const refused = failures.some(({ type, url }) => type === "document" && url === visitor.page.url());
-  if (!visitor.traffic.thwarted) reportCrash(scene, trouble, blank && !refused);
-  else if (blank || exceptions.length > 0) scene.report.doubt(`${scene.target}: it broke after a write was blocked.`);
+  if (!visitor.requestLog.thwarted) reportCrash(probe, trouble, blank && !refused);
+  else if (blank || exceptions.length > 0) probe.report.doubt(`${probe.target}: it broke after a write was blocked.`);
   if (blank || refused || !visitor.inApp) return "unusable";
   return exceptions.length > 0 || failures.some(({ own, type }) => own && /fetch|xhr/.test(type)) ? "hurt" : "sound";
 }
 
 /** Accounts for what happened between moves, so that the next one is not blamed for it. */
-export function examineLeftovers(scene: Scene): void {
-  const trouble = scene.visitor.traffic.takeTrouble();
-  reportBlocked(scene, trouble);
-  if (scene.visitor.traffic.thwarted) return;
+export function examineLeftovers(probe: ProbeContext): void {
+  const trouble = probe.visitor.requestLog.takeTrouble();
+  reportBlocked(probe, trouble);
+  if (probe.visitor.requestLog.thwarted) return;
   reportFailures(
-    scene,
+    probe,
     trouble.failures.filter(({ status = 0 }) => status >= 500),
   );
-  reportCrash(scene, trouble, false);
+  reportCrash(probe, trouble, false);
 }
 
-function reportBlocked({ report, target }: Scene, { blocked }: Trouble): void {
+function reportBlocked({ report, target }: ProbeContext, { blocked }: PageErrors): void {
   for (const write of blocked) {
     report.doubt(`${target}: needs a write that was blocked (${write.replace(/\?.*/, "")}).`);
   }
 }
 
-async function staysBlank({ visitor }: Scene): Promise<boolean> {
-  const { traffic } = visitor;
+async function staysBlank({ visitor }: ProbeContext): Promise<boolean> {
+  const { requestLog } = visitor;
   let quietSince = Date.now();
   const latest = quietSince + 4 * PATIENCE_MS.quiet;
-  while (Date.now() - quietSince < PATIENCE_MS[traffic.threw ? "threw" : "quiet"] && Date.now() < latest) {
+  while (Date.now() - quietSince < PATIENCE_MS[requestLog.threw ? "threw" : "quiet"] && Date.now() < latest) {
     await sleep(100);
     if (!(await visitor.ask(look)).blank) return false;
-    if (traffic.loading) quietSince = Date.now();
+    if (requestLog.loading) quietSince = Date.now();
   }
   return true;
 }

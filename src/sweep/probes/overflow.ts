@@ -1,7 +1,7 @@
 import { VIEWPORT } from "../../browser/engine/context.ts";
 import { pageOf } from "../frontier.ts";
 import { measureOverflow } from "../injected/look.ts";
-import type { Scene } from "../probe-context.ts";
+import type { ProbeContext } from "../probe-context.ts";
 
 const PHONE = { width: 375, height: 740 };
 /** Less is rounding. */
@@ -9,18 +9,18 @@ const NOTICEABLE = 3;
 /** Less is usually a margin, and hides nothing. */
 const HARMFUL = 16;
 
-export async function probeOverflow(scene: Scene): Promise<void> {
-  const { visitor } = scene;
-  if (await overflows(scene, VIEWPORT.width)) return;
+export async function probeOverflow(probe: ProbeContext): Promise<void> {
+  const { visitor } = probe;
+  if (await overflows(probe, VIEWPORT.width)) return;
   await visitor.page.setViewportSize(PHONE);
   await visitor.settle();
-  await overflows(scene, PHONE.width);
+  await overflows(probe, PHONE.width);
   await visitor.page.setViewportSize(VIEWPORT);
   await visitor.settle();
 }
 
-async function overflows(scene: Scene, width: number): Promise<boolean> {
-  const { visitor } = scene;
+async function overflows(probe: ProbeContext, width: number): Promise<boolean> {
+  const { visitor } = probe;
   const first = await visitor.ask(measureOverflow);
   if (first.pixels < NOTICEABLE) return false;
   // Things slide in from the side, and scripts lay out late.
@@ -29,15 +29,15 @@ async function overflows(scene: Scene, width: number): Promise<boolean> {
   const { pixels, culprit, drawn } = await visitor.ask(measureOverflow);
   if (pixels < NOTICEABLE) return false;
 
-  const style = visitor.traffic.missing.find(({ type, url }) => /script|stylesheet/.test(type) && !/font/.test(url));
-  if (style) scene.excuse(`the page is too wide at ${width} px`, style.url);
+  const style = visitor.requestLog.missing.find(({ type, url }) => /script|stylesheet/.test(type) && !/font/.test(url));
+  if (style) probe.excuse(`the page is too wide at ${width} px`, style.url);
   else {
     // A chart keeps the width at which it was drawn, which on a real phone would have been less.
     const sure = pixels >= HARMFUL && pixels === first.pixels && !(drawn && width === PHONE.width);
-    scene.found({
+    probe.found({
       kind: "overflow",
       severity: sure ? "error" : "warning",
-      target: `${scene.path} at ${width} px: ${culprit}`,
+      target: `${probe.path} at ${width} px: ${culprit}`,
       seen: `In a window ${width} px wide, the page scrolls sideways by ${pixels} px. ${culprit} sticks out furthest.`,
       // One header that is too wide shows on every page, by the same amount.
       identity: [`${width} ${pageOf(visitor.page.url())}`, `${width} ${pixels} ${culprit.slice(0, 16)}`],

@@ -1,26 +1,26 @@
 import { CALM } from "../../browser/settle.ts";
 import { pageOf } from "../frontier.ts";
 import { keepsAnything } from "../injected/look.ts";
-import type { Scene } from "../probe-context.ts";
-import type { Move } from "../trail.ts";
+import type { ProbeContext } from "../probe-context.ts";
+import type { Interaction } from "../trail.ts";
 
 const COMMITS = /\b(save|apply|update|submit|confirm)\b/i;
 
 /** Catches a switch or slider on one of several cards that springs back on a reload. One that stands alone is often a filter. */
-export async function probeSetting(scene: Scene, { control, url }: Move): Promise<void> {
-  const { visitor, report } = scene;
-  if ((control.kind !== "slider" && control.kind !== "choice") || control.inDialog || visitor.traffic.talks) return;
+export async function probeSetting(probe: ProbeContext, { control, url }: Interaction): Promise<void> {
+  const { visitor, report } = probe;
+  if ((control.kind !== "slider" && control.kind !== "choice") || control.inDialog || visitor.requestLog.talks) return;
   const identity = `${pageOf(url)} setting ${control.kind}`;
   if (report.identities("lost-on-reload").includes(identity)) return;
   const set = await visitor.ask(readSetting, control.key);
   if (!set || (await visitor.controls()).some(({ kind, name }) => kind === "button" && COMMITS.test(name))) return;
   await visitor.settle(CALM.leaving);
-  if (visitor.traffic.talks || (await visitor.ask(keepsAnything))) return;
+  if (visitor.requestLog.talks || (await visitor.ask(keepsAnything))) return;
   await visitor.open(visitor.page.url());
   await visitor.controls();
   const found = await visitor.ask(readSetting, control.key);
   if (found?.card !== set.card || found.value === set.value) return;
-  scene.found({
+  probe.found({
     kind: "lost-on-reload",
     severity: "warning",
     seen: `On "${set.card}" it is now ${set.value}. Reload, and it is ${found.value}. The app neither stored nor sent it.`,

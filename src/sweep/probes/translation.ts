@@ -1,10 +1,10 @@
 import type { Browser } from "../../browser/engine/chromium.ts";
 import { WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
-import type { Report } from "../findings.ts";
+import type { Findings } from "../findings.ts";
 import type { Lead } from "../frontier.ts";
 import { look } from "../injected/look.ts";
 import { translatePage } from "../injected/translate.ts";
-import { Scene } from "../probe-context.ts";
+import { ProbeContext } from "../probe-context.ts";
 import { follow } from "../route.ts";
 import { targetOf } from "../trail.ts";
 import { Visitor } from "../visitor.ts";
@@ -28,12 +28,12 @@ export class TranslationTrials {
 
   constructor(
     private readonly browser: Browser,
-    private readonly report: Report,
+    private readonly report: Findings,
   ) {}
 
   /** Queues a trial of a move that has just gone well in this visitor's tab. */
   async add(visitor: Visitor, lead: Lead): Promise<void> {
-    const { item, family, key, kind, submits } = lead.move.control;
+    const { item, family, key, kind, submits } = lead.interaction.control;
     const identity = `translated ${item ? family : key}`;
     const sort = submits ? "form" : kind === "choice" ? "choice" : "other";
     const group = `${lead.page} ${sort}`;
@@ -52,7 +52,7 @@ export class TranslationTrials {
         // The page hung, or the sweep ended and closed it. Either way it is noted below.
       } finally {
         if (!tried)
-          this.report.doubt(`${targetOf(lead.move)}: may crash on a translated page, and was not tried there.`);
+          this.report.doubt(`${targetOf(lead.interaction)}: may crash on a translated page, and was not tried there.`);
         await this.current?.leave().catch(() => {});
       }
     });
@@ -79,7 +79,7 @@ export class TranslationTrials {
     page.on("pageerror", ({ message }) => hear(message));
     // An error boundary catches the exception, logs it and shows its apology in place of the page.
     page.on("console", (line) => line.type() === "error" && hear(line.text()));
-    await visitor.open(lead.move.url);
+    await visitor.open(lead.interaction.url);
     const use = await follow(visitor, lead, await visitor.controls(), async () => {
       await visitor.ask(translatePage);
       translated = true;
@@ -87,10 +87,10 @@ export class TranslationTrials {
     if (use && !thrown) await visitor.settle({ timersMs: 2100 });
     if (!thrown) return use !== undefined;
     const outcome = (await visitor.ask(look)).blank ? "goes blank" : "throws";
-    new Scene(visitor, this.report, [...lead.trail, lead.move]).found({
+    new ProbeContext(visitor, this.report, [...lead.trail, lead.interaction]).found({
       kind: "crash",
       severity: "warning",
-      target: `${targetOf(lead.move)} ${WHEN_TRANSLATED}`,
+      target: `${targetOf(lead.interaction)} ${WHEN_TRANSLATED}`,
       seen:
         `This works as it is, but when the browser has translated the page before the last step, the page ${outcome}: ` +
         `${thrown} A translator replaces text nodes, so text that comes and goes needs an element of its own.`,

@@ -3,7 +3,7 @@ import { dollars } from "../../../domain/state/spend.ts";
 import { figures, type Html, renderPage, table } from "../../../report/page/page.ts";
 import type { Study } from "../folder.ts";
 import { DIFFERENCES, intervalText, LEVELS, shapeOf, subjectOf, unbroken, whyNoCall } from "../format.ts";
-import type { Comparison, Measures, Results } from "../results.ts";
+import type { Measures, Results, VariantComparison } from "../results.ts";
 import { GALLERY_STYLE, gallery } from "./gallery.ts";
 import { differenceBar, keyOf, PLOT_STYLE, qualityAgainstCost } from "./plot.ts";
 
@@ -78,7 +78,7 @@ function figure(measures: Measures, measure: keyof Measures, formats: typeof LEV
   return estimate ? html`${format(estimate.mean)}<small>${intervalText(estimate, format)}</small>` : "–";
 }
 
-function comparisonTable(heading: string, comparisons: Comparison[]): Html {
+function comparisonTable(heading: string, comparisons: VariantComparison[]): Html {
   const rows = comparisons.map((comparison) => {
     const { call, quality, qualityByBrief } = comparison;
     const byBrief = Object.entries(qualityByBrief).flatMap(([brief, difference]) =>

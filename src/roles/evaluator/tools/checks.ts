@@ -8,9 +8,9 @@ import { evidenceOn } from "../../../domain/state/ledger.ts";
 import { bullets, resultText } from "../../../domain/views/documents.ts";
 import { replayStored, tryChecks } from "../../replay-checks.ts";
 import {
-  type Bench,
   CheckBody,
   criterionNamed,
+  type EvaluatorContext,
   nextCheckId,
   requireSetup,
   requireStillCatches,
@@ -20,12 +20,12 @@ import {
 
 const Submitted = z.strictObject({ criterion: z.string(), ...Check.shape });
 
-export function saveChecks(bench: Bench): Tool {
-  const { shop, ledger, checkpoint } = bench;
+export function saveChecks(evaluation: EvaluatorContext): Tool {
+  const { context, ledger, checkpoint } = evaluation;
   const objection = ({ criterion, ...check }: z.infer<typeof Submitted>): string | undefined => {
     try {
-      requireSetup(bench, check);
-      return whyNoProof(criterionNamed(bench, criterion), check);
+      requireSetup(evaluation, check);
+      return whyNoProof(criterionNamed(evaluation, criterion), check);
     } catch (error) {
       if (error instanceof Refusal) return error.message;
       throw error;
@@ -34,9 +34,9 @@ export function saveChecks(bench: Bench): Tool {
   const keep = ({ criterion, ...check }: z.infer<typeof Submitted>, result: CheckResult): string => {
     const twin = [...ledger.checks.values()].find((each) => each.criterion === criterion && isEqual(each.check, check));
     if (twin) return twin.id;
-    const stored = { id: nextCheckId(bench), criterion, check };
-    shop.journal.append(
-      { type: "check-saved", round: bench.round.number, stored },
+    const stored = { id: nextCheckId(evaluation), criterion, check };
+    context.journal.append(
+      { type: "check-saved", round: evaluation.round.number, stored },
       { type: "check-replayed", checkpoint, check: stored.id, result },
     );
     return stored.id;
@@ -50,7 +50,7 @@ export function saveChecks(bench: Bench): Tool {
     async run({ checks }) {
       const sound = checks.filter((each) => !objection(each));
       const results = await tryChecks(
-        shop,
+        context,
         checkpoint,
         sound.map(({ criterion: _, ...check }) => ({ check })),
       );
@@ -64,14 +64,14 @@ export function saveChecks(bench: Bench): Tool {
       });
       const advice =
         results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
-        shop.say("check-not-kept");
+        context.say("check-not-kept");
       return [bullets(lines), advice].filter(Boolean).join("\n\n");
     },
   });
 }
 
-export function saveSetup(bench: Bench): Tool {
-  const { shop, ledger, checkpoint } = bench;
+export function saveSetup(evaluation: EvaluatorContext): Tool {
+  const { context, ledger, checkpoint } = evaluation;
   const fields = {
     name: z.string().regex(/^[a-z0-9][a-z0-9-]*$/),
     reason: z.string().optional().describe("Only when replacing a set-up"),
@@ -86,14 +86,14 @@ export function saveSetup(bench: Bench): Tool {
       if (isEqual(old, steps)) return "Saved.";
       if (old && !reason)
         throw new Refusal(`Checks already use "${name}". Choose another name, or give a reason to replace it.`);
-      const [result] = await tryChecks(shop, checkpoint, [{ check: { title: name, steps } }]);
+      const [result] = await tryChecks(context, checkpoint, [{ check: { title: name, steps } }]);
       if (result?.status === "failed" || result?.status === "flaky")
         throw new Refusal(`Not saved: it ${resultText(result)}`);
 
       const setups = { ...ledger.setups, [name]: steps };
       const users = [...ledger.checks.values()].filter(({ check }) => check.use === name);
       const { results } = evidenceOn(ledger, checkpoint);
-      const after = await tryChecks(shop, checkpoint, users, { setups });
+      const after = await tryChecks(context, checkpoint, users, { setups });
       for (const [index, user] of users.entries()) {
         const [was, is] = [results.get(user.id), after[index]];
         const flips =
@@ -102,17 +102,17 @@ export function saveSetup(bench: Bench): Tool {
             : showsBug(was) && was?.problem?.step !== 0 && !showsBug(is);
         if (flips)
           throw new Refusal(`Not saved: it would change the result of ${user.id}. Save it under another name.`);
-        await requireStillCatches(bench, user, setups);
+        await requireStillCatches(evaluation, user, setups);
       }
-      shop.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
-      await replayStored(shop, checkpoint);
+      context.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
+      await replayStored(context, checkpoint);
       return "Saved.";
     },
   });
 }
 
-export function retargetCheck(bench: Bench): Tool {
-  const { ledger, checkpoint } = bench;
+export function retargetCheck(evaluation: EvaluatorContext): Tool {
+  const { ledger, checkpoint } = evaluation;
   const fields = { id: z.string(), reason: z.string().trim().min(1) };
   return defineTool({
     name: "retarget_check",
@@ -133,21 +133,21 @@ export function retargetCheck(bench: Bench): Tool {
           "Keep every expectation and restart, in order and with its expected values. You may add more.",
         );
       }
-      return `${id} now: ${resultText(await amend(bench, { ...stored, check }, reason))}`;
+      return `${id} now: ${resultText(await amend(evaluation, { ...stored, check }, reason))}`;
     },
   });
 }
 
 /** Replaces a stored check, and returns how the new one fares on this checkpoint. */
-export async function amend(bench: Bench, amended: StoredCheck, reason: string): Promise<CheckResult> {
-  const { shop, checkpoint, round } = bench;
-  requireSetup(bench, amended.check);
-  const [result] = await tryChecks(shop, checkpoint, [amended]);
+export async function amend(evaluation: EvaluatorContext, amended: StoredCheck, reason: string): Promise<CheckResult> {
+  const { context, checkpoint, round } = evaluation;
+  requireSetup(evaluation, amended.check);
+  const [result] = await tryChecks(context, checkpoint, [amended]);
   if (!result || !(result.status === "passed" || showsBug(result))) {
     throw new Refusal(`Not changed: the new steps settle nothing. ${result ? resultText(result) : ""}`);
   }
-  await requireStillCatches(bench, amended);
-  shop.journal.append(
+  await requireStillCatches(evaluation, amended);
+  context.journal.append(
     { type: "check-saved", round: round.number, stored: amended, amendment: reason },
     { type: "check-replayed", checkpoint, check: amended.id, result },
   );

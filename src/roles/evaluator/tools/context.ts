@@ -5,12 +5,12 @@ import { Refusal } from "../../../domain/ports/tool.ts";
 import { type Criterion, criteriaOf } from "../../../domain/spec/spec.ts";
 import type { Ledger, Round } from "../../../domain/state/ledger.ts";
 import { AppFailure } from "../../../domain/util/errors.ts";
-import type { Workshop } from "../../context.ts";
+import type { RunContext } from "../../context.ts";
 import { tryChecks } from "../../replay-checks.ts";
 
 /** What the evaluator's tools work on in one conversation. */
-export interface Bench {
-  shop: Workshop;
+export interface EvaluatorContext {
+  context: RunContext;
   ledger: Ledger;
   round: Round;
   checkpoint: string;
@@ -25,22 +25,22 @@ export const shownSteps = z.array(z.looseObject({}));
 export const CheckBody = Check.omit({ title: true });
 export const shownBody = { use: z.string().optional(), steps: shownSteps };
 
-export function criterionNamed({ ledger }: Bench, id: string): Criterion {
+export function criterionNamed({ ledger }: EvaluatorContext, id: string): Criterion {
   const criterion = ledger.spec && criteriaOf(ledger.spec).find((each) => each.id === id);
   if (!criterion) throw new Refusal(`There is no criterion ${id}.`);
   return criterion;
 }
 
-export function nextCheckId({ ledger }: Bench): string {
+export function nextCheckId({ ledger }: EvaluatorContext): string {
   return `C${ledger.checksEverSaved + 1}`;
 }
 
-export function requireSetup({ ledger }: Bench, { use }: Pick<Check, "use">): void {
+export function requireSetup({ ledger }: EvaluatorContext, { use }: Pick<Check, "use">): void {
   if (use !== undefined && !Object.hasOwn(ledger.setups, use)) throw new Refusal(`No set-up is named "${use}".`);
 }
 
 /** An opinion counts only from someone who looked. */
-export function evidencePicture({ picture }: Bench): string {
+export function evidencePicture({ picture }: EvaluatorContext): string {
   if (!picture)
     throw new Refusal("Look first: take a screenshot of it with the browser tool. It is kept as your evidence.");
   return picture;
@@ -48,13 +48,13 @@ export function evidencePicture({ picture }: Bench): string {
 
 /** A changed check must still catch each bug that it was written for, on the code where that bug was seen. */
 export async function requireStillCatches(
-  { shop, ledger }: Bench,
+  { context, ledger }: EvaluatorContext,
   changed: StoredCheck,
   setups?: Setups,
 ): Promise<void> {
   for (const finding of ledger.findings.values()) {
     if (finding.check !== changed.id || finding.withdrawn) continue;
-    const [result] = await tryChecks(shop, finding.checkpoint, [changed], { setups }).catch((error: unknown) => {
+    const [result] = await tryChecks(context, finding.checkpoint, [changed], { setups }).catch((error: unknown) => {
       throw error instanceof AppFailure
         ? new Error(`Round ${finding.round} no longer starts: ${error.message}`)
         : error;

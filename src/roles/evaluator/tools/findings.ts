@@ -10,9 +10,9 @@ import { resultText } from "../../../domain/views/documents.ts";
 import { tryChecks } from "../../replay-checks.ts";
 import { amend } from "./checks.ts";
 import {
-  type Bench,
   CheckBody,
   criterionNamed,
+  type EvaluatorContext,
   evidencePicture,
   nextCheckId,
   requireSetup,
@@ -26,17 +26,17 @@ const alternatives = {
 };
 const FailingCheck = z.strictObject({ ...Check.shape, failsAt });
 
-export function fileFinding(bench: Bench): Tool {
-  const { shop, ledger, checkpoint, round } = bench;
-  const { target } = shop.journal.history.start;
+export function fileFinding(evaluation: EvaluatorContext): Tool {
+  const { context, ledger, checkpoint, round } = evaluation;
+  const { target } = context.journal.history.start;
 
   async function saveFailing(
     draft: z.infer<typeof FindingDraft>,
     { failsAt, ...check }: z.infer<typeof FailingCheck>,
   ): Promise<NewEvent[]> {
-    requireSetup(bench, check);
-    const stored = { id: nextCheckId(bench), criterion: draft.criterion, check };
-    const [result] = await tryChecks(shop, checkpoint, [stored]);
+    requireSetup(evaluation, check);
+    const stored = { id: nextCheckId(evaluation), criterion: draft.criterion, check };
+    const [result] = await tryChecks(context, checkpoint, [stored]);
     // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
     if (
       result?.status !== "failed" ||
@@ -57,7 +57,7 @@ export function fileFinding(bench: Bench): Tool {
     const added = criteria.filter((id) => !criteriaBrokenBy(finding).includes(id));
     if (added.length === 0) return `Already filed as ${finding.id}.`;
     const alsoBreaks = [...(finding.alsoBreaks ?? []), ...added];
-    shop.journal.append({ type: "finding-filed", finding: { ...finding, alsoBreaks } });
+    context.journal.append({ type: "finding-filed", finding: { ...finding, alsoBreaks } });
     return `${finding.id} now breaks ${added.join(" and ")} too.`;
   }
 
@@ -76,12 +76,12 @@ export function fileFinding(bench: Bench): Tool {
       const twin = [...ledger.findings.values()].find(
         (each) => each.title === draft.title && each.checkpoint === checkpoint,
       );
-      for (const id of criteriaBrokenBy(draft)) criterionNamed(bench, id);
+      for (const id of criteriaBrokenBy(draft)) criterionNamed(evaluation, id);
       if (twin) return widen(twin, criteriaBrokenBy(draft));
       const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
       let saved: NewEvent[] = [];
       if (check) {
-        finding.check = nextCheckId(bench);
+        finding.check = nextCheckId(evaluation);
         saved = await saveFailing(draft, check);
       } else if (storedCheck) {
         const result = evidenceOn(ledger, checkpoint).results.get(storedCheck);
@@ -96,7 +96,7 @@ export function fileFinding(bench: Bench): Tool {
           "Add a `check` that fails because of this bug, or say in `whyNoCheck` why no steps can show it.",
         );
       }
-      shop.journal.append(...saved, { type: "finding-filed", finding });
+      context.journal.append(...saved, { type: "finding-filed", finding });
       // A check can fail at the right step for the wrong reason, and only its author can tell.
       const seen = evidenceOn(ledger, checkpoint).results.get(finding.check ?? "")?.problem?.message;
       return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
@@ -104,8 +104,8 @@ export function fileFinding(bench: Bench): Tool {
   });
 }
 
-export function revisitFinding(bench: Bench): Tool {
-  const { shop, ledger, checkpoint, round } = bench;
+export function revisitFinding(evaluation: EvaluatorContext): Tool {
+  const { context, ledger, checkpoint, round } = evaluation;
   return defineTool({
     name: "revisit_finding",
     description: "Say whether an earlier finding is fixed in this build, after trying it again.",
@@ -116,15 +116,22 @@ export function revisitFinding(bench: Bench): Tool {
       if (fixed && finding.check)
         throw new Refusal(`${id} closes only when ${finding.check} passes. Use retarget_check.`);
       if (fixed && finding.checkpoint === checkpoint) throw new Refusal(`${id} was seen on this very build.`);
-      if (fixed) evidencePicture(bench);
-      shop.journal.append({ type: "finding-revisited", round: round.number, checkpoint, finding: id, fixed, evidence });
+      if (fixed) evidencePicture(evaluation);
+      context.journal.append({
+        type: "finding-revisited",
+        round: round.number,
+        checkpoint,
+        finding: id,
+        fixed,
+        evidence,
+      });
       return "Recorded.";
     },
   });
 }
 
-export function ruleOnDispute(bench: Bench, disputed: string[]): Tool {
-  const { shop, ledger, round } = bench;
+export function ruleOnDispute(evaluation: EvaluatorContext, disputed: string[]): Tool {
+  const { context, ledger, round } = evaluation;
   return defineTool({
     name: "rule",
     description: "Decide a dispute. With `amended`, give the corrected check.",
@@ -137,10 +144,14 @@ export function ruleOnDispute(bench: Bench, disputed: string[]): Tool {
         const { stored } = lookUp(ledger, ruling.about);
         if (!stored || !check)
           throw new Refusal("An amendment needs a stored check to amend, and the corrected `check`.");
-        const result = await amend(bench, { ...stored, check: { title: stored.check.title, ...check } }, ruling.reason);
+        const result = await amend(
+          evaluation,
+          { ...stored, check: { title: stored.check.title, ...check } },
+          ruling.reason,
+        );
         outcome = ` ${stored.id} now: ${resultText(result)}`;
       }
-      shop.journal.append({ type: "ruled", round: round.number, ruling });
+      context.journal.append({ type: "ruled", round: round.number, ruling });
       return `Recorded.${outcome}`;
     },
   });
