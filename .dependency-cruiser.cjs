@@ -36,7 +36,11 @@ module.exports = {
       from: { path: "^web/" },
       to: { pathNot: ["^web/", inside(["domain"]), "node_modules/"] },
     },
-    { name: "only-agent-imports-the-sdk", from: { pathNot: inside(["agent"]) }, to: { path: "claude-agent-sdk" } },
+    {
+      name: "only-agent-claude-imports-the-sdk",
+      from: { pathNot: inside(["agent/claude"]) },
+      to: { path: "claude-agent-sdk" },
+    },
     { name: "no-cycles", from: {}, to: { circular: true } },
   ].map((rule) => ({ severity: "error", ...rule })),
   options: {

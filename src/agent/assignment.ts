@@ -7,6 +7,7 @@ import type { Journal } from "../journal/journal.ts";
 import type { Access } from "../sandbox/access.ts";
 import type { Environment } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { BuiltInTool } from "./backend.ts";
 
 /** One piece of work for one role. */
 export interface Assignment {
@@ -15,12 +16,11 @@ export interface Assignment {
   key: string;
   /** Assignments with the same name carry on one conversation. */
   conversation: string;
-  /** The role's standing instructions. With `preset` they follow the SDK's own coding prompt. */
+  /** The role's standing instructions. With `withStockPrompt` they follow the agent's own coding prompt. */
   system: string;
-  preset?: boolean;
+  withStockPrompt?: boolean;
   task: string;
-  /** The SDK's tools that the role gets, by name. */
-  sdkTools: string[];
+  builtInTools: BuiltInTool[];
   tools: Tool[];
   cwd: string;
   access: Access;

@@ -1,7 +1,8 @@
 import { randomUUID, type UUID } from "node:crypto";
 import type { Journal } from "../journal/journal.ts";
 import type { AgentContext, Assignment } from "./assignment.ts";
-import { type Agent, type Launch, startAgent, type Turn } from "./claude/backend.ts";
+import type { Agent, Turn, Watchers } from "./backend.ts";
+import { startAgent } from "./claude/agent.ts";
 import { modelsOf } from "./recovery/fallback.ts";
 import { harnessHandoff } from "./recovery/handoff.ts";
 import { openTranscript, type Transcript } from "./transcript.ts";
@@ -15,7 +16,7 @@ export class Conversation {
   lastModel = "";
   readonly #context: AgentContext;
   readonly #work: Assignment;
-  readonly #watchers: Omit<Launch, "options">;
+  readonly #watchers: Watchers;
   readonly #transcript: Transcript;
   readonly #heard: Map<string, number>;
   #session: string;
@@ -24,7 +25,7 @@ export class Conversation {
   /** The first message that an outage left unanswered. Each retry goes back to it, so that retries do not pile up. */
   #unanswered?: { id: UUID; heard: number };
 
-  constructor(context: AgentContext, work: Assignment, watchers: Omit<Launch, "options">) {
+  constructor(context: AgentContext, work: Assignment, watchers: Watchers) {
     const { journal } = context;
     this.#context = context;
     this.#work = work;
@@ -104,17 +105,16 @@ export class Conversation {
 
   async #start(): Promise<Agent> {
     this.lastModel = this.#model();
-    const session = this.#isNew
-      ? { sessionId: this.#session }
-      : { resume: this.#session, resumeSessionAt: this.#unanswered?.id };
+    const session = { id: this.#session, isNew: this.#isNew, rewindTo: this.#unanswered?.id };
     if (this.#unanswered) this.#heard.set(this.#session, this.#unanswered.heard);
     this.#isNew = false;
     return startAgent(this.#context, this.#work, {
-      options: { model: this.lastModel, ...session },
+      model: this.lastModel,
+      session,
       shouldInterrupt: this.#watchers.shouldInterrupt,
-      onMessage: (message) => {
-        this.#transcript.heard(message);
-        this.#watchers.onMessage(message);
+      onEvent: (event) => {
+        this.#transcript.heard(event);
+        this.#watchers.onEvent(event);
       },
     });
   }

@@ -1,6 +1,6 @@
 import { Paused } from "../domain/util/errors.ts";
 import type { AgentContext, Assignment } from "./assignment.ts";
-import type { Turn } from "./claude/backend.ts";
+import type { Turn } from "./backend.ts";
 import { Conversation } from "./conversation.ts";
 import { ContextWatch } from "./recovery/context-limit.ts";
 import { modelsOf } from "./recovery/fallback.ts";
@@ -41,7 +41,7 @@ class Supervisor {
     this.#conversation = new Conversation(context, equipped, {
       shouldInterrupt: (progress) =>
         this.#contextWatch.isDue(progress) || (!this.#contextWatch.handoff && this.#hasNews()),
-      onMessage: (message) => this.#repetition.heard(message),
+      onEvent: (event) => this.#repetition.heard(event),
     });
   }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Turn } from "../app/fakes/scripted-reply.ts";
-import { call, commitAndHandOver, type Scene, scene, sdkCall } from "./scenes.ts";
+import { call, commitAndHandOver, readCall, type Scene, scene, writeCall } from "./scenes.ts";
 
 export const FERRY_BRIEF = "a page for a seaside ferry's timetable";
 
@@ -46,8 +46,8 @@ export function ferryScenes(): Scene[] {
       scene(
         "generator",
         new RegExp(`^# Round ${round}: `, "m"),
-        sdkCall("Read", { file_path: "index.html" }),
-        sdkCall("Write", { file_path: "index.html", content: page(round) }),
+        readCall("index.html"),
+        writeCall("index.html", page(round)),
         commitAndHandOver(`Draft ${round} of the timetable`),
       ),
       scene(

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Turn } from "../app/fakes/scripted-reply.ts";
-import { call, sdkCall } from "./scenes.ts";
+import { call, editCall, readCall, writeCall } from "./scenes.ts";
 
 // The app that the demos build, and the moves that their scripted roles make on it.
 
@@ -60,12 +60,12 @@ export const saveChecks = (byCriterion: Record<string, object>): Turn =>
 
 /** As first written, the app forgets a finished book when it restarts. */
 export const writeApp = (): Turn => ({
-  calls: readdirSync(APP).map((name) => ({ name: "Write", input: { file_path: name, content: source(name) } })),
+  calls: readdirSync(APP).flatMap((name) => writeCall(name, source(name)).calls),
 });
 
 export const editServer = (from: string, to: string): Turn[] => [
-  sdkCall("Read", { file_path: "server.mjs" }),
-  sdkCall("Edit", { file_path: "server.mjs", old_string: from, new_string: to }),
+  readCall("server.mjs"),
+  editCall("server.mjs", from, to),
 ];
 
 const STAMPING = "    book.finished = Boolean(finished);\n";

@@ -1,5 +1,8 @@
+import { call, shellCall } from "../agent/claude/scripted-calls.ts";
 import type { Turn } from "../app/fakes/scripted-reply.ts";
 import type { ModelRequest } from "./model-server.ts";
+
+export * from "../agent/claude/scripted-calls.ts";
 
 /** What a scripted role does when it is given a task that matches `cue`. */
 export interface Scene {
@@ -8,14 +11,6 @@ export interface Scene {
   /** A function is given the conversation so far, as JSON. */
   turns: (Turn | ((conversation: string, request: ModelRequest) => Turn))[];
 }
-
-/** A call to one of the harness's tools. */
-export const call = (tool: string, input: unknown = {}): Turn => ({
-  calls: [{ name: `mcp__whetstone__${tool}`, input }],
-});
-
-/** A call to one of the SDK's tools. */
-export const sdkCall = (name: string, input: unknown): Turn => ({ calls: [{ name, input }] });
 
 /**
  * The next turn of the scene that the conversation was last cued into. It depends on the request alone, so a script
@@ -45,6 +40,6 @@ export const scene = (role: string, cue: RegExp, ...turns: (Turn | Turn[])[]): S
 });
 
 export const commitAndHandOver = (summary: string): Turn[] => [
-  sdkCall("Bash", { command: `git add -A && git commit -qm "${summary}"`, description: "commit" }),
+  shellCall(`git add -A && git commit -qm "${summary}"`, "commit"),
   call("hand_over", { summary }),
 ];

@@ -2,7 +2,7 @@ import type { Turn } from "../app/fakes/scripted-reply.ts";
 import { StudyFile } from "../lab/study/schema.ts";
 import type { ModelRequest } from "./model-server.ts";
 import { BRIEF, CHECKS, editServer, saveChecks, saveOnStamp, submitSpec, writeApp } from "./reading-list.ts";
-import { call, commitAndHandOver, type Scene, scene, sdkCall } from "./scenes.ts";
+import { call, commitAndHandOver, readCall, type Scene, scene, shellCall } from "./scenes.ts";
 
 // The script decides only what is written. The first draft has two bugs, and whether they are found, repaired and
 // counted is up to the live checks.
@@ -40,7 +40,7 @@ const [ANY_CASE, SAME_CASE] = ["book.title.toLowerCase() === title.toLowerCase()
 function firstDraft(_: string, { body }: ModelRequest): Turn {
   const hasGuide = JSON.stringify(body.system).includes("## Design guide");
   const unstyle = `node -e 'fs.writeFileSync("index.html", fs.readFileSync("index.html", "utf8").replace(/<style>[^]*<.style>/, ""))'`;
-  return sdkCall("Bash", { command: hasGuide ? "true" : unstyle, description: "settle the look" });
+  return shellCall(hasGuide ? "true" : unstyle, "settle the look");
 }
 
 const together = (...turns: Turn[]): Turn => ({ calls: turns.flatMap(({ calls = [] }) => calls) });
@@ -77,7 +77,7 @@ function scoreWhatWasSeen(conversation: string): Turn {
 }
 
 export function studyScenes(): Scene[] {
-  const look = together(sdkCall("Read", { file_path: "index.html" }), call("browser", { show: "screenshot" }));
+  const look = together(readCall("index.html"), call("browser", { show: "screenshot" }));
   return [
     scene("planner", /^# Write the criteria/m, writeCriteria),
     scene("planner", /^# Plan/m, submitSpec),
@@ -101,7 +101,7 @@ export function studyScenes(): Scene[] {
     {
       role: "evaluator",
       cue: /^# Round \d: test/m,
-      turns: [sdkCall("Read", { file_path: "server.mjs" }), testAfterReading],
+      turns: [readCall("server.mjs"), testAfterReading],
     },
     { role: "evaluator", cue: /^# Round \d: journeys/m, turns: [look, scoreWhatWasSeen] },
   ];

@@ -28,7 +28,7 @@ export async function askForResult(
   await supervise(context, {
     ...work,
     conversation: work.key,
-    sdkTools: code ? ["Read", "Grep", "Glob"] : context.journal.history.settings.assets ? ["Read"] : [],
+    builtInTools: code ? ["read", "search", "list"] : context.journal.history.settings.assets ? ["read"] : [],
     tools: [...aids, tool],
     cwd: code ?? home,
     access: { home, readable: [context.exchangeDir, ...(code ? [code] : [])] },

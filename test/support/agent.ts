@@ -94,7 +94,7 @@ export async function openAgentWorld(script, { settings = {}, env = {} } = {}) {
         conversation: "generator",
         system: "You build.",
         task: TASK,
-        sdkTools: ["Bash", "Read"],
+        builtInTools: ["shell", "read"],
         tools: [],
         cwd: dir,
         access: { home: agentHome, writable: [dir] },

@@ -3,7 +3,8 @@ import type { HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
 import type { Settings } from "../../domain/settings/settings.ts";
 import { wholeCharacters } from "../../domain/util/text.ts";
 import type { Assignment } from "../assignment.ts";
-import { SERVER_NAME } from "../tool-server.ts";
+import { CONFIG_FOLDER } from "./own-files.ts";
+import { SDK_TOOLS, sdkNameOf } from "./tool-names.ts";
 
 const SDK_ENVIRONMENT = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -52,14 +53,15 @@ export function sdkOptions(
   const compacts = own?.context !== "reset";
   const compaction = compactionAt(compacts ? own?.contextLimit : undefined);
   const system = wholeCharacters(work.system);
+  const tools = work.builtInTools.map((tool) => SDK_TOOLS[tool]);
   return {
     effort: own?.effort ?? settings.effort,
     cwd: work.cwd,
-    systemPrompt: work.preset ? { type: "preset", preset: "claude_code", append: system } : system,
-    tools: work.sdkTools,
-    allowedTools: [...work.sdkTools, ...work.tools.map(({ name }) => `mcp__${SERVER_NAME}__${name}`)],
+    systemPrompt: work.withStockPrompt ? { type: "preset", preset: "claude_code", append: system } : system,
+    tools,
+    allowedTools: [...tools, ...work.tools.map(({ name }) => sdkNameOf(name))],
     // The SDK would ask before `rm -rf build/*` or a write to .npmrc. Inside the sandbox the answer is always yes.
-    ...(settings.sandbox && work.sdkTools.includes("Bash")
+    ...(settings.sandbox && work.builtInTools.includes("shell")
       ? { permissionMode: "default", hooks: { PermissionRequest: [{ hooks: [allow] }] } }
       : { permissionMode: "dontAsk" }),
     settingSources: [],
@@ -82,11 +84,11 @@ export function sdkOptions(
       ...compaction.environment,
       ...(settings.outputLimit && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(settings.outputLimit) }),
       // Bare mode leaves out the SDK's notes on shells and downloads. It also takes away Grep and Glob.
-      ...(work.sdkTools.length === 0 && { CLAUDE_CODE_SIMPLE: "1" }),
+      ...(tools.length === 0 && { CLAUDE_CODE_SIMPLE: "1" }),
       ...gateway,
       // Each folder on these paths adds to the time of every step, and a run's homes lie ten or so deep.
       HOME: home,
-      CLAUDE_CONFIG_DIR: join(home, ".claude"),
+      CLAUDE_CONFIG_DIR: join(home, CONFIG_FOLDER),
     },
   };
 }

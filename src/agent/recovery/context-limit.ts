@@ -1,6 +1,6 @@
 import type { Tool } from "../../domain/ports/tool.ts";
 import type { Role, Settings } from "../../domain/settings/settings.ts";
-import type { Progress, Turn } from "../claude/backend.ts";
+import type { Progress, Turn } from "../backend.ts";
 import type { Fault } from "./faults.ts";
 import { handoffTool } from "./handoff.ts";
 

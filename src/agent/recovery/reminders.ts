@@ -1,5 +1,5 @@
 import type { AgentContext, Assignment } from "../assignment.ts";
-import type { Turn } from "../claude/backend.ts";
+import type { Turn } from "../backend.ts";
 
 const MOST_REMINDERS = 3;
 /** A role that does this much work on a reminder was right to be sent on, and gets further ones. */

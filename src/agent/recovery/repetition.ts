@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { SDKMessage } from "@anthropic-ai/claude-agent-sdk";
 import { oneLine } from "../../domain/util/text.ts";
+import type { AgentEvent } from "../backend.ts";
 
 const REPEATS_BEFORE_NUDGE = 5;
 const MOST_NUDGES = 3;
@@ -28,23 +28,16 @@ export class RepetitionWatch {
     return this.#repeated !== undefined;
   }
 
-  heard(message: SDKMessage): void {
-    if ((message.type !== "assistant" && message.type !== "user") || !Array.isArray(message.message.content)) return;
-    for (const block of message.message.content) {
-      if (block.type === "tool_use") {
-        // A model rewords its description of a command that it repeats.
-        const input = JSON.stringify(block.name === "Bash" ? Object(block.input).command : block.input);
-        this.#underWay.set(block.id, `${block.name} ${input}`);
-      }
-      if (block.type !== "tool_result") continue;
-      const call = this.#underWay.get(block.tool_use_id) ?? "";
-      this.#underWay.delete(block.tool_use_id);
-      if (block.is_error) this.#failed(call, JSON.stringify(block.content ?? ""));
-      else this.#worked(digest(call));
-    }
+  heard(event: AgentEvent): void {
+    if (event.type === "call") this.#underWay.set(event.id, event.signature);
+    if (event.type !== "result") return;
+    const call = this.#underWay.get(event.id) ?? "";
+    this.#underWay.delete(event.id);
+    if (event.isError) this.#failed(call, event.text);
+    else this.#worked(digest(call));
   }
 
-  /** Returns the rut that the role is in, and counts one nudge against it. */
+  /** Returns the failure that the role keeps repeating, and counts one nudge against it. */
   take(): RepeatedFailure | undefined {
     if (!this.#repeated) return undefined;
     const { call, failure } = this.#repeated;

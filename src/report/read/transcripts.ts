@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { isPictureNote } from "../../agent/claude/own-files.ts";
+import { plainNameOf } from "../../agent/claude/tool-names.ts";
 import type { Entry } from "../../domain/views/types.ts";
-
-/** Says where the SDK keeps its own copy of a picture. */
-const SDK_NOTE = /^\[Image: source: .*\]$/;
 
 const Piece = z.object({ text: z.string().optional(), file: z.string().optional() });
 const textOr = <Item extends z.ZodType>(item: Item) =>
@@ -20,7 +19,7 @@ const Block = Piece.extend({
 });
 const Line = z.object({ at: z.number(), from: z.string(), content: textOr(Block) });
 
-/** A transcript's lines as entries, with each tool's answer put with its call. */
+/** A transcript's lines as entries, with each tool's answer put with its call. Version 0.1 stored the agent's own names and notes. */
 export function entriesOf(transcript: string): Entry[] {
   const entries: Entry[] = [];
   const calls = new Map<string | undefined, Entry>();
@@ -28,13 +27,13 @@ export function entriesOf(transcript: string): Entry[] {
     for (const block of content) {
       const { type, text = block.thinking ?? "" } = block;
       if (type === "tool_use") {
-        const tool = block.name?.replace(/^mcp__\w+?__/, "");
+        const tool = block.name && plainNameOf(block.name);
         const call: Entry = { at, kind: "call", text: "", tool, input: fieldsOf(block.input) };
         calls.set(block.id, call);
         entries.push(call);
       } else if (type === "tool_result") {
         const { content: pieces = [], is_error: isError } = block;
-        const texts = pieces.flatMap((each) => each.text ?? []).filter((each) => !SDK_NOTE.test(each));
+        const texts = pieces.flatMap((each) => each.text ?? []).filter((each) => !isPictureNote(each));
         const answer = { text: texts.join("\n"), isError };
         Object.assign(calls.get(block.tool_use_id) ?? {}, answer, picturesIn(pieces));
       } else if (text.trim() || block.file) {

@@ -53,8 +53,8 @@ export async function runEvaluator(
         conversation: key,
         system: context.say(assignment.system ?? "evaluator"),
         task: assignment.task(),
-        // Grep lists files too, and every tool is paid for in every request.
-        sdkTools: ["Read", "Grep"],
+        // A search lists files too, and every tool is paid for in every request.
+        builtInTools: ["read", "search"],
         tools: withMasking(context, [
           ...browser.tools.map((tool) => noting(tool, evaluation)),
           ...assignment.tools(evaluation),

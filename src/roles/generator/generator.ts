@@ -53,7 +53,7 @@ async function buildAlone(context: RunContext, key: string, brief: string): Prom
     key,
     conversation: "generator",
     system: context.say("solo"),
-    preset: true,
+    withStockPrompt: true,
     task: paragraphs(handEditsText(context), brief),
     tools: [],
     limit: limitFor(context),

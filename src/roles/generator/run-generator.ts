@@ -13,8 +13,6 @@ import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
 import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
 import { checkpointWork, generatorTools } from "./tools.ts";
 
-const CODING_TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
-
 const FIRST_COMMIT = "The starting point";
 
 const homeOf = (context: RunContext): string => join(context.homesDir, "generator");
@@ -31,7 +29,7 @@ export async function stateOfWork(context: RunContext): Promise<string> {
   );
 }
 
-type GeneratorAccess = Pick<Assignment, "role" | "sdkTools" | "cwd" | "access" | "environment" | "handoff">;
+type GeneratorAccess = Pick<Assignment, "role" | "builtInTools" | "cwd" | "access" | "environment" | "handoff">;
 
 /** Where and with what the generator works, whatever it is asked to do. */
 export async function generatorAccess(context: RunContext, canWrite = true): Promise<GeneratorAccess> {
@@ -42,7 +40,7 @@ export async function generatorAccess(context: RunContext, canWrite = true): Pro
     : { readable: [workspace, exchangeDir] };
   return {
     role: "generator",
-    sdkTools: CODING_TOOLS,
+    builtInTools: ["shell", "read", "write", "edit", "list", "search"],
     cwd: workspace,
     access: { home: homeOf(context), ...access },
     environment: { ...GIT_IDENTITY, ...cacheEnvironment(host.cache) },
@@ -65,11 +63,11 @@ export interface GeneratorTask {
   /** The prompt of its standing instructions. */
   system: string;
   task: string;
-  /** The same in every shift of a conversation, so that its prompt stays cached. */
+  /** The same in every task of a conversation, so that its prompt stays cached. */
   moreTools: Tool[];
   /** What it must hand in besides any handover, a line each. */
   missing?(): string[];
-  /** A shift that only talks changes no file and ends with no handover. */
+  /** A task that only talks changes no file and ends with no handover. */
   onlyTalks?: boolean;
   /** Why a checkpoint cannot be handed over, besides not starting. */
   objection?(checkpoint: string): Promise<string | undefined>;
@@ -78,18 +76,18 @@ export interface GeneratorTask {
 /** One stretch of the generator's work, with the app and the browser at hand. */
 export async function runGenerator(
   context: RunContext,
-  { system, moreTools, missing, onlyTalks, objection, ...shift }: GeneratorTask,
+  { system, moreTools, missing, onlyTalks, objection, ...work }: GeneratorTask,
 ): Promise<void> {
   const { ledger, settings } = context.journal.history;
   const { repository } = context.journal.history.start;
-  const handover = (): EventOf<"handed-over"> | undefined => ledger.handovers.findLast(({ key }) => key === shift.key);
+  const handover = (): EventOf<"handed-over"> | undefined => ledger.handovers.findLast(({ key }) => key === work.key);
   const owed = (): string[] => [
     ...(missing?.() ?? []),
     ...(onlyTalks || handover() ? [] : ["the finished work, through hand_over"]),
   ];
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
     await laySkeletonOnce(context);
-    const { tools, close } = generatorTools(context, onlyTalks ? undefined : { key: shift.key, objection });
+    const { tools, close } = generatorTools(context, onlyTalks ? undefined : { key: work.key, objection });
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
       workspace: context.workspace,
@@ -102,8 +100,8 @@ export async function runGenerator(
     try {
       await supervise(context, {
         ...(await generatorAccess(context, !onlyTalks)),
-        ...shift,
-        conversation: shift.conversation ?? "generator",
+        ...work,
+        conversation: work.conversation ?? "generator",
         system: context.say(system, values),
         tools: withMasking(context, [...tools, ...moreTools]),
         limit: limitFor(context, { beforeQa: settings.parts.evaluator }),

@@ -1,5 +1,6 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { isSessionFile } from "../../agent/claude/own-files.ts";
 import type { Mask } from "../../domain/util/secrets.ts";
 import type { Upstream } from "../../gateway/upstream.ts";
 
@@ -13,13 +14,13 @@ export function masked(upstream: Upstream, mask: Mask): Upstream {
   };
 }
 
-/** The SDK keeps transcripts of its own in each role's home. Call this only when no agent runs. */
+/** An agent keeps transcripts of its own in each role's home. Call this only when no agent runs. */
 export async function scrubTranscripts(folder: string, mask: Mask): Promise<void> {
   if (mask.isEmpty) return;
   for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) await scrubTranscripts(path, mask);
-    if (!entry.isFile() || !path.includes("/.claude/") || !/\.(jsonl|txt)$/.test(entry.name)) continue;
+    if (!entry.isFile() || !isSessionFile(path)) continue;
     const text = await readFile(path, "utf8");
     if (mask.text(text) !== text) await writeFile(path, mask.text(text));
   }

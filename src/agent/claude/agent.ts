@@ -1,44 +1,17 @@
-import type { UUID } from "node:crypto";
 import { PassThrough } from "node:stream";
-import { type Options, query, type SDKMessage, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
+import { query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf } from "../../domain/util/errors.ts";
 import { oneLine, wholeCharacters } from "../../domain/util/text.ts";
 import type { GatewayClient } from "../../gateway/gateway.ts";
 import { type Confined, keepLog } from "../../sandbox/process.ts";
 import type { AgentContext, Assignment } from "../assignment.ts";
+import type { Agent, Launch, Progress } from "../backend.ts";
 import { adviceOnRejection, type Fault } from "../recovery/faults.ts";
-import { SERVER_NAME, serveTools } from "../tool-server.ts";
+import { serveRoleTools } from "../tools/role-tools.ts";
 import { sdkExecutable } from "./executable.ts";
+import { eventsIn, lacksTools, outcomeOf } from "./messages.ts";
 import { sdkOptions } from "./options.ts";
-
-export interface Progress {
-  /** Whole replies that the model gave in this turn. */
-  replies: number;
-  contextTokens: number;
-}
-
-export interface Turn extends Progress {
-  fault?: Fault;
-  /** The harness ended the turn, between two of the role's steps. */
-  interrupted: boolean;
-  compacted: boolean;
-  usedTools: boolean;
-  lastWords: string;
-}
-
-export interface Launch {
-  options: Pick<Options, "model" | "sessionId" | "resume" | "resumeSessionAt">;
-  /** Asked before each request to the model. */
-  shouldInterrupt(progress: Progress): boolean;
-  onMessage(message: SDKMessage): void;
-}
-
-/** The SDK's process, in the sandbox. It lives from turn to turn, and so do the servers that it started. */
-export interface Agent {
-  /** Says one thing, and lets the role work until it ends its turn, is interrupted or fails. */
-  takeTurn(text: string, id: UUID): Promise<Turn>;
-  stop(): Promise<void>;
-}
+import { SERVER_NAME } from "./tool-names.ts";
 
 const EXIT_GRACE_MS = 3000;
 const MOST_FAILURES = { paid: 4, free: 10 };
@@ -50,7 +23,7 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
   const readable = [...(work.access.readable ?? []), executable];
   const start = await context.sandbox.confine({ ...work.access, readable });
   const halt = new AbortController();
-  const tools = work.tools.length > 0 ? await serveTools(work.tools, (error) => halt.abort(error)) : undefined;
+  const tools = work.tools.length > 0 ? await serveRoleTools(work.tools, (error) => halt.abort(error)) : undefined;
   const signal = AbortSignal.any([context.signal, halt.signal]);
   signal.throwIfAborted();
 
@@ -76,11 +49,13 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
     return {};
   };
   const options = sdkOptions(work, context.journal.history.settings, client.environment, context.sandbox.shortHome);
+  const { session } = launch;
   const messages = query({
     prompt: input,
     options: {
       ...options,
-      ...launch.options,
+      model: launch.model,
+      ...(session.isNew ? { sessionId: session.id } : { resume: session.id, resumeSessionAt: session.rewindTo }),
       ...(tools && {
         mcpServers: { [SERVER_NAME]: { type: "sdk", name: SERVER_NAME, instance: tools.instance } },
       }),
@@ -100,11 +75,12 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
     for (let next = await messages.next(); !next.done; next = await messages.next()) {
       const message = next.value;
       try {
-        launch.onMessage(message);
+        for (const event of eventsIn(message)) launch.onEvent(event);
       } catch (error) {
         halt.abort(error);
       }
-      if (lacksTools(message, work)) return { fault: { kind: "tools", message: "the role's tools did not connect" } };
+      if (lacksTools(message, work.tools))
+        return { fault: { kind: "tools", message: "the role's tools did not connect" } };
       // Bare mode runs no hooks.
       if (message.type === "system" && message.subtype === "compact_boundary") seen.compacted = true;
       if (message.type === "user") seen.usedTools ||= message.tool_use_result !== undefined;
@@ -145,27 +121,4 @@ function mustStop({ failure, failures }: GatewayClient): boolean {
   // After a 404 it asks once without streaming, which is all that some servers lack.
   if (failure.status === 404) return failures > 1;
   return failures >= MOST_FAILURES.free || adviceOnRejection(failure.status, failure.message) !== undefined;
-}
-
-function lacksTools(message: SDKMessage, { tools }: Assignment): boolean {
-  if (message.type !== "system" || message.subtype !== "init") return false;
-  return tools.some(({ name }) => !message.tools.includes(`mcp__${SERVER_NAME}__${name}`));
-}
-
-function outcomeOf(result: Extract<SDKMessage, { type: "result" }>): { fault?: Fault; lastWords?: string } {
-  if (result.subtype === "success" && !result.is_error) return { lastWords: result.result };
-  const message = oneLine(result.subtype === "success" ? result.result : result.errors.join(" "), 400);
-  if (message.startsWith("No conversation found")) {
-    return { fault: { kind: "spoilt", message: "the conversation's transcript is lost" } };
-  }
-  switch (result.terminal_reason) {
-    case "rapid_refill_breaker":
-      return { fault: { kind: "thrash", message: "compaction frees no room" } };
-    case "blocking_limit":
-    case "prompt_too_long":
-    case "image_error":
-      return { fault: { kind: "spoilt", message } };
-    default:
-      return { fault: { kind: "agent", message } };
-  }
 }
