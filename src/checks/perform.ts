@@ -3,21 +3,12 @@ import { LATE, StepFailure, within } from "../browser/failure.ts";
 import type { BrowserSession } from "../browser/session.ts";
 import { CALM } from "../browser/settle.ts";
 import { patiently } from "../browser/targets/locate.ts";
-import { type Action, type Expectation, isAction, isAside, isExpectation, type Step } from "../domain/checks/steps.ts";
+import { type ActionGroup, actionGroupsOf, expectsOfPage, provesByAnswer } from "../domain/checks/action-groups.ts";
+import { type Action, type Expectation, isAction, isAside, type Step } from "../domain/checks/steps.ts";
 import { explain, type Problem } from "./explain.ts";
 import { act } from "./steps/actions.ts";
 import { judge, verify } from "./steps/expectations.ts";
 import { isRelative, snapshotFor, type VisualSnapshot } from "./steps/visual.ts";
-
-/** An action with all that follows it up to the next action. Steps that come before any action make one too. */
-export interface ActionGroup {
-  /** The number of its first step. */
-  number: number;
-  steps: Step[];
-  action: Action | undefined;
-  expectations: Expectation[];
-  isProving: boolean;
-}
 
 export interface Watcher {
   /** Whether to find out if this group proves something. */
@@ -31,20 +22,6 @@ export interface Watcher {
 
 const IDLE_MS = 400;
 const STEP_MS = 150_000;
-
-export function actionGroupsOf(steps: readonly Step[]): ActionGroup[] {
-  const starts = steps.flatMap((step, index) => (index === 0 || (isAction(step) && !isAside(step)) ? [index] : []));
-  return starts.map((start, index) => {
-    const own = steps.slice(start, starts[index + 1]);
-    return {
-      number: start + 1,
-      steps: own,
-      action: own.filter(isAction).find((step) => !isAside(step)),
-      expectations: own.filter(isExpectation),
-      isProving: own.some((step) => isAction(step) && step.proves),
-    };
-  });
-}
 
 /** Performs steps until one fails, and gives that one's problem. Replay and the roles' tool both run on this. */
 export async function perform(
@@ -121,10 +98,8 @@ async function snapshotsFor(session: BrowserSession, group: ActionGroup): Promis
 /** Whether any of a group's expectations is false before its action, so that the action has something to prove. */
 async function isAnyFalse(session: BrowserSession, group: ActionGroup): Promise<boolean> {
   if (!group.action) return false;
-  const onAnswer = (step: Expectation): boolean => step.expect === "status" || step.expect === "json";
-  // A call's answer does not exist before the call.
-  if (group.action.do === "api" && group.expectations.some(onAnswer)) return true;
-  if (group.expectations.some((step) => !onAnswer(step) && step.expect !== "sql")) await session.page();
+  if (provesByAnswer(group)) return true;
+  if (expectsOfPage(group)) await session.page();
   await session.settle(CALM.proof);
   const baselines = await snapshotsFor(session, group);
 

@@ -5,11 +5,13 @@ import { takeScreenshot } from "../browser/capture/screenshot.ts";
 import type { Browser } from "../browser/engine/chromium.ts";
 import { clip } from "../browser/failure.ts";
 import { BrowserSession } from "../browser/session.ts";
+import { type ActionGroup, proofOf } from "../domain/checks/action-groups.ts";
 import type { Check, CheckResult, Setups } from "../domain/checks/check.ts";
+import { isExpectation } from "../domain/checks/steps.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import type { Problem } from "./explain.ts";
-import { type ActionGroup, actionGroupsOf, perform, whyVacuous } from "./perform.ts";
+import { perform, whyVacuous } from "./perform.ts";
 
 export interface ReplayOptions {
   browser: Browser;
@@ -117,10 +119,8 @@ async function prove(
   isContent: boolean,
   picturesDir?: string,
 ): Promise<CheckResult> {
-  const groups = actionGroupsOf(check.steps);
-  const hasProving = groups.some(({ isProving }) => isProving);
-  const canServe = ({ action }: ActionGroup): boolean => action !== undefined && action.do !== "goto";
-  const onlyLooks = !hasProving && (isContent || !groups.some(canServe));
+  const proof = proofOf(check.steps);
+  const onlyLooks = proof.onlyLooks || (isContent && !proof.isMarked);
   const shots: { before?: Buffer | undefined; after?: Buffer | undefined } = {};
   const picture = async (): Promise<Buffer | undefined> => {
     if (!picturesDir || !session.current) return undefined;
@@ -131,8 +131,8 @@ async function prove(
   let idle: ActionGroup | undefined;
 
   const problem = await perform(session, check.steps, {
-    tests: (group) =>
-      hasProving ? group.isProving : !onlyLooks && !isProved && canServe(group) && group.expectations.length > 0,
+    tests: ({ number }) =>
+      !onlyLooks && (proof.isMarked || !isProved) && proof.groups.some((group) => group.number === number),
     async onBefore() {
       if (!isProved) shots.before = await picture();
     },
@@ -146,8 +146,8 @@ async function prove(
   const pictures = picturesDir && (shots.before || shots.after) ? { pictures: await save(shots, picturesDir) } : {};
 
   if (problem) return { ...failed(problem), ...pictures };
-  const hasExpectation = groups.some(({ expectations }) => expectations.length > 0);
-  if (onlyLooks ? hasExpectation : isProved && !(hasProving && idle)) return { status: "passed", ...pictures };
+  const passes = onlyLooks ? check.steps.some(isExpectation) : isProved && !(proof.isMarked && idle);
+  if (passes) return { status: "passed", ...pictures };
   const message = idle ? whyVacuous(idle) : "No expectation comes directly after an action.";
   return { status: "vacuous", problem: { cause: "check", step: idle?.number ?? 1, message }, ...pictures };
 }

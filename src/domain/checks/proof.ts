@@ -1,14 +1,14 @@
 import { isEqual } from "ohash";
 import { z } from "zod";
 import type { Criterion } from "../spec/spec.ts";
+import { isMarked, proofOf } from "./action-groups.ts";
 import { Check } from "./check.ts";
-import { isAction, isAside, isExpectation, type Step } from "./steps.ts";
+import { isAction, isExpectation, type Step } from "./steps.ts";
 
 /** A check that a run keeps and replays. One with no criterion belongs to a finding alone. */
 export const StoredCheck = z.object({ id: z.string(), criterion: z.string().optional(), check: Check });
 export type StoredCheck = z.infer<typeof StoredCheck>;
 
-const isProving = (step: Step): boolean => isAction(step) && step.proves === true;
 const isRestart = (step: Step): boolean => isAction(step) && step.do === "restart";
 
 /** Why this check, even when it passes, would not prove the criterion; nothing when it would. */
@@ -17,22 +17,15 @@ export function whyNoProof(criterion: Criterion, { steps }: Check): string | und
   if (!steps.some(isExpectation)) return "it expects nothing";
   if (criterion.kind === "content") return undefined;
 
-  // A mark on a step that only serves an action, such as a wait, counts for that action.
-  const marked = steps.flatMap((step, index) =>
-    isProving(step)
-      ? (steps
-          .slice(0, index + 1)
-          .filter(isAction)
-          .findLast((each) => !isAside(each)) ?? [])
-      : [],
-  );
+  const proof = proofOf(steps);
+  const marked = proof.isMarked ? proof.groups.flatMap(({ action }) => action ?? []) : [];
   if (marked.length === 0) return "no action is marked `proves: true`";
   const provingActions = marked.filter((step) => !["goto", "restart"].includes(step.do));
   if (provingActions.length === 0) return "`proves` must mark what the user does, not a goto or a restart";
   if (criterion.story && provingActions.every((step) => step.do === "api")) {
     return `${criterion.id} is a user story, so its proving action must happen in the browser, not through the API`;
   }
-  const afterProof = steps.slice(steps.findIndex(isProving));
+  const afterProof = steps.slice(steps.findIndex(isMarked));
   const restart = afterProof.findIndex(isRestart);
   if (criterion.keepsData && (restart < 0 || !afterProof.slice(restart).some(isExpectation))) {
     return `${criterion.id} claims that data is kept, so a restart step and then an expectation must follow the proof`;
@@ -50,5 +43,5 @@ export function keepsExpectations(original: Check, amended: Check): boolean {
 }
 
 export function hasProvingAction({ steps }: Check): boolean {
-  return steps.some(isProving);
+  return steps.some(isMarked);
 }

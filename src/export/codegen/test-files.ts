@@ -1,5 +1,11 @@
-import { type ActionGroup, actionGroupsOf } from "../../checks/perform.ts";
 import { isRelative } from "../../checks/steps/visual.ts";
+import {
+  type ActionGroup,
+  actionGroupsOf,
+  expectsOfPage,
+  proofOf,
+  provesByAnswer,
+} from "../../domain/checks/action-groups.ts";
 import type { Check, Setups } from "../../domain/checks/check.ts";
 import { isAction, type Step } from "../../domain/checks/steps.ts";
 import { Scope, stringLiteral } from "./code.ts";
@@ -48,10 +54,10 @@ export function testFile({ check, criterion }: NamedCheck, setups: Map<string, S
   const setup = check.use === undefined ? undefined : setups.get(check.use);
   const setupCall = setup && callOf(setup, scope);
   const groups = actionGroupsOf(check.steps);
-  const tested = testedMoves(groups);
+  const tested = settledActions(check.steps);
   const steps = [
     ...(check.use === undefined ? opening(check.steps, scope) : []),
-    ...groups.flatMap((group) => groupCode(group, scope, tested.includes(group))),
+    ...groups.flatMap((group) => groupCode(group, scope, tested.includes(group.number))),
   ];
   const lines = [
     ...skipOnBaseUrl([...(setup?.steps ?? []), ...check.steps]),
@@ -106,16 +112,12 @@ function skipOnBaseUrl(steps: Step[]): string[] {
   return needsOwnApp ? ['test.skip(Boolean(process.env.BASE_URL), "needs its own copy of the app");'] : [];
 }
 
-/** The actions before which replay lets the page come to rest, as it looks there for what they prove. */
-function testedMoves(groups: ActionGroup[]): ActionGroup[] {
-  const marked = groups.filter(({ isProving }) => isProving);
-  const first = groups.filter(({ action, expectations }) => action && action.do !== "goto" && expectations.length > 0);
-  return (marked.length > 0 ? marked : first.slice(0, 1)).filter(({ action, expectations }) => {
-    const kinds = expectations.map(({ expect }) => expect);
-    const isAboutAnswer = (kind: string): boolean => kind === "status" || kind === "json";
-    if (action?.do === "api") return !kinds.some(isAboutAnswer) && kinds.some((kind) => kind !== "sql");
-    return action !== undefined;
-  });
+/** The numbers of the actions before which replay lets the page come to rest, as it looks there for what they prove. */
+function settledActions(steps: readonly Step[]): number[] {
+  const { isMarked, groups } = proofOf(steps);
+  return (isMarked ? groups : groups.slice(0, 1))
+    .filter((group) => group.action && !provesByAnswer(group) && (group.action.do !== "api" || expectsOfPage(group)))
+    .map(({ number }) => number);
 }
 
 function groupCode({ steps, action, expectations }: ActionGroup, scope: Scope, isTested = false): string[] {
