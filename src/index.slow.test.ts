@@ -4,7 +4,7 @@ import { execa } from "execa";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { happyScenes } from "../test/support/counter.ts";
-import { examplesIn, ROOT } from "../test/support/examples.ts";
+import { examplesIn, RELEASED_EXAMPLES, ROOT } from "../test/support/examples.ts";
 import { createWorld, writeFiles } from "../test/support/world.ts";
 import { nextTurn } from "./demo/scenes.ts";
 import { build, Paused, resume, rounds } from "./index.ts";
@@ -18,8 +18,8 @@ async function quickWorld(script = happyScenes) {
 }
 
 /** Runs an example as its reader would, in a process that must end by itself. */
-async function runExample(world, index) {
-  const { outputText } = ts.transpileModule(examplesIn("library.md", "ts")[index], {
+async function runExample(world, code) {
+  const { outputText } = ts.transpileModule(code, {
     compilerOptions: { module: "esnext", target: "es2023" },
   });
   writeFiles(world.cwd, { "example.mjs": outputText });
@@ -34,10 +34,9 @@ async function runExample(world, index) {
   return stdout.split("\n");
 }
 
-test("the manual's first example builds an app, layers its settings, and leaves a report", async () => {
-  expect(examplesIn("library.md", "ts")).toHaveLength(3);
+test("the first released example builds an app, layers its settings, and leaves a report", async () => {
   const world = await quickWorld();
-  expect(await runExample(world, 0)).toEqual([`passed: 1 passed in ${join(world.cwd, "bakery")}`]);
+  expect(await runExample(world, RELEASED_EXAMPLES[0])).toEqual([`passed: 1 passed in ${join(world.cwd, "bakery")}`]);
   expect(world.events("run-started")[0].settings).toMatchObject({
     budget: 100,
     thresholds: { design: 8, code: 6, depth: 7 },
@@ -45,20 +44,39 @@ test("the manual's first example builds an app, layers its settings, and leaves 
   expect(existsSync(join(world.runDir(), "report.html"))).toBe(true);
 });
 
-test("its second hears events, pauses on a signal and resumes", async () => {
+test("the second hears events, pauses on a signal and resumes", async () => {
   const world = await quickWorld();
-  expect(await runExample(world, 1)).toEqual(["Planned Counter", "paused", "Tested round 1", "passed"]);
+  expect(await runExample(world, RELEASED_EXAMPLES[1])).toEqual([
+    "Planned Counter",
+    "paused",
+    "Tested round 1",
+    "passed",
+  ]);
   expect(world.events("run-ended")[0].reason).toBe("It was stopped by its signal.");
 });
 
-test("its third, a mode of the user's own, stops at the cap and repeats no step on resume", async () => {
+test("the third, a mode of the user's own, stops at the cap and repeats no step on resume", async () => {
   // The generator's first reply costs more than the example's first budget.
   const world = await quickWorld((request) => {
     const isDear = request.headers["x-whetstone-role"] === "generator" && world.requestsOf("generator").length === 1;
     return { ...nextTurn(happyScenes, request), ...(isDear && { usage: { output_tokens: 300_000 } }) };
   });
-  expect(await runExample(world, 2)).toEqual(["Approving Counter", expect.stringMatching(/\$5\.00/), "passed"]);
+  expect(await runExample(world, RELEASED_EXAMPLES[2])).toEqual([
+    "Approving Counter",
+    expect.stringMatching(/\$5\.00/),
+    "passed",
+  ]);
   expect(world.events("step-started").filter(({ key }) => /plan|approval/.test(key))).toHaveLength(2);
+});
+
+test("each example that the manual has gained or changed since the release runs to a pass", async () => {
+  const examples = examplesIn("library.md", "ts");
+  expect(examples).not.toEqual([]);
+  for (const code of examples.filter((each) => !RELEASED_EXAMPLES.includes(each))) {
+    const world = await quickWorld();
+    await runExample(world, code);
+    expect(world.events("run-ended").at(-1).outcome, code).toBe("passed");
+  }
 });
 
 test("the command line shows a run in the user's own mode, and says who can resume it", async () => {

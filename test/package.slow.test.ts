@@ -6,7 +6,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { NOBODY } from "../src/sandbox/access.ts";
 import { counterFiles, MANIFEST } from "./support/counter.ts";
-import { examplesIn, ROOT } from "./support/examples.ts";
+import { examplesIn, RELEASED_EXAMPLES, ROOT } from "./support/examples.ts";
 import { createWorld, writeFiles } from "./support/world.ts";
 
 const { name: NAME, files: SHIPPED } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -136,7 +136,7 @@ test("from a git URL, installed in a project", async () => {
 
   // With the package's own declarations checked too, and none of its development dependencies.
   const examples = Object.fromEntries(
-    examplesIn("library.md", "ts").map((code, index) => [`example-${index}.ts`, code]),
+    [...RELEASED_EXAMPLES, ...examplesIn("library.md", "ts")].map((code, index) => [`example-${index}.ts`, code]),
   );
   const wrong = `import { build } from "${NAME}";
     // @ts-expect-error

@@ -29,9 +29,9 @@ export function linkPackages(folder, into) {
   }
 }
 
-/** Runs the real `playwright test`, and gives each test's result. */
-export async function playwrightTest(folder, { home, env = {}, flags = [] }) {
-  const cli = join(folder, "node_modules/@playwright/test/cli.js");
+/** Runs the real `playwright test`, and gives each test's result. `packages` is where they were linked. */
+export async function playwrightTest(folder, { home, env = {}, flags = [], packages = folder }) {
+  const cli = join(packages, "node_modules/@playwright/test/cli.js");
   const { stdout, stderr } = await execa(process.execPath, [cli, "test", "--reporter=json", ...flags], {
     cwd: folder,
     reject: false,
