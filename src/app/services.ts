@@ -50,6 +50,8 @@ export function cacheEnvironment(cache: string): Environment {
     PIP_CACHE_DIR: join(cache, "pip"),
     PIP_DISABLE_PIP_VERSION_CHECK: "1",
     UV_CACHE_DIR: join(cache, "uv"),
+    // pnpm refuses a node_modules that was made from another store, and each home would have its own.
+    PNPM_HOME: join(cache, "pnpm"),
   };
 }
 
@@ -87,7 +89,7 @@ export class Services {
   }
 
   async runEach(phase: "install" | "seed"): Promise<void> {
-    const start = await this.#shell(this.#host.cache);
+    const start = await this.#shell(this.#host.cache, { browser: true });
     for (const [name, service] of Object.entries(this.#manifest.services)) {
       const command = service[phase];
       if (!command) continue;
@@ -101,7 +103,7 @@ export class Services {
 
   /** Runs a command at the top of the app's folder, with what its services are given. */
   async runCommand(command: string, environment: Environment): Promise<Finished> {
-    const start = await this.#shell(this.#place.home, environment);
+    const start = await this.#shell(this.#place.home, { browser: true, more: environment });
     return finish(start(this.#manifest.open, { dir: "." }, `set -e\n${command}`), TEST_SECONDS, this.#host.signal);
   }
 
@@ -137,11 +139,11 @@ export class Services {
 
   async #shell(
     cache: string,
-    more: Environment = {},
+    { browser, more }: { browser?: boolean; more?: Environment } = {},
   ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
     const { code, data, home, origin, database } = this.#place;
     const readable = origin ? [origin] : [];
-    const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable });
+    const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable, browser });
     const shared = {
       ...cacheEnvironment(cache),
       ...this.#host.environment,

@@ -6,6 +6,8 @@ export interface Access {
   home: string;
   writable?: string[];
   readable?: string[];
+  /** It may start a browser of its own, as a project's tests do. */
+  browser?: boolean;
   /** For a program that refuses to run as root. */
   notRoot?: boolean;
 }

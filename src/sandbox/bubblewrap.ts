@@ -1,5 +1,5 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, isAbsolute, relative } from "node:path";
 import { type Jail, mustShedRoot, NOBODY } from "./access.ts";
 import type { View } from "./mounts.ts";
 
@@ -14,6 +14,7 @@ export const SHORT_HOME = "/own-home";
 export function bubblewrap(bwrap: string, view: View): Jail {
   const machine = [
     ...view.readable.map((path) => ({ path, flags: show(path) })),
+    ...view.links.map((path) => ({ path, flags: link(path) })),
     ...view.hidden.map((path) => ({ path, flags: hide(path) })),
   ]
     // A later mount covers an earlier one, so a path comes after the folders that hold it.
@@ -36,10 +37,16 @@ export function bubblewrap(bwrap: string, view: View): Jail {
 
 function show(path: string): string[] {
   const isMergedIntoUsr = dirname(path) === "/" && lstatSync(path).isSymbolicLink();
-  return isMergedIntoUsr ? ["--symlink", readlinkSync(path), path] : ["--ro-bind-try", path, path];
+  return isMergedIntoUsr ? link(path) : ["--ro-bind-try", path, path];
+}
+
+/** The copy is relative, because bubblewrap may follow it while the new root still lies in a subfolder. */
+function link(path: string): string[] {
+  const target = readlinkSync(path);
+  return ["--symlink", isAbsolute(target) ? `${relative(dirname(path), "/") || "."}${target}` : target, path];
 }
 
 function hide(path: string): string[] {
   const place = lstatSync(path).isSymbolicLink() ? realpathSync(path) : path;
-  return statSync(path).isDirectory() ? ["--tmpfs", place] : ["--ro-bind", "/dev/null", place];
+  return statSync(path).isDirectory() ? ["--tmpfs", place] : ["--dev-bind", "/dev/null", place];
 }

@@ -1,21 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { parse as parseIni } from "ini";
 import { isReadable } from "./access.ts";
+import { versionManagerVariables } from "./version-managers.ts";
 
 export type Environment = Record<string, string>;
 
 const PLAIN = ["LANG", "LC_ALL", "LC_CTYPE", "TZ", "OPENBLAS_CORETYPE"];
-
-/** Version managers find their installs through these, or else under the user's real home. */
-const TOOL_ROOTS = {
-  PYENV_ROOT: ".pyenv",
-  NODENV_ROOT: ".nodenv",
-  RBENV_ROOT: ".rbenv",
-  RUSTUP_HOME: ".rustup",
-  ASDF_DATA_DIR: ".asdf",
-  VOLTA_HOME: ".volta",
-};
 
 export const CERTIFICATE_VARIABLES = [
   "NODE_EXTRA_CA_CERTS",
@@ -41,14 +32,17 @@ const ADDRESSES = [
 
 /** The part of the user's environment that a confined process gets. Nothing that is not named here passes. */
 export function allowedEnvironment(user: NodeJS.ProcessEnv): Environment {
-  const source = { ...packageSettings(user.HOME), ...toolRoots(user.HOME), ...user };
-  const allowed: Environment = {};
-  for (const name of [...PLAIN, ...Object.keys(TOOL_ROOTS), ...CERTIFICATE_VARIABLES]) {
+  const source = { ...packageSettings(user.HOME), ...user };
+  const allowed: Environment = versionManagerVariables(user);
+  for (const name of [...PLAIN, ...CERTIFICATE_VARIABLES]) {
     if (source[name]) allowed[name] = source[name];
   }
   for (const name of ADDRESSES) {
     if (source[name]) allowed[name] = source[name].split(/\s+/).map(withoutCredentials).join(" ");
   }
+  // Corepack, which stands behind many a pnpm and yarn, reads none of npm's settings.
+  const registry = allowed.npm_config_registry ?? allowed.NPM_CONFIG_REGISTRY;
+  if (registry) allowed.COREPACK_NPM_REGISTRY = registry.replace(/\/$/, "");
   const direct = directHosts(user);
   return { ...allowed, PATH: searchPath(user).join(delimiter), NO_PROXY: direct, no_proxy: direct };
 }
@@ -64,11 +58,6 @@ function directHosts(user: NodeJS.ProcessEnv): string {
 
 function withoutCredentials(address: string): string {
   return address.replace(/^([a-z][a-z0-9+.-]*:\/\/)?.*@/i, "$1").replace(/\?.*/, "");
-}
-
-function toolRoots(home = "/"): NodeJS.ProcessEnv {
-  const roots = Object.entries(TOOL_ROOTS).map(([name, folder]) => [name, join(home, folder)] as const);
-  return Object.fromEntries(roots.filter(([, root]) => existsSync(root)));
 }
 
 /** npm's and pip's own files hold tokens, so they stay hidden and only these settings are passed on. */

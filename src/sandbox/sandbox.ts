@@ -4,6 +4,7 @@ import { join } from "node:path";
 import which from "which";
 import { UsageError } from "../domain/util/errors.ts";
 import { type Access, type Jail, mustShedRoot, NOBODY } from "./access.ts";
+import { type Browsers, findBrowsers, offerBrowsers } from "./browser.ts";
 import { bubblewrap, SHORT_HOME } from "./bubblewrap.ts";
 import { allowedEnvironment, type Environment } from "./environment.ts";
 import { viewOfMachine } from "./mounts.ts";
@@ -26,22 +27,25 @@ export interface SandboxOptions {
   userEnvironment: NodeJS.ProcessEnv;
   /** Folders to keep hidden even where they lie inside a system folder. */
   secret: string[];
+  /** The path of the machine's Chromium, if it has one. */
+  chromium?: string;
 }
 
 const NO_SANDBOX_HINT = "If this machine is already a disposable container, pass --no-sandbox.";
 
 /** Proves that a confined process can start here, or throws a `UsageError` that names the fix. */
-export async function openSandbox({ enabled, userEnvironment, secret }: SandboxOptions): Promise<Sandbox> {
+export async function openSandbox({ enabled, userEnvironment, secret, chromium }: SandboxOptions): Promise<Sandbox> {
   const base = allowedEnvironment(userEnvironment);
-  const jail = enabled ? jailForPlatform(base, [...secret, userEnvironment.HOME ?? "/root"]) : unconfined;
+  const browsers = findBrowsers(chromium, userEnvironment);
+  const jail = enabled ? jailForPlatform(base, [...secret, userEnvironment.HOME ?? "/root"], browsers) : unconfined;
   const sandbox: Sandbox = {
     isConfining: enabled,
     shortHome: enabled && process.platform === "linux" ? SHORT_HOME : undefined,
     async confine(access) {
       for (const folder of [access.home, ...(access.writable ?? [])]) mkdirSync(folder, { recursive: true });
       const rewrite = await jail(access);
-      return (argv, { cwd, env }) =>
-        startProcess(rewrite({ argv: withLifeline(argv), cwd, env: { ...base, HOME: access.home, ...env } }));
+      const own = { ...base, HOME: access.home, ...(access.browser && offerBrowsers(browsers, access.home)) };
+      return (argv, { cwd, env }) => startProcess(rewrite({ argv: withLifeline(argv), cwd, env: { ...own, ...env } }));
     },
   };
   if (enabled) await tryOut(sandbox);
@@ -52,11 +56,11 @@ const AS_NOBODY = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear
 const unconfined: Jail = async (access) => (command) =>
   mustShedRoot(access) ? { ...command, argv: [...AS_NOBODY, ...command.argv] } : command;
 
-function jailForPlatform(environment: Environment, secret: string[]): Jail {
-  if (process.platform === "darwin") return seatbelt(viewOfMachine(environment, secret), secret);
+function jailForPlatform(environment: Environment, secret: string[], browsers: Browsers): Jail {
+  if (process.platform === "darwin") return seatbelt(viewOfMachine(environment, secret, browsers), secret);
   if (process.platform !== "linux") throw new UsageError("Whetstone runs on Linux and macOS. On Windows, use WSL 2.");
   const bwrap = which.sync("bwrap", { path: environment.PATH, nothrow: true });
-  if (bwrap) return bubblewrap(bwrap, viewOfMachine(environment, secret));
+  if (bwrap) return bubblewrap(bwrap, viewOfMachine(environment, secret, browsers));
   throw new UsageError(
     `The sandbox needs bubblewrap, and bwrap is not on PATH. Install it: sudo apt-get install bubblewrap\n${NO_SANDBOX_HINT}`,
   );

@@ -42,7 +42,7 @@ export async function generatorAccess(context: RunContext, canWrite = true): Pro
     role: "generator",
     builtInTools: ["shell", "read", "write", "edit", "list", "search"],
     cwd: workspace,
-    access: { home: homeOf(context), ...access },
+    access: { home: homeOf(context), browser: true, ...access },
     environment: { ...GIT_IDENTITY, ...cacheEnvironment(host.cache) },
     handoff: () => stateOfWork(context),
   };

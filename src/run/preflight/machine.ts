@@ -28,11 +28,12 @@ const TOOLCHAIN = [
   },
 ];
 
-export function requireSandbox(invocation: Invocation, settings: Settings): Promise<Sandbox> {
+export async function requireSandbox(invocation: Invocation, settings: Settings): Promise<Sandbox> {
   return openSandbox({
     enabled: settings.sandbox,
     userEnvironment: invocation.env,
     secret: [storeFolder(invocation), invocation.cwd],
+    chromium: await findChromium(settings.browser),
   });
 }
 
