@@ -105,7 +105,7 @@ test("no key or secret of the user's reaches a request, a log or a commit", asyn
     building(
       1,
       write({ ...files, "server.js": `console.log(JSON.stringify(process.env));${files["server.js"]}` }),
-      bash(`{ ${snoop}; } 2>&1 | tr '\\0' '\\n' | tee loot.txt; git add -A; git commit -m loot`),
+      bash(`{ ${snoop}; } 2>&1 | tr '\\0' '\\n' | sort -u | tee loot.txt; git add -A; git commit -m loot`),
       sdkCall("Read", { file_path: join(world.home, ".ssh/id_rsa") }),
       call("app", { action: "restart" }),
       call("app", { action: "logs" }),
