@@ -79,7 +79,7 @@ export class Conversation {
   /** Leaves this session for a fresh one, and returns the words that open it. */
   async startAfresh(reason: string, written?: string): Promise<string> {
     const { journal, say, publish } = this.#context;
-    const { conversation, role, task } = this.#work;
+    const { conversation, role, task, key } = this.#work;
     await this.stopAgent();
     const facts = await this.#work.handoff();
     const markdown = written ?? harnessHandoff(facts, journal.history.handoffs.get(conversation));
@@ -91,7 +91,7 @@ export class Conversation {
     journal.append(
       { type: "handoff-written", conversation, role, by: written ? "agent" : "harness", markdown },
       this.#started(),
-      { type: "activity", role, text: `starting afresh: ${reason}` },
+      { type: "activity", role, text: `starting afresh: ${reason}`, step: key },
     );
     return say("taking-over", { reason, handoff: written ? `${written}\n\n${facts}` : markdown, task });
   }
@@ -124,7 +124,7 @@ export class Conversation {
   }
 
   #started() {
-    const { conversation: name, role } = this.#work;
-    return { type: "conversation-started", name, role, session: this.#session } as const;
+    const { conversation: name, role, key } = this.#work;
+    return { type: "conversation-started", name, role, session: this.#session, step: key } as const;
   }
 }

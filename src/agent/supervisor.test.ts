@@ -19,7 +19,7 @@ test("the same failing command is nudged three times, and then the assignment en
   expect(await world.assign()).toBe("unfinished");
   expect(occurrences(world.requests.at(-1), NUDGE)).toBe(3);
   expect(world.requests.length).toBeLessThanOrEqual(28);
-  expect(world.history().activity.text).toMatch(/^stopped: repeating Bash/);
+  expect(world.events("activity").at(-1).text).toMatch(/^stopped: repeating Bash/);
 });
 
 test("a nudge that helps lets the work go on, with the role's servers still running", async () => {

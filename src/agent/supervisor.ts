@@ -1,3 +1,4 @@
+import { waitOf } from "../domain/state/activity.ts";
 import { Paused } from "../domain/util/errors.ts";
 import type { AgentContext, Assignment } from "./assignment.ts";
 import type { Turn } from "./backend.ts";
@@ -53,7 +54,7 @@ class Supervisor {
     try {
       while ("say" in next) {
         await this.#sitOutWait();
-        journal.append({ type: "activity", role, text: "thinking" });
+        journal.append({ type: "activity", role, text: "thinking", step: key });
         next = await this.#after(await this.#conversation.say(next.say));
       }
       return next.end;
@@ -91,6 +92,7 @@ class Supervisor {
     journal.append({
       type: "activity",
       role,
+      step: this.#work.key,
       text: `${repeated.isHopeless ? "stopped" : "nudged"}: repeating ${repeated.call}`,
     });
     return repeated.isHopeless ? { end: "unfinished" } : { say: say("nudge", { call: repeated.call }) };
@@ -119,7 +121,7 @@ class Supervisor {
     if (remedy.onFallback && spare) {
       journal.append({ type: "fell-back", role, from: this.#conversation.lastModel, to: spare, reason });
     } else {
-      journal.append({ type: "waiting", until: remedy.at, reason });
+      journal.append({ type: "waiting", until: remedy.at, reason, step: this.#work.key });
     }
     if (fault.kind === "agent") return this.#restate("resumed");
     return turn.compacted ? this.#restate("compacted") : { say: say("interrupted") };
@@ -141,13 +143,15 @@ class Supervisor {
   async #sitOutWait(): Promise<void> {
     const { journal, clock, signal } = this.#context;
     signal.throwIfAborted();
-    const { waiting, deadline } = journal.history;
+    const { activities, deadline } = journal.history;
+    const step = this.#work.key;
+    const waiting = waitOf(activities, step);
     if (!waiting || waiting.until <= clock.now()) return;
     const objection = objectionToWait(waiting, clock.now(), deadline);
     if (objection) throw new Paused(objection);
-    // Whatever was recorded since would hide the wait from `status`.
-    if ((journal.history.activity?.at ?? 0) > waiting.at)
-      journal.append({ type: "waiting", until: waiting.until, reason: waiting.reason });
+    // After a resume, `status` must be told of the wait again.
+    if (activities.latest.get(step) !== waiting)
+      journal.append({ type: "waiting", until: waiting.until, reason: waiting.reason, step });
     await clock.waitUntil(waiting.until, signal);
   }
 }

@@ -43,7 +43,7 @@ export function openTranscript(
           write("model", [{ type: "tool_use", id, name: tool, input }]);
           // Masked first, since a secret that is cut short would no longer be recognised.
           const text = journal.mask.text(`${tool.replaceAll("_", " ")} ${subject.replaceAll(`${work.cwd}/`, "")}`);
-          return journal.append({ type: "activity", role: work.role, text: oneLine(text, 100) });
+          return journal.append({ type: "activity", role: work.role, text: oneLine(text, 100), step: work.key });
         }
         case "result": {
           const content = [{ type: "text", text: event.text }, ...event.pictures.map(asFile)];

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { AppSource } from "../domain/ports/app.ts";
+import type { App, AppSource } from "../domain/ports/app.ts";
 import type { TestRun } from "../domain/qa/repository.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
@@ -14,7 +14,7 @@ export interface Copies {
   runTests(checkpoint: string, commands: string[]): Promise<TestRun>;
   /** A folder with the checkpoint's files and nothing else, for reading. */
   codeOf(checkpoint: string): Promise<string>;
-  /** Frees the disk that other installs take. None of their instances may be running. */
+  /** Frees the disk that other installs take, unless they are in use. */
   keepOnly(checkpoints: (string | undefined)[]): Promise<void>;
 }
 
@@ -30,13 +30,22 @@ export async function whyNoStart(copies: Copies, checkpoint: string): Promise<st
   }
 }
 
-/** Disposable copies of checkpoints, each made when first asked for. */
+interface Install {
+  ready: Promise<Installation>;
+  /** Those who wait for it, or run an instance or its tests. */
+  users: number;
+}
+
+/** Disposable copies of checkpoints, each made when first asked for. Any number of callers may share them. */
 export class CleanCopies implements Copies {
   readonly #host: AppHost;
   readonly #checkpoints: Checkpoints;
   readonly #folder: string;
   readonly #capacity: number;
-  readonly #installed = new Map<string, Installation>();
+  readonly #installs = new Map<string, Install>();
+  readonly #removals = new Map<string, Promise<void>>();
+  readonly #sources = new Map<string, AppSource>();
+  readonly #code = new Map<string, Promise<string>>();
 
   constructor(host: AppHost, checkpoints: Checkpoints, folder: string, capacity: number) {
     this.#host = host;
@@ -45,37 +54,82 @@ export class CleanCopies implements Copies {
     this.#capacity = capacity;
   }
 
-  /** A failed install is not remembered, as its cause may have been the network. */
-  async sourceOf(checkpoint: string): Promise<Installation> {
-    const known = this.#installed.get(checkpoint);
-    if (known) return known;
-    const folder = this.#folderOf(checkpoint);
-    await remove(folder);
-    await this.#checkpoints.extract(checkpoint, foldersIn(folder).code);
-    const source = await install(this.#host, folder, this.#capacity);
-    this.#installed.set(checkpoint, source);
+  /** The source stays good: if its install has been freed since, the next launch installs again. */
+  async sourceOf(checkpoint: string): Promise<AppSource> {
+    await this.#use(checkpoint, async () => {});
+    const source = this.#sources.get(checkpoint) ?? {
+      capacity: this.#capacity,
+      launch: () => this.#launch(checkpoint),
+    };
+    this.#sources.set(checkpoint, source);
     return source;
   }
 
+  runTests(checkpoint: string, commands: string[]): Promise<TestRun> {
+    return this.#use(checkpoint, (installation) => installation.runTests(commands));
+  }
+
+  codeOf(checkpoint: string): Promise<string> {
+    const code = this.#code.get(checkpoint) ?? this.#extract(checkpoint);
+    this.#code.set(checkpoint, code);
+    return code;
+  }
+
   async keepOnly(checkpoints: (string | undefined)[]): Promise<void> {
-    for (const checkpoint of [...this.#installed.keys()].filter((each) => !checkpoints.includes(each))) {
-      this.#installed.delete(checkpoint);
-      await remove(this.#folderOf(checkpoint));
+    for (const [checkpoint, { users }] of this.#installs) {
+      if (users > 0 || checkpoints.includes(checkpoint)) continue;
+      this.#installs.delete(checkpoint);
+      this.#removals.set(checkpoint, remove(this.#folderOf(checkpoint)));
+    }
+    await Promise.all(this.#removals.values());
+  }
+
+  async #extract(checkpoint: string): Promise<string> {
+    const folder = `${this.#folderOf(checkpoint)}-code`;
+    await remove(folder);
+    await this.#checkpoints.extract(checkpoint, folder);
+    return folder;
+  }
+
+  #launch(checkpoint: string): Promise<App> {
+    return this.#use(checkpoint, async (installation, entry) => {
+      const app = await installation.launch();
+      const stop = app.stop.bind(app);
+      let stopping: Promise<void> | undefined;
+      entry.users += 1;
+      return Object.assign(app, { stop: () => (stopping ??= stop().finally(() => (entry.users -= 1))) });
+    });
+  }
+
+  async #use<Result>(
+    checkpoint: string,
+    work: (installation: Installation, entry: Install) => Promise<Result>,
+  ): Promise<Result> {
+    const entry = this.#installs.get(checkpoint) ?? { ready: this.#install(checkpoint), users: 0 };
+    this.#installs.set(checkpoint, entry);
+    entry.users += 1;
+    try {
+      return await work(await entry.ready, entry);
+    } finally {
+      entry.users -= 1;
+    }
+  }
+
+  async #install(checkpoint: string): Promise<Installation> {
+    const folder = this.#folderOf(checkpoint);
+    try {
+      await this.#removals.get(checkpoint);
+      await remove(folder);
+      await this.#checkpoints.extract(checkpoint, foldersIn(folder).code);
+      return await install(this.#host, folder, this.#capacity);
+    } catch (error) {
+      // A failed install is not remembered, as its cause may have been the network.
+      this.#installs.delete(checkpoint);
+      throw error;
     }
   }
 
   #folderOf(checkpoint: string): string {
     return join(this.#folder, checkpoint.slice(0, 12));
-  }
-
-  async runTests(checkpoint: string, commands: string[]): Promise<TestRun> {
-    return (await this.sourceOf(checkpoint)).runTests(commands);
-  }
-
-  async codeOf(checkpoint: string): Promise<string> {
-    const folder = join(this.#folder, "code");
-    await remove(folder);
-    await this.#checkpoints.extract(checkpoint, folder);
-    return folder;
   }
 }

@@ -24,15 +24,17 @@ export interface GatewayClient {
   failures: number;
   /** The size of the conversation at the last whole reply. */
   contextTokens: number;
+  /** Hears of each request that fails, until the returned function is called. */
+  onFailure(listener: (failure: ModelFailure) => void): () => void;
   revoke(): void;
 }
 
 export interface Gateway {
   /**
    * Both are asked before each request. `limit` says why it must be turned away. `hold` turns it away with no failure,
-   * which ends an agent's turn between two of its steps.
+   * which ends an agent's turn between two of its steps. The spend is recorded under `step`.
    */
-  admit(role: Spender, limit: () => Limit | undefined, hold?: () => boolean): GatewayClient;
+  admit(role: Spender, limit: () => Limit | undefined, hold?: () => boolean, step?: string): GatewayClient;
   close(): Promise<void>;
 }
 
@@ -50,6 +52,8 @@ interface Holder {
   client: GatewayClient;
   limit(): Limit | undefined;
   hold?(): boolean;
+  step?: string;
+  listeners: Set<(failure: ModelFailure) => void>;
   requests: Set<AbortController>;
   /** Those of the requests that have gone upstream. */
   inFlight: Set<Promise<void>>;
@@ -75,20 +79,25 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
-    admit(role, limit, hold) {
+    admit(role, limit, hold, step) {
       const token = `whetstone-${role}-${randomBytes(18).toString("hex")}`;
       const requests = new Set<AbortController>();
+      const listeners: Holder["listeners"] = new Set();
       const client: GatewayClient = {
         environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token },
         replies: 0,
         failures: 0,
         contextTokens: 0,
+        onFailure(listener) {
+          listeners.add(listener);
+          return () => listeners.delete(listener);
+        },
         revoke() {
           holders.delete(token);
           for (const request of requests) request.abort();
         },
       };
-      holders.set(token, { role, client, limit, hold, requests, inFlight: new Set() });
+      holders.set(token, { role, client, limit, hold, step, listeners, requests, inFlight: new Set() });
       return client;
     },
     async close() {
@@ -103,9 +112,10 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 async function handle(
   request: IncomingMessage,
   response: ServerResponse,
-  { role, client, limit, hold, requests, inFlight }: Holder,
+  holder: Holder,
   options: GatewayOptions,
 ): Promise<void> {
+  const { role, client, limit, hold, requests, inFlight } = holder;
   // Any other endpoint, such as batches, would spend money that the meter cannot see.
   const route = /^\/v1\/messages(\/count_tokens)?(\?|$)/.exec(request.url ?? "");
   if (request.method !== "POST" || !route)
@@ -125,10 +135,11 @@ async function handle(
     const refusal = isFree ? undefined : limit();
     if (refusal) {
       client.failure = refusal;
+      for (const listener of holder.listeners) listener(refusal);
       return sendError(response, 402, refusal.message);
     }
     const seconds = options.settings.stallTimeout;
-    const meter = isFree ? undefined : meterFor(role, model, body, options);
+    const meter = isFree ? undefined : meterFor(holder, model, body, options);
     const flight = forward({
       upstream: options.upstream,
       path: request.url ?? "",
@@ -139,7 +150,7 @@ async function handle(
       stall: { silentMs: (seconds ?? 240) * 1000, pingsMs: (seconds ?? 540) * 1000 },
       cut,
       now: options.now,
-      onOutcome: (failure) => meter && noteOutcome(client, failure, meter),
+      onOutcome: (failure) => meter && noteOutcome(holder, failure, meter),
     }).finally(() => inFlight.delete(flight));
     inFlight.add(flight);
     await flight;
@@ -156,19 +167,22 @@ function modelIn(body: Buffer[], role: Spender): string | undefined {
   return first ?? parseJson(Buffer.concat(body).toString(), MessagesRequest)?.model;
 }
 
-function noteOutcome(client: GatewayClient, failure: ModelFailure | undefined, meter: Meter): void {
+function noteOutcome({ client, listeners }: Holder, failure: ModelFailure | undefined, meter: Meter): void {
   client.failure = failure;
   client.failures = failure ? client.failures + 1 : 0;
-  if (failure) return;
+  if (failure) {
+    for (const listener of listeners) listener(failure);
+    return;
+  }
   client.replies += 1;
   client.contextTokens = meter.contextTokens;
 }
 
-function meterFor(role: Spender, model: string, body: Buffer[], { settings, record, onFault }: GatewayOptions): Meter {
+function meterFor({ role, step }: Holder, model: string, body: Buffer[], { settings, record, onFault }: GatewayOptions): Meter {
   const charge = (usage: Usage, isGuess: boolean): void => {
     const { price, estimated } = priceOf(model, settings.prices, meter.promptTokens);
     try {
-      record({ type: "spent", role, model, usage, usd: costOf(usage, price), estimated: estimated || isGuess });
+      record({ type: "spent", role, model, usage, usd: costOf(usage, price), estimated: estimated || isGuess, step });
     } catch (error) {
       onFault(error);
     }

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync, renameSync, writeFileSync } from "node:fs";
 import type { z } from "zod";
 import type { Clock } from "../domain/ports/clock.ts";
@@ -12,7 +13,7 @@ import { readJournal } from "./read.ts";
 type Listener = (event: Event, history: History) => void;
 type Start = Omit<EventOf<"run-started">, "type" | "at" | "format">;
 
-/** A run's only state, and its one writer. */
+/** The record of all that a run decided and saw, and its one writer. */
 export class Journal {
   readonly history: History;
   /** Applied to whatever is recorded from here on. */
@@ -21,6 +22,8 @@ export class Journal {
   readonly #clock: Pick<Clock, "now">;
   readonly #unlock: () => void;
   readonly #listeners: Listener[] = [];
+  /** The mode's own step that the caller is inside. Order cannot tell, since steps may overlap. */
+  readonly #root = new AsyncLocalStorage<string>();
   #bytes: number;
   #closed = false;
 
@@ -81,8 +84,9 @@ export class Journal {
     work: () => Promise<z.output<Result>>,
   ): Promise<z.output<Result>> {
     if (!this.history.steps.has(key)) {
-      this.append({ type: "step-started", key });
-      this.append({ type: "step-finished", key, result: await work() });
+      const root = this.#root.getStore() ?? key;
+      this.append({ type: "step-started", key, root });
+      this.append({ type: "step-finished", key, result: await this.#root.run(root, work) });
       fdatasyncSync(this.#descriptor);
     }
     return result.parse(this.history.steps.get(key));
@@ -95,6 +99,7 @@ export class Journal {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
+    this.#root.disable();
     closeSync(this.#descriptor);
     this.#unlock();
   }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { supervise } from "../agent/supervisor.ts";
 import type { Tool } from "../domain/ports/tool.ts";
 import type { Role } from "../domain/settings/settings.ts";
+import { flatName } from "../domain/views/routes.ts";
 import { limitFor, type RunContext } from "./context.ts";
 
 export interface ResultRequest {
@@ -24,7 +25,7 @@ export async function askForResult(
   { tool, aids = [], code, isDone, ...work }: ResultRequest,
 ): Promise<void> {
   if (isDone()) return;
-  const home = join(context.homesDir, work.role);
+  const home = join(context.homesDir, flatName(work.key));
   await supervise(context, {
     ...work,
     conversation: work.key,

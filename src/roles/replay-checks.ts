@@ -24,29 +24,36 @@ export async function tryChecks(
   if (candidates.length === 0) return [];
   const checks = candidates.map(({ check }) => check);
   const results: CheckResult[] = [];
-  context.appClient.failure = undefined;
+  // The instances share one way to the model, so any fault during a check's replay may have been that check's.
+  const faults: ModelFailure[] = [];
+  const faultsBefore: number[] = [];
+  const source = await context.copies.sourceOf(checkpoint);
+  const stopListening = context.appClient.onFailure((failure) => isAppsOwnMistake(failure) || faults.push(failure));
   await replayAll({
     browser: context.browser(),
-    source: await context.copies.sourceOf(checkpoint),
+    source,
     checks,
-    setups,
+    setups: { ...setups },
     // A check with no marked action proves no checked criterion, so it can only be about content or a finding.
     content: (index) => !hasProvingAction(checks[index] ?? { title: "", steps: [] }),
     picturesDir: context.picturesDir,
     signal: context.signal,
+    onStart: (index) => (faultsBefore[index] = faults.length),
     onResult(index, replayed) {
-      const result = unlessModelFailed(replayed, context.appClient.failure);
+      const result = unlessModelFailed(replayed, faults.slice(faultsBefore[index]).at(-1));
       results[index] = result;
       onResult?.(index, result);
     },
-  });
+  }).finally(stopListening);
   return results;
 }
 
+const isAppsOwnMistake = (failure: ModelFailure): boolean =>
+  failure.kind === "http" && [400, 404, 413].includes(failure.status);
+
 /** A fault of the model service that the app ran into is no verdict on the app. */
 function unlessModelFailed(result: CheckResult, failure: ModelFailure | undefined): CheckResult {
-  const isAppsOwnMistake = failure?.kind === "http" && [400, 404, 413].includes(failure.status);
-  if (result.status === "passed" || !failure || isAppsOwnMistake) return result;
+  if (result.status === "passed" || !failure) return result;
   if (failure.kind === "cap") throw new Paused(failure.message);
   const message = `The app's model failed meanwhile (${failure.message}). Script it with a model step.`;
   return { ...result, status: "flaky", problem: { cause: "check", step: result.problem?.step ?? 1, message } };
@@ -55,12 +62,20 @@ function unlessModelFailed(result: CheckResult, failure: ModelFailure | undefine
 /** Replays each stored check that has no result on this checkpoint yet, and records the results as they come. */
 export async function replayStored(context: RunContext, checkpoint: string): Promise<void> {
   const { ledger } = context.journal.history;
-  const { results } = evidenceOn(ledger, checkpoint);
-  const pending = [...ledger.checks.values()].filter(({ id }) => !results.has(id));
-  if (pending.length > 0) announce(context, `replaying ${counted(pending.length, "check")}`);
-  await tryChecks(context, checkpoint, pending, {
-    onResult(index, result) {
-      context.journal.append({ type: "check-replayed", checkpoint, check: pending[index]?.id ?? "", result });
-    },
-  });
+  const hasResult = ({ id }: StoredCheck): boolean => evidenceOn(ledger, checkpoint).results.has(id);
+  for (;;) {
+    const pending = [...ledger.checks.values()].filter((stored) => !hasResult(stored));
+    if (pending.length === 0) return;
+    announce(context, `replaying ${counted(pending.length, "check")}`);
+    const setups = { ...ledger.setups };
+    await tryChecks(context, checkpoint, pending, {
+      onResult(index, result) {
+        const stored = pending[index];
+        // Meanwhile another conversation may have replayed this check, or changed it or its set-up.
+        if (!stored || hasResult(stored) || ledger.checks.get(stored.id) !== stored) return;
+        if (stored.check.use && setups[stored.check.use] !== ledger.setups[stored.check.use]) return;
+        context.journal.append({ type: "check-replayed", checkpoint, check: stored.id, result });
+      },
+    });
+  }
 }

@@ -29,11 +29,12 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
 
   let seen = { interrupted: false, compacted: false, usedTools: false };
   const progress = (): Progress => ({ replies: client.replies, contextTokens: client.contextTokens });
-  const client: GatewayClient = context.gateway.admit(work.role, work.limit, () => {
+  const hold = (): boolean => {
     if (mustStop(client)) return true;
     seen.interrupted ||= seen.compacted || launch.shouldInterrupt(progress());
     return seen.interrupted;
-  });
+  };
+  const client: GatewayClient = context.gateway.admit(work.role, work.limit, hold, work.key);
   const input = new PassThrough({ objectMode: true });
   let confined: Confined | undefined;
   let stderr = (): string => "";

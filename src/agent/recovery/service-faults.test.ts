@@ -38,7 +38,7 @@ test("a five-hour rate limit is waited out, across a restart, unless it passes t
   };
   expect(await world.assign()).toBe("paused: It was stopped.");
   world.clock.waitUntil = waitUntil;
-  expect(world.history().waiting.reason).toBe("429: Rate limited");
+  expect(world.events("waiting")[0].reason).toBe("429: Rate limited");
 
   await world.restart();
   world.append({ type: "deadline-set", until: began + 2 * HOUR });

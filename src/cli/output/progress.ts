@@ -6,7 +6,7 @@ import type { Event } from "../../domain/state/events.ts";
 import type { History } from "../../domain/state/history.ts";
 import { evidenceOn } from "../../domain/state/ledger.ts";
 import { dollars } from "../../domain/state/spend.ts";
-import { doingNow, verdictOfRound } from "../../domain/state/status.ts";
+import { describeActivity, doingNow, verdictOfRound } from "../../domain/state/status.ts";
 import { counted, oneLine } from "../../domain/util/text.ts";
 import { SCRIPTED_NOTICE } from "./last-screen.ts";
 import { colorsFor, duration, plain } from "./terminal.ts";
@@ -39,7 +39,7 @@ export async function showProgress(stream: NodeJS.WriteStream, hint: string): Pr
     },
     event(event, history) {
       const news = milestone(event, history);
-      const line = news ?? (!live && event.type === "activity" ? doingNow(history) : undefined);
+      const line = news ?? (!live && event.type === "activity" ? describeActivity(event) : undefined);
       if (line) print(`${dim(live ? duration(elapsed(history)).padStart(11) : `[${gauges(history)}]`)} ${plain(line)}`);
     },
     close() {
@@ -113,7 +113,7 @@ function milestone(event: Event, history: History): string | undefined {
     case "restored":
       return `Round ${event.round} is back in the workspace`;
     case "waiting":
-      return doingNow(history);
+      return describeActivity(event);
     default:
       return undefined;
   }

@@ -25,6 +25,8 @@ export type Spender = z.infer<typeof Spender>;
 const text = z.string();
 const round = z.int();
 const checkpoint = z.string();
+/** The key of the step whose work an event is. The harness's own work and the app's requests have none. */
+const step = z.string().optional();
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), at: z.number(), ...shape });
@@ -57,12 +59,13 @@ const runEvents = [
   /** What the workspace held when the harness let go of it. */
   event("left", { checkpoint }),
   event("run-ended", { outcome: Outcome, reason: text }),
-  event("step-started", { key: text }),
+  /** `root` is the mode's own step that this one is part of, or else its own key. */
+  event("step-started", { key: text, root: text.optional() }),
   event("step-finished", { key: text, result: z.unknown().optional() }),
-  event("conversation-started", { name: text, role: Role, session: text }),
-  event("activity", { role: Role.optional(), text }),
-  event("waiting", { until: z.number(), reason: text }),
-  event("spent", { role: Spender, model: text, usage: Usage, usd: z.number(), estimated: z.boolean() }),
+  event("conversation-started", { name: text, role: Role, session: text, step }),
+  event("activity", { role: Role.optional(), text, step }),
+  event("waiting", { until: z.number(), reason: text, step }),
+  event("spent", { role: Spender, model: text, usage: Usage, usd: z.number(), estimated: z.boolean(), step }),
 ] as const;
 
 /** What the roles handed over and what the harness saw: all that a verdict rests on. */

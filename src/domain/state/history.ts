@@ -1,5 +1,6 @@
 import { type Mark, subjectOf } from "../qa/mark.ts";
 import type { Settings } from "../settings/settings.ts";
+import { type Activities, applyToActivities, noActivities } from "./activity.ts";
 import type { Event, EventOf } from "./events.ts";
 import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
 import { addSpend, type Spend } from "./spend.ts";
@@ -35,8 +36,9 @@ export interface History {
   /** The latest handoff of each named conversation. */
   handoffs: Map<string, EventOf<"handoff-written">>;
   fallbacks: EventOf<"fell-back">[];
-  activity?: EventOf<"activity">;
-  waiting?: EventOf<"waiting">;
+  activities: Activities;
+  /** When the last of the waits so far ends. */
+  waitsEndAt: number;
   ending?: EventOf<"run-ended">;
   /** What starts the delivered app, from its folder. */
   startCommand?: string;
@@ -64,6 +66,8 @@ export function beginHistory(start: EventOf<"run-started">): History {
     marks: new Map(),
     handoffs: new Map(),
     fallbacks: [],
+    activities: noActivities(),
+    waitsEndAt: 0,
     lastQaMs: 0,
     qaBeganAtActiveMs: 0,
     activeMs: 0,
@@ -77,6 +81,7 @@ export function applyEvent(history: History, event: Event): void {
     history.lastWorkAt = event.at;
   }
   applyToLedger(history.ledger, event);
+  applyToActivities(history.activities, event);
   applyToStepCosts(history.stepCosts, event, history.activeMs, history.ledger.rounds.length);
 
   switch (event.type) {
@@ -86,7 +91,10 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "settings-changed":
       // A rate limit is one model's.
-      if (event.settings.model !== history.settings.model) history.waiting = undefined;
+      if (event.settings.model !== history.settings.model) {
+        history.activities.waits.clear();
+        history.waitsEndAt = 0;
+      }
       history.settings = event.settings;
       break;
     case "rounds-granted":
@@ -136,13 +144,10 @@ export function applyEvent(history: History, event: Event): void {
     case "conversation-started":
       history.sessions.set(event.name, event.session);
       break;
-    case "activity":
-      history.activity = event;
-      break;
     case "waiting":
-      // A wait is no part of what QA takes. One that goes on after a restart was taken off already.
-      if (event.until !== history.waiting?.until) history.qaBeganAtActiveMs += event.until - event.at;
-      history.waiting = event;
+      // A wait is no part of what QA takes. One that overlaps another, or goes on after a restart, counts once.
+      history.qaBeganAtActiveMs += Math.max(0, event.until - Math.max(event.at, history.waitsEndAt));
+      history.waitsEndAt = Math.max(history.waitsEndAt, event.until);
       break;
     case "spent":
       addSpend(history.spend, event, history.ledger.rounds.length);

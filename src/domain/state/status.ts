@@ -1,5 +1,7 @@
 import { type Counts, type Standard, type Verdict, verdictOf } from "../qa/verdict.ts";
 import { counted } from "../util/text.ts";
+import { currentActivity } from "./activity.ts";
+import type { EventOf } from "./events.ts";
 import { type History, roundsDone } from "./history.ts";
 import { type Round, roundInWorkspace } from "./ledger.ts";
 import type { Outcome } from "./outcome.ts";
@@ -48,16 +50,19 @@ export function summaryOf(history: History, alive: boolean): RunSummary {
   };
 }
 
-export function isWaiting({ activity, waiting }: History): boolean {
-  return waiting !== undefined && waiting.at >= (activity?.at ?? 0);
+export function isWaiting({ activities }: History): boolean {
+  return currentActivity(activities)?.type === "waiting";
 }
 
-export function doingNow(history: History): string {
-  const { activity, waiting } = history;
-  if (waiting && isWaiting(history)) {
-    return `waiting until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`;
-  }
-  return activity ? `${activity.role ?? "harness"}: ${activity.text}` : "starting";
+export function doingNow({ activities }: History): string {
+  const activity = currentActivity(activities);
+  return activity ? describeActivity(activity) : "starting";
+}
+
+export function describeActivity(event: EventOf<"activity" | "waiting">): string {
+  return event.type === "waiting"
+    ? `waiting until ${new Date(event.until).toLocaleString()}: ${event.reason}`
+    : `${event.role ?? "harness"}: ${event.text}`;
 }
 
 export function whatIsUnmet({ criteria, counts, blockers, crashes, brokenTests, scores, shortfall }: Verdict): string {

@@ -18,13 +18,16 @@ export const BETWEEN_STEPS = "";
 /** What each of a mode's own steps took, over all its attempts and with the steps inside it. */
 export interface StepCosts {
   byStep: Map<string, StepCost & { round: number }>;
-  current: string;
+  /** The mode's own steps that are under way, oldest first. */
+  open: string[];
+  /** The mode's own step that each step is part of. */
+  roots: Map<string, string>;
   countedMs: number;
   waitLeftMs: number;
 }
 
 export function noStepCosts(): StepCosts {
-  return { byStep: new Map(), current: BETWEEN_STEPS, countedMs: 0, waitLeftMs: 0 };
+  return { byStep: new Map(), open: [], roots: new Map(), countedMs: 0, waitLeftMs: 0 };
 }
 
 export function addCost(first: StepCost, second: StepCost): StepCost {
@@ -36,24 +39,48 @@ export function addCost(first: StepCost, second: StepCost): StepCost {
   };
 }
 
-/** `activeMs` is the run's total up to this event, so the steps' times always add up to it. */
+/** `activeMs` is the run's total up to this event. Steps that overlap share their time, so that all add up to it. */
 export function applyToStepCosts(stepCosts: StepCosts, event: Event, activeMs: number, round: number): void {
+  const { byStep, open, roots } = stepCosts;
+  // Changed in place, since this runs for each of a night's tens of thousands of events.
+  const costOf = (key: string): StepCost => {
+    const cost = byStep.get(key) ?? { ...NO_COST, round };
+    byStep.set(key, cost);
+    return cost;
+  };
   const elapsed = activeMs - stepCosts.countedMs;
   const waitedMs = Math.min(elapsed, stepCosts.waitLeftMs);
-  // Changed in place, since this runs for each of a night's tens of thousands of events.
-  const cost = stepCosts.byStep.get(stepCosts.current) ?? { ...NO_COST, round };
-  stepCosts.byStep.set(stepCosts.current, cost);
-  cost.activeMs += elapsed;
-  cost.waitedMs += waitedMs;
-  if (event.type === "spent") {
-    cost.usd += event.usd;
-    cost.usage = addUsage(cost.usage, event.usage);
+  const sharing = open.length > 0 ? open : [BETWEEN_STEPS];
+  for (const [index, key] of sharing.entries()) {
+    const share = (ms: number): number => Math.floor((ms + index) / sharing.length);
+    costOf(key).activeMs += share(elapsed);
+    costOf(key).waitedMs += share(waitedMs);
   }
   stepCosts.countedMs = activeMs;
   stepCosts.waitLeftMs -= waitedMs;
 
-  if (event.type === "waiting") stepCosts.waitLeftMs = Math.max(0, event.until - event.at);
-  else if (event.type === "step-started" && stepCosts.current === BETWEEN_STEPS) stepCosts.current = event.key;
-  else if (event.type === "step-finished" && stepCosts.current === event.key) stepCosts.current = BETWEEN_STEPS;
-  else if (event.type === "run-resumed") Object.assign(stepCosts, { current: BETWEEN_STEPS, waitLeftMs: 0 });
+  switch (event.type) {
+    case "spent": {
+      const cost = costOf((event.step && roots.get(event.step)) ?? open[0] ?? BETWEEN_STEPS);
+      cost.usd += event.usd;
+      cost.usage = addUsage(cost.usage, event.usage);
+      break;
+    }
+    case "waiting":
+      stepCosts.waitLeftMs = Math.max(stepCosts.waitLeftMs, event.until - event.at);
+      break;
+    case "step-started": {
+      // Version 0.1 recorded no root, and took one step at a time.
+      const root = event.root ?? open[0] ?? event.key;
+      roots.set(event.key, root);
+      if (!open.includes(root)) open.push(root);
+      break;
+    }
+    case "step-finished":
+      stepCosts.open = open.filter((key) => key !== event.key);
+      break;
+    case "run-resumed":
+      Object.assign(stepCosts, { open: [], waitLeftMs: 0 });
+      break;
+  }
 }

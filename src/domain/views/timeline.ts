@@ -23,35 +23,38 @@ export interface Timeline {
 
 export interface TimelineFold extends Timeline {
   conversations: Partial<Record<Lane, string>>;
+  /** The conversation of each step. */
+  conversationOf: Map<string, string>;
   current: Lane;
   waitEndsMs: number;
 }
 
 export function beginTimeline(): TimelineFold {
-  return { spans: [], spend: [], rounds: [], resumes: [], conversations: {}, current: "harness", waitEndsMs: 0 };
+  return { spans: [], spend: [], rounds: [], resumes: [], conversations: {}, conversationOf: new Map(), current: "harness", waitEndsMs: 0 };
 }
 
 /** `history` already holds the event. */
 export function applyToTimeline(timeline: TimelineFold, event: Event, { activeMs, spend }: History): void {
   // A reply is recorded when it ends, so the time before it was its role's.
-  if (event.type === "spent" && event.role !== "app") timeline.current = event.role;
+  if (event.type === "spent" && event.role !== "app") turnTo(timeline, event.role, event.step);
   extend(timeline, "waiting", Math.min(activeMs, timeline.waitEndsMs));
   extend(timeline, timeline.current, activeMs);
 
   switch (event.type) {
     case "conversation-started":
       timeline.conversations[event.role] = event.name;
+      if (event.step) timeline.conversationOf.set(event.step, event.name);
       timeline.current = event.role;
       break;
     case "activity":
-      timeline.current = event.role ?? "harness";
+      turnTo(timeline, event.role ?? "harness", event.step);
       break;
     case "step-finished":
       timeline.current = "harness";
       break;
     case "waiting":
       timeline.conversations.waiting = event.reason;
-      timeline.waitEndsMs = activeMs + event.until - event.at;
+      timeline.waitEndsMs = Math.max(timeline.waitEndsMs, activeMs + event.until - event.at);
       break;
     case "run-resumed":
       timeline.resumes.push(activeMs);
@@ -65,6 +68,11 @@ export function applyToTimeline(timeline: TimelineFold, event: Event, { activeMs
       timeline.spend.push({ atMs: activeMs, usd: spend.usd });
       break;
   }
+}
+
+function turnTo(timeline: TimelineFold, lane: Lane, step: string | undefined): void {
+  timeline.current = lane;
+  timeline.conversations[lane] = (step && timeline.conversationOf.get(step)) ?? timeline.conversations[lane];
 }
 
 function extend({ spans, conversations }: TimelineFold, lane: Lane, toMs: number): void {

@@ -4,6 +4,7 @@ import { batchesOf } from "../../domain/qa/open-questions.ts";
 import { brokenTests } from "../../domain/qa/repository.ts";
 import { Review, reviewOf } from "../../domain/qa/stopping.ts";
 import { evidenceOn, roundInWorkspace } from "../../domain/state/ledger.ts";
+import { forEachAtOnce } from "../../domain/util/concurrency.ts";
 import { AppFailure, Paused } from "../../domain/util/errors.ts";
 import { bullets, reviewMarkdown } from "../../domain/views/documents.ts";
 import { sweep } from "../../sweep/sweep.ts";
@@ -80,9 +81,11 @@ async function test(context: RunContext, key: string, checkpoint: string): Promi
   const batches = await context.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
     batchesOf(questionsNow(context)),
   );
-  for (const [index, subjects] of batches.entries()) {
-    await runEvaluator(context, `${key}/batch-${index + 1}`, checkpoint, criteriaTask(context, spec, subjects));
-  }
+  // An app at a URL has room for one, since a second conversation would reset the first one's data.
+  const { capacity } = await context.copies.sourceOf(checkpoint);
+  await forEachAtOnce(batches, capacity, (subjects, index) =>
+    runEvaluator(context, `${key}/batch-${index + 1}`, checkpoint, criteriaTask(context, spec, subjects)),
+  );
   if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, checkpoint, journeysTask(context, spec));
 }
 

@@ -5,6 +5,7 @@ import { browserTools } from "../../checks/tool/browser-tool.ts";
 import { isAction, Steps } from "../../domain/checks/steps.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import { bullets } from "../../domain/views/documents.ts";
+import { flatName } from "../../domain/views/routes.ts";
 import { savePicture } from "../../journal/pictures.ts";
 import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
 import type { EvaluatorContext } from "./tools/context.ts";
@@ -60,7 +61,7 @@ export async function runEvaluator(
           ...assignment.tools(evaluation),
         ]),
         cwd: code,
-        access: { home: join(context.homesDir, "evaluator"), readable: [code, context.exchangeDir] },
+        access: { home: join(context.homesDir, flatName(key)), readable: [code, context.exchangeDir] },
         limit: limitFor(context),
         async reminder() {
           const missing = assignment.missing();

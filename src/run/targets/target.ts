@@ -56,8 +56,10 @@ export interface TargetParts {
 export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
   const { invocation, snapshot, scratch, capacity } = parts;
   let source: Promise<AppSource> | undefined;
+  let code: Promise<string> | undefined;
+  const codeOf = (): Promise<string> => (code ??= copyCode());
 
-  async function codeOf(): Promise<string> {
+  async function copyCode(): Promise<string> {
     if (existsSync(snapshot)) return snapshot;
     const draft = join(scratch, "snapshot");
     await remove(draft);
@@ -75,10 +77,10 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
 
   async function open(): Promise<AppSource> {
     if (isUrl(target)) return remoteApp(target, invocation);
-    const code = await codeOf();
-    if (!existsSync(join(code, MANIFEST_FILE))) return staticSite(code, capacity);
+    await codeOf();
+    if (!existsSync(join(snapshot, MANIFEST_FILE))) return staticSite(snapshot, capacity);
     const folder = join(scratch, "installed");
-    await cp(code, foldersIn(folder).code, { recursive: true, verbatimSymlinks: true });
+    await cp(snapshot, foldersIn(folder).code, { recursive: true, verbatimSymlinks: true });
     return install((await parts.tools()).host, folder, capacity);
   }
 

@@ -14,9 +14,11 @@ import {
   nextCheckId,
   requireSetup,
   requireStillCatches,
+  setupsOf,
   shownBody,
   shownSteps,
 } from "./context.ts";
+import { transaction } from "./transaction.ts";
 
 const Submitted = z.strictObject({ criterion: z.string(), ...Check.shape });
 
@@ -47,13 +49,11 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     description: "Replay checks, each from fresh data, and keep those that pass as proof of their criteria.",
     input: z.strictObject({ checks: z.array(Submitted).min(1) }),
     shown: z.object({ checks: z.array(z.object({ criterion: z.string(), title: z.string(), ...shownBody })) }),
-    async run({ checks }) {
+    run: ({ checks }) => transaction(() => setupsOf(evaluation, checks), async () => {
       const sound = checks.filter((each) => !objection(each));
-      const results = await tryChecks(
-        context,
-        checkpoint,
-        sound.map(({ criterion: _, ...check }) => ({ check })),
-      );
+      const candidates = sound.map(({ criterion: _, ...check }) => ({ check }));
+      const results = await tryChecks(context, checkpoint, candidates);
+      return () => {
       const lines = checks.map((each) => {
         const result = results[sound.indexOf(each)];
         if (result?.status === "passed") return `${each.criterion}: passed, kept as ${keep(each, result)}`;
@@ -66,7 +66,8 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
         results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
         context.say("check-not-kept");
       return [bullets(lines), advice].filter(Boolean).join("\n\n");
-    },
+      };
+    }),
   });
 }
 
@@ -76,14 +77,11 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
     name: z.string().regex(/^[a-z0-9][a-z0-9-]*$/),
     reason: z.string().optional().describe("Only when replacing a set-up"),
   };
-  return defineTool({
-    name: "save_setup",
-    description: "Name steps that several checks start with, such as signing in. A check runs them first with `use`.",
-    input: z.strictObject({ ...fields, steps: Check.shape.steps }),
-    shown: z.object({ ...fields, steps: shownSteps }),
-    async run({ name, steps, reason }) {
+  const usersOf = (name: string): StoredCheck[] => [...ledger.checks.values()].filter(({ check }) => check.use === name);
+
+  async function trySetup(name: string, steps: Check["steps"], reason: string | undefined): Promise<() => void> {
       const old = Object.hasOwn(ledger.setups, name) ? ledger.setups[name] : undefined;
-      if (isEqual(old, steps)) return "Saved.";
+      if (isEqual(old, steps)) return () => {};
       if (old && !reason)
         throw new Refusal(`Checks already use "${name}". Choose another name, or give a reason to replace it.`);
       const [result] = await tryChecks(context, checkpoint, [{ check: { title: name, steps } }]);
@@ -91,7 +89,7 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
         throw new Refusal(`Not saved: it ${resultText(result)}`);
 
       const setups = { ...ledger.setups, [name]: steps };
-      const users = [...ledger.checks.values()].filter(({ check }) => check.use === name);
+      const users = usersOf(name);
       const { results } = evidenceOn(ledger, checkpoint);
       const after = await tryChecks(context, checkpoint, users, { setups });
       for (const [index, user] of users.entries()) {
@@ -104,7 +102,19 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
           throw new Refusal(`Not saved: it would change the result of ${user.id}. Save it under another name.`);
         await requireStillCatches(evaluation, user, setups);
       }
-      context.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
+    return () => context.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
+  }
+
+  return defineTool({
+    name: "save_setup",
+    description: "Name steps that several checks start with, such as signing in. A check runs them first with `use`.",
+    input: z.strictObject({ ...fields, steps: Check.shape.steps }),
+    shown: z.object({ ...fields, steps: shownSteps }),
+    async run({ name, steps, reason }) {
+      await transaction(
+        () => [ledger.setups[name], usersOf(name)],
+        () => trySetup(name, steps, reason),
+      );
       await replayStored(context, checkpoint);
       return "Saved.";
     },
@@ -140,16 +150,28 @@ export function retargetCheck(evaluation: EvaluatorContext): Tool {
 
 /** Replaces a stored check, and returns how the new one fares on this checkpoint. */
 export async function amend(evaluation: EvaluatorContext, amended: StoredCheck, reason: string): Promise<CheckResult> {
-  const { context, checkpoint, round } = evaluation;
+  const { context, ledger, checkpoint, round } = evaluation;
+  const replaced = ledger.checks.get(amended.id);
+  const findings = (): string[] =>
+    [...ledger.findings.values()].flatMap(({ id, check }) => (check === amended.id ? id : []));
   requireSetup(evaluation, amended.check);
-  const [result] = await tryChecks(context, checkpoint, [amended]);
-  if (!result || !(result.status === "passed" || showsBug(result))) {
-    throw new Refusal(`Not changed: the new steps settle nothing. ${result ? resultText(result) : ""}`);
-  }
-  await requireStillCatches(evaluation, amended);
-  context.journal.append(
-    { type: "check-saved", round: round.number, stored: amended, amendment: reason },
-    { type: "check-replayed", checkpoint, check: amended.id, result },
+  return transaction(
+    () => [setupsOf(evaluation, [amended.check]), findings()],
+    async () => {
+      const [result] = await tryChecks(context, checkpoint, [amended]);
+      if (!result || !(result.status === "passed" || showsBug(result))) {
+        throw new Refusal(`Not changed: the new steps settle nothing. ${result ? resultText(result) : ""}`);
+      }
+      await requireStillCatches(evaluation, amended);
+      return () => {
+        if (ledger.checks.get(amended.id) !== replaced)
+          throw new Refusal(`Not changed: another evaluator has just changed or withdrawn ${amended.id}.`);
+        context.journal.append(
+          { type: "check-saved", round: round.number, stored: amended, amendment: reason },
+          { type: "check-replayed", checkpoint, check: amended.id, result },
+        );
+        return result;
+      };
+    },
   );
-  return result;
 }

@@ -31,12 +31,18 @@ export function criterionNamed({ ledger }: EvaluatorContext, id: string): Criter
   return criterion;
 }
 
+/** Record the check with no `await` after this, or another conversation could take the same id. */
 export function nextCheckId({ ledger }: EvaluatorContext): string {
   return `C${ledger.checksEverSaved + 1}`;
 }
 
 export function requireSetup({ ledger }: EvaluatorContext, { use }: Pick<Check, "use">): void {
   if (use !== undefined && !Object.hasOwn(ledger.setups, use)) throw new Refusal(`No set-up is named "${use}".`);
+}
+
+/** The steps of the set-ups that these checks begin with. */
+export function setupsOf({ ledger }: EvaluatorContext, checks: Pick<Check, "use">[]): unknown[] {
+  return checks.map(({ use }) => use && ledger.setups[use]);
 }
 
 /** An opinion counts only from someone who looked. */

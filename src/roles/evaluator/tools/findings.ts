@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { Check } from "../../../domain/checks/check.ts";
+import { Check, type CheckResult } from "../../../domain/checks/check.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../../../domain/qa/finding.ts";
 import { isReadOnly } from "../../../domain/settings/target.ts";
-import type { NewEvent } from "../../../domain/state/events.ts";
 import { evidenceOn, lookUp } from "../../../domain/state/ledger.ts";
 import { oneLine } from "../../../domain/util/text.ts";
 import { resultText } from "../../../domain/views/documents.ts";
@@ -16,8 +15,10 @@ import {
   evidencePicture,
   nextCheckId,
   requireSetup,
+  setupsOf,
   shownBody,
 } from "./context.ts";
+import { transaction } from "./transaction.ts";
 
 const failsAt = z.int().positive().describe("The number of the step, from 1, that shows the bug");
 const alternatives = {
@@ -26,17 +27,16 @@ const alternatives = {
 };
 const FailingCheck = z.strictObject({ ...Check.shape, failsAt });
 
+type Draft = z.infer<typeof FindingDraft>;
+type Failing = { check: Check; result: CheckResult };
+
 export function fileFinding(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint, round } = evaluation;
   const { target } = context.journal.history.start;
 
-  async function saveFailing(
-    draft: z.infer<typeof FindingDraft>,
-    { failsAt, ...check }: z.infer<typeof FailingCheck>,
-  ): Promise<NewEvent[]> {
+  async function requireFailure({ failsAt, ...check }: z.infer<typeof FailingCheck>): Promise<Failing> {
     requireSetup(evaluation, check);
-    const stored = { id: nextCheckId(evaluation), criterion: draft.criterion, check };
-    const [result] = await tryChecks(context, checkpoint, [stored]);
+    const [result] = await tryChecks(context, checkpoint, [{ check }]);
     // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
     if (
       result?.status !== "failed" ||
@@ -47,10 +47,32 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
         `Not filed. From fresh data the check must fail at step ${failsAt}. Its result: ${result && resultText(result)}`,
       );
     }
-    return [
-      { type: "check-saved", round: round.number, stored },
-      { type: "check-replayed", checkpoint, check: stored.id, result },
-    ];
+    return { check, result };
+  }
+
+  function twinOf({ title }: Draft): Finding | undefined {
+    return [...ledger.findings.values()].find((each) => each.title === title && each.checkpoint === checkpoint);
+  }
+
+  /** Takes the ids and records in one go, with the finding's new check if it has one. */
+  function file(draft: Draft & Pick<Finding, "check">, failing?: Failing): string {
+    const twin = twinOf(draft);
+    if (twin) return widen(twin, criteriaBrokenBy(draft));
+    const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
+    if (failing) {
+      const stored = { id: nextCheckId(evaluation), criterion: draft.criterion, check: failing.check };
+      finding.check = stored.id;
+      context.journal.append(
+        { type: "check-saved", round: round.number, stored },
+        { type: "check-replayed", checkpoint, check: stored.id, result: failing.result },
+        { type: "finding-filed", finding },
+      );
+    } else {
+      context.journal.append({ type: "finding-filed", finding });
+    }
+    // A check can fail at the right step for the wrong reason, and only its author can tell.
+    const seen = evidenceOn(ledger, checkpoint).results.get(finding.check ?? "")?.problem?.message;
+    return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
   }
 
   function widen(finding: Finding, criteria: string[]): string {
@@ -73,33 +95,32 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
       ...alternatives,
     }),
     async run({ check, storedCheck, whyNoCheck, ...draft }) {
-      const twin = [...ledger.findings.values()].find(
-        (each) => each.title === draft.title && each.checkpoint === checkpoint,
-      );
       for (const id of criteriaBrokenBy(draft)) criterionNamed(evaluation, id);
-      if (twin) return widen(twin, criteriaBrokenBy(draft));
-      const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
-      let saved: NewEvent[] = [];
+      if (twinOf(draft)) return file(draft);
       if (check) {
-        finding.check = nextCheckId(evaluation);
-        saved = await saveFailing(draft, check);
-      } else if (storedCheck) {
+        return transaction(
+          () => setupsOf(evaluation, [check]),
+          async () => {
+            const failing = await requireFailure(check);
+            return () => file(draft, failing);
+          },
+        );
+      }
+      if (storedCheck) {
         const result = evidenceOn(ledger, checkpoint).results.get(storedCheck);
         if (!result || result.status === "passed")
           throw new Refusal(`${storedCheck} is not a stored check that fails.`);
-        finding.check = storedCheck;
-        finding.criterion ??= ledger.checks.get(storedCheck)?.criterion;
-      } else if (target && isReadOnly(target)) {
+        const criterion = draft.criterion ?? ledger.checks.get(storedCheck)?.criterion;
+        return file({ ...draft, criterion, check: storedCheck });
+      }
+      if (target && isReadOnly(target))
         throw new Refusal("Here a finding needs a failing check, to show that no blocked write is behind it.");
-      } else if (!whyNoCheck) {
+      if (!whyNoCheck) {
         throw new Refusal(
           "Add a `check` that fails because of this bug, or say in `whyNoCheck` why no steps can show it.",
         );
       }
-      context.journal.append(...saved, { type: "finding-filed", finding });
-      // A check can fail at the right step for the wrong reason, and only its author can tell.
-      const seen = evidenceOn(ledger, checkpoint).results.get(finding.check ?? "")?.problem?.message;
-      return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
+      return file(draft);
     },
   });
 }
