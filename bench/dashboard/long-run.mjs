@@ -4,7 +4,7 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { Settings } from "../../dist/domain/settings/settings.js";
 import { criteriaOf, numberSpec } from "../../dist/domain/spec/spec.js";
-import { requireGit } from "../../dist/run/preflight/machine.js";
+import { requireGit } from "../../dist/run/preflight/git.js";
 import { Checkpoints } from "../../dist/workspace/checkpoints.js";
 
 const EXAMPLES = join(import.meta.dirname, "../../prompts/design-examples");

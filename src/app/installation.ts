@@ -17,7 +17,7 @@ export function foldersIn(folder: string): AppFolders {
 }
 
 /**
- * Installs and seeds the code in `placeIn(folder)` once. Each instance then runs on a copy of the result, and a reset
+ * Installs and seeds the code in `foldersIn(folder)` once. Each instance then runs on a copy of the result, and a reset
  * puts back its code as well as its data, since many apps write beside their source.
  */
 export async function install(host: AppHost, folder: string, capacity: number): Promise<Installation> {

@@ -11,6 +11,7 @@ import { isExpectation } from "../domain/checks/steps.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import type { Problem } from "./explain.ts";
+import { inSlotOf } from "./instance-slots.ts";
 import { perform, whyVacuous } from "./perform.ts";
 
 export interface ReplayOptions {
@@ -25,6 +26,7 @@ export interface ReplayOptions {
   /** How long a step waits for its target or its expected value: 5 s unless set. */
   patienceMs?: number | undefined;
   signal?: AbortSignal | undefined;
+  onStart?: ((index: number) => void) | undefined;
   onResult?: ((index: number, result: CheckResult) => void) | undefined;
 }
 
@@ -53,6 +55,7 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
     }
     try {
       for (const [index, check] of queue) {
+        options.onStart?.(index);
         const first = await attempt(index, check);
         // With no app left, it was the reset that failed, and a new instance would hide that.
         const isRepeated = first.status === "failed" && app !== undefined;
@@ -67,7 +70,8 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
     }
   }
 
-  await Promise.all(Array.from({ length: Math.min(Math.max(1, source.capacity), checks.length) }, work));
+  const workers = Math.min(Math.max(1, source.capacity), checks.length);
+  await Promise.all(Array.from({ length: workers }, () => inSlotOf(source, work)));
   signal.throwIfAborted();
   return results;
 }

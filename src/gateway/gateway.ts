@@ -178,7 +178,12 @@ function noteOutcome({ client, listeners }: Holder, failure: ModelFailure | unde
   client.contextTokens = meter.contextTokens;
 }
 
-function meterFor({ role, step }: Holder, model: string, body: Buffer[], { settings, record, onFault }: GatewayOptions): Meter {
+function meterFor(
+  { role, step }: Holder,
+  model: string,
+  body: Buffer[],
+  { settings, record, onFault }: GatewayOptions,
+): Meter {
   const charge = (usage: Usage, isGuess: boolean): void => {
     const { price, estimated } = priceOf(model, settings.prices, meter.promptTokens);
     try {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import which from "which";
 import { createWorld, temporaryFolder, writeFiles } from "../../test/support/world.ts";
-import { install, placeIn } from "../app/installation.ts";
+import { foldersIn, install } from "../app/installation.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { writeTests } from "./delivered-files.ts";
@@ -76,7 +76,7 @@ test("a delivery replaces only its own tests", async () => {
 test("services find each other, instances share no data, SQL only reads, and a reset brings back the seed", async () => {
   const { root, env } = await createWorld();
   const folder = join(root, "installed");
-  writeFiles(placeIn(folder).code, {
+  writeFiles(foldersIn(folder).code, {
     "whetstone-app.yaml": `services:
   data-api:
     dir: back

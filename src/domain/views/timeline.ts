@@ -30,7 +30,16 @@ export interface TimelineFold extends Timeline {
 }
 
 export function beginTimeline(): TimelineFold {
-  return { spans: [], spend: [], rounds: [], resumes: [], conversations: {}, conversationOf: new Map(), current: "harness", waitEndsMs: 0 };
+  return {
+    spans: [],
+    spend: [],
+    rounds: [],
+    resumes: [],
+    conversations: {},
+    conversationOf: new Map(),
+    current: "harness",
+    waitEndsMs: 0,
+  };
 }
 
 /** `history` already holds the event. */

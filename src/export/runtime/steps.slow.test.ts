@@ -6,7 +6,7 @@ import { steps } from "../../../test/support/browser-steps.ts";
 import { deliver, playwrightTest } from "../../../test/support/delivered-app.ts";
 import { APP, FAILING, PASSING, SETUPS } from "../../../test/support/every-step.ts";
 import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
-import { install, placeIn } from "../../app/installation.ts";
+import { foldersIn, install } from "../../app/installation.ts";
 import { readChecks } from "../../checks/files.ts";
 import { replayAll } from "../../checks/replay.ts";
 import { Check } from "../../domain/checks/check.ts";
@@ -39,7 +39,7 @@ test("every kind of step agrees with replay, from fresh data, and the user's fil
   const results = await playwrightTest(folder, { home, env, flags: ["--workers=1"] });
 
   const clean = temporaryFolder();
-  writeFiles(placeIn(clean).code, APP);
+  writeFiles(foldersIn(clean).code, APP);
   // The app borrows this project's SQLite, which a sandbox would hide.
   const sandbox = await openSandbox({ enabled: false, userEnvironment: { PATH: process.env.PATH }, secret: [] });
   const host = { sandbox, cache: join(clean, "cache"), environment: {}, signal: new AbortController().signal };

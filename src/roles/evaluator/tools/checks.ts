@@ -49,25 +49,29 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     description: "Replay checks, each from fresh data, and keep those that pass as proof of their criteria.",
     input: z.strictObject({ checks: z.array(Submitted).min(1) }),
     shown: z.object({ checks: z.array(z.object({ criterion: z.string(), title: z.string(), ...shownBody })) }),
-    run: ({ checks }) => transaction(() => setupsOf(evaluation, checks), async () => {
-      const sound = checks.filter((each) => !objection(each));
-      const candidates = sound.map(({ criterion: _, ...check }) => ({ check }));
-      const results = await tryChecks(context, checkpoint, candidates);
-      return () => {
-      const lines = checks.map((each) => {
-        const result = results[sound.indexOf(each)];
-        if (result?.status === "passed") return `${each.criterion}: passed, kept as ${keep(each, result)}`;
-        if (result?.problem?.cause === "blocked") {
-          return `${each.criterion}: needs a write, so it stays unverified (${keep(each, result)}). Nothing more to do.`;
-        }
-        return `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`;
-      });
-      const advice =
-        results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
-        context.say("check-not-kept");
-      return [bullets(lines), advice].filter(Boolean).join("\n\n");
-      };
-    }),
+    run: ({ checks }) =>
+      transaction(
+        () => setupsOf(evaluation, checks),
+        async () => {
+          const sound = checks.filter((each) => !objection(each));
+          const candidates = sound.map(({ criterion: _, ...check }) => ({ check }));
+          const results = await tryChecks(context, checkpoint, candidates);
+          return () => {
+            const lines = checks.map((each) => {
+              const result = results[sound.indexOf(each)];
+              if (result?.status === "passed") return `${each.criterion}: passed, kept as ${keep(each, result)}`;
+              if (result?.problem?.cause === "blocked") {
+                return `${each.criterion}: needs a write, so it stays unverified (${keep(each, result)}). Nothing more to do.`;
+              }
+              return `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`;
+            });
+            const advice =
+              results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
+              context.say("check-not-kept");
+            return [bullets(lines), advice].filter(Boolean).join("\n\n");
+          };
+        },
+      ),
   });
 }
 
@@ -77,31 +81,29 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
     name: z.string().regex(/^[a-z0-9][a-z0-9-]*$/),
     reason: z.string().optional().describe("Only when replacing a set-up"),
   };
-  const usersOf = (name: string): StoredCheck[] => [...ledger.checks.values()].filter(({ check }) => check.use === name);
+  const usersOf = (name: string): StoredCheck[] =>
+    [...ledger.checks.values()].filter(({ check }) => check.use === name);
 
   async function trySetup(name: string, steps: Check["steps"], reason: string | undefined): Promise<() => void> {
-      const old = Object.hasOwn(ledger.setups, name) ? ledger.setups[name] : undefined;
-      if (isEqual(old, steps)) return () => {};
-      if (old && !reason)
-        throw new Refusal(`Checks already use "${name}". Choose another name, or give a reason to replace it.`);
-      const [result] = await tryChecks(context, checkpoint, [{ check: { title: name, steps } }]);
-      if (result?.status === "failed" || result?.status === "flaky")
-        throw new Refusal(`Not saved: it ${resultText(result)}`);
+    const old = Object.hasOwn(ledger.setups, name) ? ledger.setups[name] : undefined;
+    if (isEqual(old, steps)) return () => {};
+    if (old && !reason)
+      throw new Refusal(`Checks already use "${name}". Choose another name, or give a reason to replace it.`);
+    const [result] = await tryChecks(context, checkpoint, [{ check: { title: name, steps } }]);
+    if (result?.status === "failed" || result?.status === "flaky")
+      throw new Refusal(`Not saved: it ${resultText(result)}`);
 
-      const setups = { ...ledger.setups, [name]: steps };
-      const users = usersOf(name);
-      const { results } = evidenceOn(ledger, checkpoint);
-      const after = await tryChecks(context, checkpoint, users, { setups });
-      for (const [index, user] of users.entries()) {
-        const [was, is] = [results.get(user.id), after[index]];
-        const flips =
-          was?.status === "passed"
-            ? is?.status !== "passed"
-            : showsBug(was) && was?.problem?.step !== 0 && !showsBug(is);
-        if (flips)
-          throw new Refusal(`Not saved: it would change the result of ${user.id}. Save it under another name.`);
-        await requireStillCatches(evaluation, user, setups);
-      }
+    const setups = { ...ledger.setups, [name]: steps };
+    const users = usersOf(name);
+    const { results } = evidenceOn(ledger, checkpoint);
+    const after = await tryChecks(context, checkpoint, users, { setups });
+    for (const [index, user] of users.entries()) {
+      const [was, is] = [results.get(user.id), after[index]];
+      const flips =
+        was?.status === "passed" ? is?.status !== "passed" : showsBug(was) && was?.problem?.step !== 0 && !showsBug(is);
+      if (flips) throw new Refusal(`Not saved: it would change the result of ${user.id}. Save it under another name.`);
+      await requireStillCatches(evaluation, user, setups);
+    }
     return () => context.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
   }
 
