@@ -1,7 +1,9 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
-import type { ModelFailure } from "../domain/ports/model-failure.ts";
+import { text } from "node:stream/consumers";
+import type { ModelFailure, ServiceFailure } from "../domain/ports/model-failure.ts";
 import { messageOf } from "../domain/util/errors.ts";
-import { errorMessageIn, errorTypeOf, inKnownWords, readWholeReply, StreamReader } from "./anthropic/reply.ts";
+import { sendError } from "./anthropic/errors.ts";
+import { readRejection, readWholeReply, StreamReader } from "./anthropic/reply.ts";
 import type { Meter } from "./meter.ts";
 import type { Upstream, UpstreamResponse } from "./upstream.ts";
 
@@ -22,16 +24,10 @@ export interface Forwarding {
   onOutcome(failure: ModelFailure | undefined): void;
 }
 
-export function sendError(response: ServerResponse, status: number, message: string, retryAfter?: string): void {
-  const retry = retryAfter ? { "retry-after": retryAfter } : status === 402 && { "x-should-retry": "false" };
-  response.writeHead(status, { "content-type": "application/json", ...retry });
-  response.end(JSON.stringify({ type: "error", error: { type: errorTypeOf(status), message } }));
-}
-
 /** Carries one request to the model and its reply back, metering it and cutting it off if it stalls. */
 export async function forward(job: Forwarding): Promise<void> {
   const { upstream, response, stall, cut } = job;
-  let stalled: ModelFailure | undefined;
+  let stalled: ServiceFailure | undefined;
   const watch = (ms: number): NodeJS.Timeout =>
     setTimeout(() => {
       stalled = { kind: "stall", message: `no content for ${ms / 1000} s` };
@@ -54,7 +50,7 @@ export async function forward(job: Forwarding): Promise<void> {
     if (response.writableEnded) return;
     const message = upstream.redact(messageOf(error) || "the connection failed");
     const failure = stalled ?? { kind: answer ? "cut" : "unreachable", message };
-    if (stalled || !cut.signal.aborted) job.onOutcome(failure);
+    if (stalled || !cut.signal.aborted) report(job, answer, failure);
     if (response.headersSent) response.destroy();
     else sendError(response, 502, failure.message);
   } finally {
@@ -80,34 +76,44 @@ async function passStream(
     if (reader.isOver) meter.close();
     else meter.keepUp();
     if (reader.isOver && reader.failure?.kind === "malformed") break;
-    if (reader.isOver) job.onOutcome(reader.failure);
+    if (reader.isOver) report(job, answer, reader.failure);
     if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });
     if (reader.isOver) response.end(events);
     else response.write(events);
   }
   if (response.writableEnded) return;
-  job.onOutcome(reader.failure);
+  report(job, answer, reader.failure);
   // A clean end would let half a reply pass for a whole one.
   response.destroy();
 }
 
-async function passWhole(
-  { upstream, response, meter, now, onOutcome }: Forwarding,
-  answer: UpstreamResponse,
-): Promise<void> {
-  const body = await answer.body.text();
+async function passWhole(job: Forwarding, answer: UpstreamResponse): Promise<void> {
+  const { upstream, response, meter } = job;
+  const body = await text(answer.body);
   const status = answer.statusCode;
   if (status !== 200) {
     const retryAfter = answer.headers["retry-after"]?.toString();
-    const message = inKnownWords(errorMessageIn(body, upstream.redact));
-    onOutcome({ kind: "http", status, message, retryAt: retryTime(retryAfter, now()) });
-    return sendError(response, status < 400 ? 502 : status, message, retryAfter);
+    const rejection = readRejection(status, body, upstream.redact);
+    report(job, answer, { ...rejection, retryAt: retryTime(retryAfter, job.now()) });
+    const extras = { retryAfter, requestId: requestIdOf(answer) };
+    return sendError(response, status < 400 ? 502 : status, rejection.message, extras);
   }
   const failure = meter && readWholeReply(body, meter, upstream.redact);
   meter?.close();
-  onOutcome(failure);
+  report(job, answer, failure);
   if (failure?.kind === "malformed") return sendError(response, 502, failure.message);
   response.writeHead(200, { "content-type": "application/json" }).end(body);
+}
+
+function report(job: Forwarding, answer: UpstreamResponse | undefined, failure: ServiceFailure | undefined): void {
+  const advice = failure?.kind === "http" && job.upstream.cloud?.adviceOn(failure);
+  job.onOutcome(failure && { ...failure, ...(advice && { advice }), requestId: requestIdOf(answer) });
+}
+
+/** What the service's support asks for. */
+function requestIdOf(answer: UpstreamResponse | undefined): string | undefined {
+  const id = String(answer?.headers["request-id"] ?? answer?.headers["x-amzn-requestid"] ?? "");
+  return /^[\w-]{1,100}$/.test(id) ? id : undefined;
 }
 
 /** `retry-after` is a number of seconds or a date. */

@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { gatewayTo, KEY, post, whole } from "../../test/support/gateway.ts";
 import { beginStream, opening, sse } from "../../test/support/wire-events.ts";
 
@@ -60,24 +60,6 @@ test("at the cap a request is refused for good, and counting tokens stays free",
   expect([received.length, spent, pass.failure]).toEqual([1, [], limit]);
 });
 
-test("sixty requests at once overshoot the cap by no more than the eight that may be in flight", async () => {
-  let release = () => {};
-  const released = new Promise((resolve) => {
-    release = resolve;
-  });
-  const { gateway, received, usd } = await gatewayTo(async (request, response) => {
-    await released;
-    whole({ input_tokens: 250_000, output_tokens: 0 })(request, response);
-  });
-  const pass = gateway.admit("app", () => (usd() >= 3 ? { kind: "cap", message: "Spent." } : undefined));
-  const replies = Promise.all(Array.from({ length: 60 }, () => post(pass)));
-  await vi.waitFor(() => expect(received.length).toBeGreaterThanOrEqual(8), 30_000);
-  release();
-  const served = (await replies).filter(({ status }) => status === 200).length;
-  expect(usd()).toBe(served);
-  expect(served).toBeLessThanOrEqual(2 + 8);
-});
-
 const quoting = { type: "error", error: { type: "authentication_error", message: `Bad key ${KEY}` } };
 test.each([
   ["an error", (_, response) => response.writeHead(401).end(JSON.stringify(quoting))],
@@ -110,6 +92,20 @@ test.each([
   );
   expect((await post(pass)).headers.get("retry-after")).toBe(value);
   expect([pass.failure, spent]).toEqual([{ kind: "http", status: 429, message: "Slow", retryAt }, []]);
+});
+
+test("an error keeps its request id and its code, and so does a stream that breaks off", async () => {
+  const error = { type: "rate_limit_error", message: "No more", details: { error_code: "limit_reached" } };
+  const answers = [
+    (response) => response.writeHead(429).end(JSON.stringify({ type: "error", error })),
+    (response) => beginStream(response).end(sse(...opening())),
+  ];
+  const { pass } = await gatewayTo((_, response) => answers.shift()(response.setHeader("request-id", "req_7")));
+  const reply = await post(pass);
+  expect([reply.headers.get("request-id"), (await reply.json()).request_id]).toEqual(["req_7", "req_7"]);
+  expect(pass.failure).toMatchObject({ status: 429, code: "limit_reached", requestId: "req_7" });
+  await expect(post(pass).then((cut) => cut.text())).rejects.toThrow();
+  expect(pass.failure).toMatchObject({ kind: "cut", requestId: "req_7" });
 });
 
 test("a redirect is not followed, so the key stays with the service that the user named", async () => {

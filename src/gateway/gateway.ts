@@ -2,20 +2,22 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { z } from "zod";
 import type { Limit, ModelFailure } from "../domain/ports/model-failure.ts";
-import { costOf, priceOf, type Usage } from "../domain/settings/prices.ts";
+import { costOf, type Price, priceOf, type Usage } from "../domain/settings/prices.ts";
 import type { Settings } from "../domain/settings/settings.ts";
 import type { NewEvent, Spender } from "../domain/state/events.ts";
-import { parseJson } from "./anthropic/reply.ts";
-import { forward, sendError } from "./forward.ts";
-import { tidyAfter } from "./garbage.ts";
-import { guessPromptTokens, Meter } from "./meter.ts";
+import { sendError } from "./anthropic/errors.ts";
+import { type MessagesRequest, readRequest } from "./anthropic/request.ts";
+import { forward } from "./forward.ts";
+import { Meter } from "./meter.ts";
+import { mostStillToPay, Reservations } from "./reservations.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** One holder's way to the model. Its token works only on this gateway, and only until it is revoked. */
 export interface GatewayClient {
   readonly environment: { ANTHROPIC_BASE_URL: string; ANTHROPIC_API_KEY: string };
+  /** Whether the model is reached through Bedrock or Vertex, which lack the newest features of the API. */
+  readonly isOnCloud: boolean;
   /** Replies that came whole. */
   replies: number;
   /** What went wrong with the latest request, if anything did. */
@@ -42,10 +44,14 @@ export interface GatewayOptions {
   upstream: Upstream;
   settings: Pick<Settings, "prices" | "stallTimeout">;
   now(): number;
+  /** What is left of the cap, in dollars. */
+  unspent(): number;
   record(event: Extract<NewEvent, { type: "spent" }>): void;
   /** Spend could not be recorded, so the run must not go on. */
   onFault(error: unknown): void;
 }
+
+type Pricing = (promptTokens: number) => { price: Price; estimated: boolean };
 
 interface Holder {
   role: Spender;
@@ -55,22 +61,22 @@ interface Holder {
   step?: string;
   listeners: Set<(failure: ModelFailure) => void>;
   requests: Set<AbortController>;
-  /** Those of the requests that have gone upstream. */
-  inFlight: Set<Promise<void>>;
+  /** How many of the requests have gone upstream. */
+  inFlight: number;
 }
 
-const MessagesRequest = z.object({ model: z.string() });
-/** Replies in flight are what a run can overspend by, so an app that sends hundreds at once must queue. */
+/** An app that sends hundreds of requests at once would use up the rate limit that it shares with the roles. */
 const MOST_IN_FLIGHT = 8;
 
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const holders = new Map<string, Holder>();
+  const reservations = new Reservations(options.unspent);
   const underWay = new Set<Promise<void>>();
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
     const token = request.headers["x-api-key"] ?? request.headers.authorization?.replace(/^Bearer /, "");
     const holder = holders.get(String(token));
     if (!holder) return sendError(response, 401, "This token is not one that the gateway gave out.");
-    const handling = handle(request, response, holder, options)
+    const handling = handle(request, response, holder, reservations, options)
       .catch(() => void response.destroy())
       .finally(() => underWay.delete(handling));
     underWay.add(handling);
@@ -85,6 +91,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
       const listeners: Holder["listeners"] = new Set();
       const client: GatewayClient = {
         environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token },
+        isOnCloud: options.upstream.cloud !== undefined,
         replies: 0,
         failures: 0,
         contextTokens: 0,
@@ -97,7 +104,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
           for (const request of requests) request.abort();
         },
       };
-      holders.set(token, { role, client, limit, hold, step, listeners, requests, inFlight: new Set() });
+      holders.set(token, { role, client, limit, hold, step, listeners, requests, inFlight: 0 });
       return client;
     },
     async close() {
@@ -113,9 +120,10 @@ async function handle(
   request: IncomingMessage,
   response: ServerResponse,
   holder: Holder,
+  reservations: Reservations,
   options: GatewayOptions,
 ): Promise<void> {
-  const { role, client, limit, hold, requests, inFlight } = holder;
+  const { role, client, limit, hold, requests } = holder;
   // Any other endpoint, such as batches, would spend money that the meter cannot see.
   const route = /^\/v1\/messages(\/count_tokens)?(\?|$)/.exec(request.url ?? "");
   if (request.method !== "POST" || !route)
@@ -127,9 +135,11 @@ async function handle(
   response.on("close", () => response.writableEnded || cut.abort());
   try {
     const body: Buffer[] = await request.toArray();
-    const model = modelIn(body, role);
-    if (model === undefined) return sendError(response, 400, "The body must be JSON that names a model.");
-    while (inFlight.size >= MOST_IN_FLIGHT) await Promise.race(inFlight);
+    const asked = readRequest(Buffer.concat(body).toString());
+    if (!asked) return sendError(response, 400, "The body must be JSON that names a model.");
+    const mustWait = (): boolean => holder.inFlight >= MOST_IN_FLIGHT || (!isFree && !limit() && reservations.takeAll);
+    // Nothing may be awaited between this and `reserve`, or two requests could both take the last of the money.
+    while (mustWait()) await reservations.nextRelease(cut.signal);
     cut.signal.throwIfAborted();
     if (!isFree && hold?.()) return sendError(response, 402, "The harness has ended this turn.");
     const refusal = isFree ? undefined : limit();
@@ -139,8 +149,14 @@ async function handle(
       return sendError(response, 402, refusal.message);
     }
     const seconds = options.settings.stallTimeout;
-    const meter = isFree ? undefined : meterFor(holder, model, body, options);
-    const flight = forward({
+    const isRegional = options.upstream.cloud?.isRegional(asked.model);
+    const pricing: Pricing = (tokens) => priceOf(asked.model, options.settings.prices, tokens, isRegional);
+    const meter = isFree ? undefined : meterFor(holder, asked, pricing, options);
+    const release = reservations.reserve(() =>
+      meter ? mostStillToPay(asked, meter, (tokens) => pricing(tokens).price) : 0,
+    );
+    holder.inFlight += 1;
+    await forward({
       upstream: options.upstream,
       path: request.url ?? "",
       headers: { ...request.headers, "x-whetstone-role": role },
@@ -151,20 +167,13 @@ async function handle(
       cut,
       now: options.now,
       onOutcome: (failure) => meter && noteOutcome(holder, failure, meter),
-    }).finally(() => inFlight.delete(flight));
-    inFlight.add(flight);
-    await flight;
-    tidyAfter(body);
+    }).finally(() => {
+      holder.inFlight -= 1;
+      release();
+    });
   } finally {
     requests.delete(cut);
   }
-}
-
-/** The SDK names the model first. That saves parsing a conversation of megabytes at each of a role's steps. */
-function modelIn(body: Buffer[], role: Spender): string | undefined {
-  const start = role === "app" ? "" : (body[0]?.toString("utf8", 0, 200) ?? "");
-  const first = /^\{"model":"([^"\\]+)"/.exec(start)?.[1];
-  return first ?? parseJson(Buffer.concat(body).toString(), MessagesRequest)?.model;
 }
 
 function noteOutcome({ client, listeners }: Holder, failure: ModelFailure | undefined, meter: Meter): void {
@@ -180,18 +189,19 @@ function noteOutcome({ client, listeners }: Holder, failure: ModelFailure | unde
 
 function meterFor(
   { role, step }: Holder,
-  model: string,
-  body: Buffer[],
-  { settings, record, onFault }: GatewayOptions,
+  asked: MessagesRequest,
+  pricing: Pricing,
+  { record, onFault, now }: GatewayOptions,
 ): Meter {
+  const { model } = asked;
   const charge = (usage: Usage, isGuess: boolean): void => {
-    const { price, estimated } = priceOf(model, settings.prices, meter.promptTokens);
+    const { price, estimated } = pricing(meter.promptTokens);
     try {
       record({ type: "spent", role, model, usage, usd: costOf(usage, price), estimated: estimated || isGuess, step });
     } catch (error) {
       onFault(error);
     }
   };
-  const meter = new Meter(charge, () => guessPromptTokens(Buffer.concat(body).toString()));
+  const meter = new Meter({ ...asked, record: charge, now });
   return meter;
 }

@@ -34,6 +34,62 @@ test("a cut stream is charged for what it brought, as an estimate, and does not 
   expect(pass).toMatchObject({ replies: 0, failure: { kind: "cut" } });
 });
 
+const thinking = [opening()[0], { type: "content_block_start", index: 0, content_block: { type: "thinking" } }];
+const hidden = (estimated_tokens) => ({
+  type: "content_block_delta",
+  index: 0,
+  delta: { type: "thinking_delta", thinking: "", estimated_tokens },
+});
+
+test.each([
+  ["by the service's rough count", [hidden(12_000), hidden(null), hidden(8000)], 100, 20_000],
+  ["by the time it took where there is no count", [hidden(null)], 100, 5000],
+  ["for no more than the reply could hold, after a laptop's sleep", [], 30_000, 64_000],
+  ["by the real count once that has come", [hidden(20_000), ...closing(19_321).slice(0, 2)], 100, 19_321],
+])("a cut reply's hidden thinking is charged %s", async (_, events, seconds, output) => {
+  const times = [0, seconds * 1000];
+  const { pass, tokens } = await gatewayTo(cutAfter(...thinking, ...events), { now: () => times.shift() });
+  const body = JSON.stringify({ model: "claude-opus-5-6", max_tokens: 64_000 });
+  await expect(post(pass, { body }).then((reply) => reply.text())).rejects.toThrow();
+  await vi.waitFor(() => expect(tokens("output")).toBe(output), 30_000);
+});
+
+test.each([
+  [{ type: "ephemeral", ttl: "1h" }, 8],
+  [{ type: "ephemeral" }, 5],
+])("cache writes of no stated lifetime cost what %j asked for", async (cache_control, dollars) => {
+  const { pass, usd } = await gatewayTo(whole({ cache_creation_input_tokens: 1e6, output_tokens: 0 }));
+  const system = [{ type: "text", text: '{"ttl":"1h"}', cache_control }];
+  await post(pass, { body: JSON.stringify({ model: "claude-opus-5-6", system }) });
+  expect(usd()).toBe(dollars);
+});
+
+test.each([
+  ["anthropic.claude-opus-5-6", 4],
+  ["global.anthropic.claude-sonnet-5-6", 2],
+  ["global.anthropic.claude-opus-4-6-v1[1m]", 5],
+  ["eu.anthropic.claude-haiku-4-5-20251001-v1:0", 1.1],
+  ["us.anthropic.claude-opus-4-1-20250805-v1:0", 15],
+  ["arn:aws-us-gov:bedrock:us-gov-west-1:1:inference-profile/us-gov.anthropic.claude-opus-5-5", 4.4],
+  ["us.anthropic.claude-sonnet-5", 7],
+  ["claude-sonnet-4-5@20250929", 3],
+])("a cloud's id %s costs %d dollars a million tokens", async (model, dollars) => {
+  const settings = { prices: { "claude-sonnet-5": { input: 7, output: 7 } } };
+  const { pass, spent } = await gatewayTo(whole({ input_tokens: 1e6, output_tokens: 0 }), { settings });
+  await post(pass, { model });
+  expect(spent).toMatchObject([{ usd: expect.closeTo(dollars, 8), estimated: false }]);
+});
+
+test("a body that names two models is charged for the one that the service will read", async () => {
+  const { gateway, spent } = await gatewayTo(whole());
+  const body = '{"model":"claude-haiku-5-5","model":"claude-opus-5-6"}';
+  await post(
+    gateway.admit("generator", () => undefined),
+    { body },
+  );
+  expect(spent).toMatchObject([{ model: "claude-opus-5-6" }]);
+});
+
 const uncounted = (usage) => (_, response) =>
   beginStream(response).end(
     sse(
@@ -108,10 +164,13 @@ test("spend that cannot be recorded is a fault of the run", async () => {
 
 function read(pieces) {
   const result = { usage: NO_USAGE, estimated: false, passed: "" };
-  const meter = new Meter((usage, isGuess) => {
-    result.usage = addUsage(result.usage, usage);
-    result.estimated ||= isGuess;
-  }, expect.unreachable);
+  const meter = new Meter({
+    record(usage, isGuess) {
+      result.usage = addUsage(result.usage, usage);
+      result.estimated ||= isGuess;
+    },
+    guessPrompt: expect.unreachable,
+  });
   const reader = new StreamReader(meter, (text) => text);
   for (const piece of pieces) {
     result.passed += reader.feed(piece).events;

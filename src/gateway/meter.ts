@@ -11,14 +11,19 @@ export const WireUsage = z.object({
 });
 type WireUsage = z.infer<typeof WireUsage>;
 
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 const RECORD_EVERY_TOKENS = 500;
-const TOKENS_PER_PICTURE = 1600;
+/** About the pace of the larger models. */
+const THINKING_TOKENS_PER_SECOND = 50;
 
-/** For a server that does not count. A picture costs far less than its base64 would as text. */
-export function guessPromptTokens(body: string): number {
-  const texts = body.split(/"data":\s*"[\w+/=]{1000}[^"]*"/);
-  return Math.ceil(Buffer.byteLength(texts.join("")) / CHARACTERS_PER_TOKEN) + (texts.length - 1) * TOKENS_PER_PICTURE;
+export interface Metering {
+  /** Gets what was used since it was last called. */
+  record(usage: Usage, isGuess: boolean): void;
+  /** For a server that does not count. */
+  guessPrompt(): number;
+  asksForHourCache: boolean;
+  maxTokens: number;
+  now(): number;
 }
 
 /** Counts one reply's tokens, and records them as they arrive so that a crash in mid-reply forgets next to none. */
@@ -26,15 +31,19 @@ export class Meter {
   #usage = NO_USAGE;
   #recorded = NO_USAGE;
   #streamedCharacters = 0;
+  #hiddenTokens = 0;
+  #thinking?: { since: number; streamedBefore: number };
   #outputIsFinal = false;
   #closed = false;
-  readonly #record: (usage: Usage, isGuess: boolean) => void;
-  readonly #guessPrompt: () => number;
+  #isSplitByLifetime = false;
+  readonly #job: Metering;
 
-  /** `record` gets what was used since it was last called. */
-  constructor(record: (usage: Usage, isGuess: boolean) => void, guessPrompt: () => number) {
-    this.#record = record;
-    this.#guessPrompt = guessPrompt;
+  constructor(job: Metering) {
+    this.#job = job;
+  }
+
+  get recorded(): Usage {
+    return this.#recorded;
   }
 
   /** The size of the request, cached or not. */
@@ -51,8 +60,12 @@ export class Meter {
   /** The service's counts are totals for the reply so far. Only the last has the real output. */
   report(wire: WireUsage, isFinal: boolean): void {
     const before = this.#usage;
-    const cacheWriteHour = wire.cache_creation?.ephemeral_1h_input_tokens ?? before.cacheWriteHour;
     const cacheWrites = wire.cache_creation_input_tokens || before.cacheWrite + before.cacheWriteHour;
+    this.#isSplitByLifetime ||= wire.cache_creation != null;
+    const cacheWriteHour =
+      this.#job.asksForHourCache && !this.#isSplitByLifetime
+        ? cacheWrites
+        : (wire.cache_creation?.ephemeral_1h_input_tokens ?? before.cacheWriteHour);
     this.#usage = {
       input: wire.input_tokens || before.input,
       output: wire.output_tokens ?? before.output,
@@ -69,6 +82,24 @@ export class Meter {
     this.#streamedCharacters += characters;
   }
 
+  /** Thinking whose text the service withholds, and of which it gives a rough count. */
+  thought(tokens: number): void {
+    this.#hiddenTokens += Math.max(0, tokens);
+  }
+
+  beginThinking(): void {
+    this.#thinking = { since: this.#job.now(), streamedBefore: this.#streamedTokens() };
+  }
+
+  /** Thinking that brought neither text nor a count is paid for all the same, so it is guessed from the time it took. */
+  endThinking(): void {
+    if (this.#thinking?.streamedBefore === this.#streamedTokens()) {
+      const seconds = Math.floor((this.#job.now() - this.#thinking.since) / 1000);
+      this.thought(Math.min(seconds * THINKING_TOKENS_PER_SECOND, this.#job.maxTokens));
+    }
+    this.#thinking = undefined;
+  }
+
   /** Call before passing on each piece of a stream. */
   keepUp(): void {
     const behind = this.#total().output - this.#recorded.output;
@@ -78,14 +109,19 @@ export class Meter {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
+    this.endThinking();
     // No reply comes of no prompt. Left at zero, it would let a run pass its cap many times over.
     const isPromptUncounted = this.promptTokens === 0 && this.#total().output > 0;
-    if (isPromptUncounted) this.#usage = { ...this.#usage, input: this.#guessPrompt() };
+    if (isPromptUncounted) this.#usage = { ...this.#usage, input: this.#job.guessPrompt() };
     this.#flush(isPromptUncounted || !this.#outputIsFinal);
   }
 
+  #streamedTokens(): number {
+    return Math.ceil(this.#streamedCharacters / CHARACTERS_PER_TOKEN) + this.#hiddenTokens;
+  }
+
   #total(): Usage {
-    const guess = Math.ceil(this.#streamedCharacters / CHARACTERS_PER_TOKEN);
+    const guess = this.#streamedTokens();
     return this.#outputIsFinal ? this.#usage : { ...this.#usage, output: Math.max(this.#usage.output, guess) };
   }
 
@@ -96,6 +132,6 @@ export class Meter {
     const isNews = isGuess && this.#recorded !== NO_USAGE;
     if (!isNews && Object.values(added).every((tokens) => tokens === 0)) return;
     this.#recorded = total;
-    this.#record(added, isGuess);
+    this.#job.record(added, isGuess);
   }
 }

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import type { IncomingHttpHeaders } from "node:http";
 import { Readable } from "node:stream";
 import { rootCertificates } from "node:tls";
-import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { EnvHttpProxyAgent, request } from "undici";
+import type { Rejection } from "../domain/ports/model-failure.ts";
 import { messageOf, UsageError } from "../domain/util/errors.ts";
 
 /** The model service. This is the only object that holds the user's key. */
@@ -14,8 +15,22 @@ export interface Upstream {
   /** Removes the key from a text, such as an error that quotes it. */
   redact(text: string): string;
   close(): Promise<void>;
+  cloud?: Cloud;
 }
-export type UpstreamResponse = Dispatcher.ResponseData;
+
+export interface UpstreamResponse {
+  statusCode: number;
+  headers: IncomingHttpHeaders;
+  body: AsyncIterable<Uint8Array>;
+}
+
+/** What sets Bedrock or Vertex apart from the Anthropic API. */
+export interface Cloud {
+  /** Whether requests for this model stay in one region, which costs more. */
+  isRegional(model: string): boolean;
+  /** What the user must do about an error that no retry would change. */
+  adviceOn(rejection: Rejection): string | undefined;
+}
 
 const FORWARDED =
   /^(accept|content-type|user-agent|anthropic-(beta|version)|x-(app|claude-.*|stainless-.*|whetstone-role))$/;

@@ -45,6 +45,7 @@ export async function execute(execution: Execution): Promise<Ending> {
     upstream: masked(upstream, journal.mask),
     settings: journal.history.settings,
     now: clock.now,
+    unspent: () => journal.history.settings.budget - journal.history.spend.usd,
     record: (event) => journal.append(event),
     onFault: (error) => halt.abort(error),
   });

@@ -46,6 +46,7 @@ export async function openAgentWorld(script, { settings = {}, env = {} } = {}) {
     upstream,
     settings: start.settings,
     now: clock.now,
+    unspent: () => start.settings.budget - context.journal.history.spend.usd,
     record: (event) => context.journal.append(event),
     onFault: (error) => stopper.abort(error),
   });

@@ -15,7 +15,10 @@ export async function listen(server) {
 }
 
 /** A gateway in front of a loopback service. `env` is given that service's port. */
-export async function gatewayTo(answer, { env = () => ({}), settings = {}, serve = createServer, record } = {}) {
+export async function gatewayTo(
+  answer,
+  { env = () => ({}), settings = {}, serve = createServer, budget = Infinity, ...options } = {},
+) {
   const received = [];
   const spent = [];
   const faults = [];
@@ -34,8 +37,10 @@ export async function gatewayTo(answer, { env = () => ({}), settings = {}, serve
     upstream,
     settings: { prices: {}, ...settings },
     now: () => 0,
-    record: record ?? ((event) => spent.push(event)),
+    unspent: () => budget - usd(),
+    record: (event) => spent.push(event),
     onFault: (error) => faults.push(error),
+    ...options,
   });
   onTestFinished(() => Promise.all([gateway.close(), upstream.close()]));
   const usd = () => spent.reduce((sum, event) => sum + event.usd, 0);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { namesRegion, plainModelName } from "./model-names.ts";
 
 const tokens = z.number();
 export const Usage = z.object({
@@ -51,16 +52,28 @@ export const KNOWN_PRICES: Readonly<Record<string, Price>> = {
 const LONG_PROMPT_PRICES: Readonly<Record<string, Price>> = { "claude-haiku-5-5": { input: 0.5, output: 2.5 } };
 const LONG_PROMPT_TOKENS = 100_000;
 
-/** A model with no price gets the dearest known rates, so that the cap errs on the side of the user's money. */
+/** What Bedrock and Vertex charge for keeping requests in one region, on models since 4.5. */
+const REGIONAL_PREMIUM = 1.1;
+
+/**
+ * A model with no price gets the dearest known rates, so that the cap errs on the side of the user's money.
+ * The user's own prices are taken as they are.
+ */
 export function priceOf(
   model: string,
   own: Readonly<Record<string, Price>>,
   promptTokens = 0,
+  isRegional = namesRegion(model),
 ): { price: Price; estimated: boolean } {
   const prices = { ...KNOWN_PRICES, ...(promptTokens > LONG_PROMPT_TOKENS && LONG_PROMPT_PRICES), ...own };
-  const name = [model, model.replace(/(-\d{8})?(\[1m\])?$/, "")].find((each) => Object.hasOwn(prices, each));
+  const name = [model, plainModelName(model)].find((each) => Object.hasOwn(prices, each));
   const price = name === undefined ? undefined : prices[name];
-  if (price) return { price, estimated: false };
+  if (name !== undefined && price) {
+    if (!isRegional || Object.hasOwn(own, name) || name === "claude-opus-4-1") return { price, estimated: false };
+    const rates = ratesOf(price);
+    for (const kind of KINDS) rates[kind] *= REGIONAL_PREMIUM;
+    return { price: rates, estimated: false };
+  }
   const known = Object.values(prices).map(ratesOf);
   const dearest = { ...NO_USAGE };
   for (const kind of KINDS) dearest[kind] = Math.max(...known.map((rates) => rates[kind]));
@@ -75,6 +88,12 @@ function ratesOf({ input, output, cacheRead, cacheWrite, cacheWriteHour }: Price
     cacheWrite: cacheWrite ?? input * 1.25,
     cacheWriteHour: cacheWriteHour ?? input * 2,
   };
+}
+
+/** Whether one return to a conversation after a pause saves more than it cost to cache it for an hour. */
+export function hourCachePays(price: Price): boolean {
+  const { cacheRead, cacheWrite, cacheWriteHour } = ratesOf(price);
+  return cacheWrite - cacheRead > cacheWriteHour - cacheWrite;
 }
 
 export function costOf(usage: Usage, price: Price): number {

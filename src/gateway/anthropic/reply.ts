@@ -1,16 +1,27 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
-import type { ModelFailure } from "../../domain/ports/model-failure.ts";
+import type { Rejection, ServiceFailure } from "../../domain/ports/model-failure.ts";
 import { oneLine } from "../../domain/util/text.ts";
 import { type Meter, WireUsage } from "../meter.ts";
+import { statusOfError } from "./errors.ts";
 
-const ApiError = z.object({ error: z.object({ type: z.string().optional(), message: z.string() }) });
+const ApiError = z.object({
+  type: z.string().optional(),
+  message: z.string(),
+  details: z.object({ error_code: z.string() }).optional().catch(undefined),
+});
+const Wrapped = z.object({ error: ApiError }).transform(({ error }) => error);
+/** Vertex puts the error of a stream in a list, and Bedrock sends a bare message. */
+const ErrorBody = z.union([Wrapped, z.tuple([Wrapped]).transform(([error]) => error), ApiError]);
+
+const StopDetails = z.object({ category: z.string().nullish() }).nullish().catch(undefined);
 
 const Block = z.object({ type: z.string(), text: z.string().optional() });
 
 const Message = z.object({
   content: z.array(Block),
   stop_reason: z.string().nullish(),
+  stop_details: StopDetails,
   usage: WireUsage.nullish(),
 });
 
@@ -20,26 +31,11 @@ const StreamEvent = z.object({
   content_block: Block.optional(),
   delta: z.record(z.string(), z.unknown()).optional(),
   usage: WireUsage.nullish(),
-  error: ApiError.shape.error.optional(),
+  error: ApiError.optional(),
 });
 
-/** An error inside a stream has no status of its own. */
-const STATUS_OF_ERROR: Record<string, number> = {
-  invalid_request_error: 400,
-  authentication_error: 401,
-  billing_error: 402,
-  permission_error: 403,
-  not_found_error: 404,
-  request_too_large: 413,
-  rate_limit_error: 429,
-  overloaded_error: 529,
-};
-
+type Stop = { stop_reason?: unknown; stop_details?: unknown };
 type Redact = (text: string) => string;
-
-export function errorTypeOf(status: number): string {
-  return Object.keys(STATUS_OF_ERROR).find((type) => STATUS_OF_ERROR[type] === status) ?? "api_error";
-}
 
 export function parseJson<Schema extends z.ZodType>(text: string, schema: Schema): z.output<Schema> | undefined {
   try {
@@ -49,13 +45,18 @@ export function parseJson<Schema extends z.ZodType>(text: string, schema: Schema
   }
 }
 
-export function errorMessageIn(body: string, redact: Redact): string {
-  return oneLine(redact(parseJson(body, ApiError)?.error.message ?? body), 500);
+export function readRejection(status: number, body: string, redact: Redact): Rejection {
+  return rejectionOf(status, parseJson(body, ErrorBody) ?? { message: body }, redact);
+}
+
+function rejectionOf(status: number, { message, details }: z.infer<typeof ApiError>, redact: Redact): Rejection {
+  return { kind: "http", status, message: inKnownWords(oneLine(redact(message), 500)), code: details?.error_code };
 }
 
 /** The SDK compacts only when it hears the Anthropic API's own words for a full context. */
-export function inKnownWords(message: string): string {
-  const isTooLong = /exceeds? the (available|maximum|model's) context|maximum context length|context.length.exceeded/i;
+function inKnownWords(message: string): string {
+  const isTooLong =
+    /exceeds? the (available|maximum|model's) context|maximum context length|context.length.exceeded|input is too long/i;
   return isTooLong.test(message) ? `prompt is too long: ${message}` : message;
 }
 
@@ -63,23 +64,26 @@ function saysSomething({ type, text }: z.infer<typeof Block>): boolean {
   return type === "text" ? Boolean(text?.trim()) : !type.endsWith("thinking");
 }
 
-function flawInWholeReply(stopReason: unknown, hasSubstance: boolean): ModelFailure | undefined {
-  if (stopReason === "refusal") return { kind: "refusal", message: "the model declined to go on" };
-  if (stopReason === "max_tokens") return { kind: "overlong", message: "replies keep running into the output limit" };
+function flawInWholeReply({ stop_reason, stop_details }: Stop, hasSubstance: boolean): ServiceFailure | undefined {
+  if (stop_reason === "refusal") {
+    const category = oneLine(StopDetails.parse(stop_details)?.category ?? "", 60) || undefined;
+    return { kind: "refusal", message: "the model declined to go on", category };
+  }
+  if (stop_reason === "max_tokens") return { kind: "overlong", message: "replies keep running into the output limit" };
   return hasSubstance ? undefined : { kind: "empty", message: "the reply was empty" };
 }
 
-function malformed(text: string): ModelFailure {
+function malformed(text: string): ServiceFailure {
   return { kind: "malformed", message: `the reply was not a message: ${oneLine(text, 120) || "it was empty"}` };
 }
 
 /** Meters a reply that came in one piece, and says what is wrong with it, if anything. */
-export function readWholeReply(body: string, meter: Meter, redact: Redact): ModelFailure | undefined {
+export function readWholeReply(body: string, meter: Meter, redact: Redact): ServiceFailure | undefined {
   const message = parseJson(body, Message);
   if (!message) return malformed(redact(body));
   meter.streamed(body.length);
   meter.report(message.usage ?? {}, true);
-  return flawInWholeReply(message.stop_reason, message.content.some(saysSomething));
+  return flawInWholeReply(message, message.content.some(saysSomething));
 }
 
 /** Follows a streamed reply as it passes through. How the network splits it changes nothing. */
@@ -87,14 +91,14 @@ export class StreamReader {
   /** Whether the reply is over, well or badly, whatever the connection does next. */
   isOver = false;
   /** What is wrong with the reply if it ends here. */
-  failure: ModelFailure | undefined = malformed("");
+  failure: ServiceFailure | undefined = malformed("");
   readonly #parser = createParser({ onEvent: (event) => this.#onEvent(event) });
   readonly #decoder = new TextDecoder();
   readonly #meter: Meter;
   readonly #redact: Redact;
   #fed = { events: "", hasContent: false };
   #hasSubstance = false;
-  #stopReason: unknown;
+  #stop: Stop = {};
 
   constructor(meter: Meter, redact: Redact) {
     this.#meter = meter;
@@ -124,19 +128,19 @@ export class StreamReader {
 
     if (event.message?.usage) this.#meter.report(event.message.usage, false);
     if (event.usage) this.#meter.report(event.usage, true);
-    const { text, partial_json, thinking, stop_reason } = event.delta ?? {};
+    const { text, partial_json, thinking, estimated_tokens, stop_reason, stop_details } = event.delta ?? {};
     this.#meter.streamed(String(text ?? partial_json ?? thinking ?? "").length);
+    if (typeof estimated_tokens === "number") this.#meter.thought(estimated_tokens);
+    if (event.content_block?.type === "thinking") this.#meter.beginThinking();
+    if (event.type === "content_block_stop") this.#meter.endThinking();
     this.#hasSubstance ||= saysSomething(event.content_block ?? { type: "text", text: String(text ?? "") });
-    this.#stopReason ??= stop_reason;
+    if (stop_reason) this.#stop = { stop_reason, stop_details };
 
-    if (event.type === "message_stop") this.#end(flawInWholeReply(this.#stopReason, this.#hasSubstance));
-    if (event.error) {
-      const status = STATUS_OF_ERROR[event.error.type ?? ""] ?? 500;
-      this.#end({ kind: "http", status, message: oneLine(this.#redact(event.error.message), 500) });
-    }
+    if (event.type === "message_stop") this.#end(flawInWholeReply(this.#stop, this.#hasSubstance));
+    if (event.error) this.#end(rejectionOf(statusOfError(event.error.type), event.error, this.#redact));
   }
 
-  #end(failure: ModelFailure | undefined): void {
+  #end(failure: ServiceFailure | undefined): void {
     this.isOver = true;
     this.failure = failure;
   }
