@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Event } from "../domain/state/events.ts";
-import { applyEvent, beginHistory, type History } from "../domain/state/history.ts";
+import type { History } from "../domain/state/history.ts";
 import { isLocked } from "./lock.ts";
-import { JournalReader } from "./read.ts";
+import { HISTORY, JournalReader } from "./read.ts";
 
 const LOOK_EVERY_MS = 200;
 
@@ -13,17 +13,11 @@ export interface Follower {
 
 /** Reads a journal that another process is writing, until that process lets go of it. */
 export async function followJournal(runDir: string, follower: Follower): Promise<void> {
-  const reader = new JournalReader(runDir);
-  const { start, events } = reader.begin();
-  const history = beginHistory(start);
-  for (const event of events) applyEvent(history, event);
-  follower.open(history);
+  const reader = new JournalReader(runDir, HISTORY);
+  follower.open(reader.state);
   for (let isAlive = true; isAlive; ) {
     isAlive = isLocked(runDir);
-    for (const event of reader.more()) {
-      applyEvent(history, event);
-      follower.event(event, history);
-    }
+    reader.catchUp((event) => follower.event(event, reader.state));
     if (isAlive) await sleep(LOOK_EVERY_MS);
   }
 }

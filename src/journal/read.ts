@@ -14,34 +14,51 @@ export interface JournalContents {
 
 const Stamp = z.object({ format: z.int() });
 
-export function readJournal(runDir: string): JournalContents {
-  const reader = new JournalReader(runDir);
-  const { start, events } = reader.begin();
-  const history = beginHistory(start);
-  for (const event of events) applyEvent(history, event);
-  return { events, history, wholeBytes: reader.wholeBytes };
+/** How events add up to a state. */
+export interface Fold<State> {
+  begin(start: EventOf<"run-started">): State;
+  apply(state: State, event: Event): void;
 }
 
-/** Reads a journal that may still grow, each line once. */
-export class JournalReader {
+export const HISTORY: Fold<History> = { begin: beginHistory, apply: applyEvent };
+
+export function readJournal(runDir: string): JournalContents {
+  const events: Event[] = [];
+  const { state, wholeBytes } = new JournalReader(runDir, HISTORY, (event) => events.push(event));
+  return { events, history: state, wholeBytes };
+}
+
+/** Folds a journal that may still grow, and reads each line once. `onEvent` hears each event once it is applied. */
+export class JournalReader<State> {
+  readonly state: State;
   wholeBytes = 0;
   readonly #file: string;
+  readonly #fold: Fold<State>;
   #lines = 0;
 
-  constructor(runDir: string) {
+  constructor(runDir: string, fold: Fold<State>, onEvent?: (event: Event) => void) {
     this.#file = journalFile(runDir);
-  }
-
-  /** The first read. */
-  begin(): { start: EventOf<"run-started">; events: Event[] } {
-    const events = this.more();
+    this.#fold = fold;
+    const events = this.#newEvents();
     const [start] = events;
     if (start?.type !== "run-started") throw new UsageError(`${this.#file}:1 is damaged: it does not start a run.`);
-    return { start, events };
+    this.state = fold.begin(start);
+    this.#apply(events, onEvent);
   }
 
-  /** The events of the whole lines that were added since the last read. */
-  more(): Event[] {
+  /** Takes in the whole lines that were added since the last read. */
+  catchUp(onEvent?: (event: Event) => void): void {
+    this.#apply(this.#newEvents(), onEvent);
+  }
+
+  #apply(events: Event[], onEvent?: (event: Event) => void): void {
+    for (const event of events) {
+      this.#fold.apply(this.state, event);
+      onEvent?.(event);
+    }
+  }
+
+  #newEvents(): Event[] {
     const added = readFrom(this.#file, this.wholeBytes);
     const whole = added.lastIndexOf("\n") + 1;
     const lines = added.toString("utf8", 0, whole).split("\n").slice(0, -1);

@@ -22,23 +22,21 @@ import { entriesOf } from "./transcripts.ts";
 export class RunRecord {
   readonly runDir: string;
   readonly detailed: DetailedHistory;
-  readonly #journal: JournalReader;
+  readonly #journal: JournalReader<DetailedHistory>;
   #isAlive: boolean;
 
   constructor(runDir: string) {
     this.runDir = runDir;
     // The lock comes first: a run that ends in between is then seen to have ended, not to have died.
     this.#isAlive = isLocked(runDir);
-    this.#journal = new JournalReader(runDir);
-    const { start, events } = this.#journal.begin();
-    this.detailed = beginDetailedHistory(start);
-    for (const event of events) applyToDetailedHistory(this.detailed, event);
+    this.#journal = new JournalReader(runDir, { begin: beginDetailedHistory, apply: applyToDetailedHistory });
+    this.detailed = this.#journal.state;
   }
 
   /** Takes in what the run has recorded since, and returns a text that changes when `contents` would. */
   refresh(): string {
     this.#isAlive = isLocked(this.runDir);
-    for (const event of this.#journal.more()) applyToDetailedHistory(this.detailed, event);
+    this.#journal.catchUp();
     const said = this.#transcripts().reduce((sum, { size }) => sum + size, 0);
     return `${this.#journal.wholeBytes}-${said}-${this.#isAlive}`;
   }
