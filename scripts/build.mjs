@@ -10,5 +10,6 @@ rmSync(join(root, "dist"), { recursive: true, force: true });
 const tsc = [join(root, "node_modules/typescript/bin/tsc"), "--noCheck"];
 execFileSync(process.execPath, tsc, { cwd: root, stdio: ["ignore", 2, 2] });
 chmodSync(join(root, "dist/cli/main.js"), 0o755);
+await import("./build-runtime.mjs");
 await import("./build-web.mjs");
 await import("./schemas.mjs");

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { chromium, defineConfig } from "@playwright/test";
-import { FLAGS, findChromium } from "./support/browser/engine/chromium.js";
+import { FLAGS, findChromium } from "./support/browser/chromium.js";
 
 const executablePath = existsSync(chromium.executablePath()) ? chromium.executablePath() : await findChromium();
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { MANIFEST_FILE, Manifest, type Service, urlVariable } from "../domain/settings/manifest.ts";
+import { MANIFEST_FILE, Manifest, type Service } from "../domain/settings/manifest.ts";
 import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { tail } from "../domain/util/text.ts";
 import { parseYaml } from "../domain/util/yaml.ts";
@@ -12,7 +11,8 @@ import { readInside } from "../workspace/files.ts";
 import type { Database, Postgres } from "./database/postgres.ts";
 import type { ModelAccess } from "./fakes/model.ts";
 import { holdPort, releasePort } from "./ports.ts";
-import { statusAt } from "./readiness.ts";
+import { statusAt, whyNotReady } from "./readiness.ts";
+import { serviceEnvironment, urlsOf } from "./service-environment.ts";
 
 /** What every process of the app runs with. */
 export interface AppHost {
@@ -38,7 +38,6 @@ export interface AppFolders {
 
 const SETUP_SECONDS = 15 * 60;
 const TEST_SECONDS = 30 * 60;
-const READY_SECONDS = 90;
 const LOG_SHOWN = 4000;
 
 export function cacheEnvironment(cache: string): Environment {
@@ -79,7 +78,7 @@ export class Services {
     this.#manifest = manifest;
     this.#place = place;
     this.#ports = ports;
-    this.urls = Object.fromEntries([...ports].map(([name, port]) => [name, `http://localhost:${port}`]));
+    this.urls = urlsOf(ports);
   }
 
   static async create(host: AppHost, manifest: Manifest, place: AppFolders): Promise<Services> {
@@ -119,7 +118,7 @@ export class Services {
       const confined = start(name, service, `trap : TERM\n${service.start}`);
       const log = keepLog(confined.child.stdout, confined.child.stderr);
       this.#running.push({ name, confined, log });
-      const problem = await this.#whyNotReady(confined, port, service.ready);
+      const problem = await whyNotReady(confined, port, service.ready, this.#host.signal);
       if (problem) throw new AppFailure(`The service "${name}" ${problem}.\n$ ${service.start}\n${shown(log())}`);
     }
   }
@@ -147,11 +146,7 @@ export class Services {
     const shared = {
       ...cacheEnvironment(cache),
       ...this.#host.environment,
-      ...Object.fromEntries(Object.entries(this.urls).map(([name, url]) => [urlVariable(name), url])),
-      HOST: "127.0.0.1",
-      DATA_DIR: data,
-      ...(database && { DATABASE_URL: database.url }),
-      PYTHONUNBUFFERED: "1",
+      ...serviceEnvironment(this.urls, data, database?.url),
       ...more,
     };
     return (name, service, script) =>
@@ -160,22 +155,6 @@ export class Services {
         cwd: code,
         env: { ...shared, PORT: String(this.#ports.get(name)) },
       });
-  }
-
-  async #whyNotReady({ child, ended }: Confined, port: number, ready: string | undefined): Promise<string | undefined> {
-    const deadline = Date.now() + READY_SECONDS * 1000;
-    let status: number | undefined;
-    for (let pause = 5; Date.now() < deadline; pause = Math.min(pause + 2, 100)) {
-      this.#host.signal.throwIfAborted();
-      if (child.exitCode !== null || child.signalCode !== null) return `exited with ${await ended} before it answered`;
-      status = await statusAt(port, ready ?? "/", 10_000);
-      // With no path named, any sign of a working server will do: an API often has no page at its root.
-      if (status && status < (ready ? 400 : 500)) return undefined;
-      await sleep(pause);
-    }
-    return status
-      ? `still answered ${status} at ${ready ?? "/"} after ${READY_SECONDS} s`
-      : `did not answer on $PORT (${port}) within ${READY_SECONDS} s. It must listen on that port, not on one of its own`;
   }
 }
 

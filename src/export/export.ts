@@ -1,10 +1,27 @@
+import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
+import { z } from "zod";
 import { checkFiles } from "../checks/files.ts";
 import type { Setups } from "../domain/checks/check.ts";
 import { isAction, type Step } from "../domain/checks/steps.ts";
 import { stringLiteral } from "./codegen/code.ts";
 import { type NamedCheck, setupsFile, testFile } from "./codegen/test-files.ts";
-import { packageFile, supportModules, versionsOf } from "./support-files.ts";
+
+/** The files that are the same for every app: each one's path in the tests' folder, to its path in this package. */
+const COPIED = {
+  "support/runtime.js": "dist/runtime/runtime.js",
+  // A playwright.config.js that its user has changed is kept, and goes on importing these two.
+  "support/browser/chromium.js": "dist/runtime/chromium.js",
+  "support/scratch.js": "runtime/e2e/scratch.js",
+  "support/query-sqlite.cjs": "runtime/query-sqlite.cjs",
+  "support/LICENSE": "LICENSE",
+  "playwright.config.js": "runtime/e2e/playwright.config.js",
+  "README.md": "runtime/e2e/README.md",
+};
+
+const Versions = z.record(z.string(), z.string());
+
+const packageFile = (path: string): Promise<string> => readFile(new URL(`../../${path}`, import.meta.url), "utf8");
 
 export interface ExportOptions {
   checks: NamedCheck[];
@@ -27,17 +44,11 @@ export async function exportedTests({ checks, setups, launcher, folder }: Export
     files.set(`tests/${yaml[index]?.[0].replace(/\.yaml$/, "")}.spec.js`, testFile(check, functions));
   }
 
-  const { modules, packages } = await supportModules();
-  for (const [path, code] of modules) files.set(`support/${path}`, code);
-  files.set("support/query-sqlite.cjs", await packageFile("runtime/query-sqlite.cjs"));
-  files.set("support/scratch.js", await packageFile("runtime/e2e/scratch.js"));
-  files.set("support/LICENSE", await packageFile("LICENSE"));
+  for (const [path, source] of Object.entries(COPIED)) files.set(path, await packageFile(source));
   files.set("support/index.js", supportIndex(posix.relative(posix.join("/", folder, "support"), "/"), launcher));
 
   const steps = [...checks.flatMap(({ check }) => check.steps), ...Object.values(setups).flat()];
-  files.set("package.json", await packageJson(packages, steps));
-  files.set("playwright.config.js", await packageFile("runtime/e2e/playwright.config.js"));
-  files.set("README.md", await packageFile("runtime/e2e/README.md"));
+  files.set("package.json", await packageJson(steps));
   files.set(".gitignore", "node_modules\nplaywright-report\ntest-results\n");
   return files;
 }
@@ -46,29 +57,26 @@ function supportIndex(root: string, launcher: string): string {
   return `import { join } from "node:path";
 import { expect as plainExpect } from "@playwright/test";
 import * as launcher from ${stringLiteral(`${root}/${encodeURIComponent(launcher)}`)};
-import { testFor } from "./export/runtime/fixtures.js";
-import { expectOver } from "./export/runtime/subjects.js";
+import { expectOver, testFor } from "./runtime.js";
 
-export { plus } from "./export/runtime/driver.js";
+export { plus } from "./runtime.js";
 export const expect = expectOver(plainExpect);
 export const test = testFor({ launcher, root: join(import.meta.dirname, "${root}"), tests: join(import.meta.dirname, "..") });
 `;
 }
 
-async function packageJson(imported: Set<string>, steps: Step[]): Promise<string> {
+async function packageJson(steps: Step[]): Promise<string> {
+  const versions = Versions.parse(JSON.parse(await packageFile("dist/runtime/versions.json")));
   // These two are large, and each serves one kind of step.
-  const packages = [
-    ...[...imported].filter((name) => name !== "sharp"),
-    ...(steps.some((step) => isAction(step) && step.do === "upload" && step.picture) ? ["sharp"] : []),
-    ...(steps.some((step) => !isAction(step) && step.expect === "sql") ? ["node-sqlite3-wasm"] : []),
-  ];
+  if (!steps.some((step) => isAction(step) && step.do === "upload" && step.picture)) delete versions.sharp;
+  if (!steps.some((step) => !isAction(step) && step.expect === "sql")) delete versions["node-sqlite3-wasm"];
   const manifest = {
     name: "e2e",
     private: true,
     type: "module",
     engines: { node: ">=20.19" },
     scripts: { test: "playwright test" },
-    devDependencies: await versionsOf(packages),
+    devDependencies: versions,
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }

@@ -8,7 +8,7 @@ import { readInside } from "./files.ts";
 // The harness adds files to a folder that an agent controlled. It never replaces one of the app's own, and never
 // writes through a link.
 
-const LAUNCHER = new URL("../../runtime/start.mjs", import.meta.url);
+const LAUNCHER = new URL("../../dist/runtime/start.mjs", import.meta.url);
 const LAUNCHER_MARK = "// Starts this app:";
 /** Marks the tests' folder as the harness's, and lists the files that it wrote there. */
 const GENERATED_LIST = ".generated";

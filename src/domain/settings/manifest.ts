@@ -33,8 +33,3 @@ export const Manifest = z
     message: "list at least one service, and let `open` name one of them",
   });
 export type Manifest = z.infer<typeof Manifest>;
-
-/** The variable through which the other services find this one. */
-export function urlVariable(service: string): string {
-  return `${service.toUpperCase().replaceAll("-", "_")}_URL`;
-}

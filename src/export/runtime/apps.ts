@@ -2,27 +2,21 @@ import { execFile } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { queryPostgres } from "../../app/database/postgres-query.ts";
-import { openMailbox } from "../../app/fakes/mailbox.ts";
-import { openAppModel } from "../../app/fakes/model.ts";
+import { managedApp } from "../../app/managed-app.ts";
+import { urlVariable } from "../../app/service-environment.ts";
 import type { App } from "../../domain/ports/app.ts";
 import type { Manifest } from "../../domain/settings/manifest.ts";
 import { AppFailure, messageOf } from "../../domain/util/errors.ts";
-import { copyOver, copySource } from "./copies.ts";
+import { DELIVERED_DATA, mirror } from "../../workspace/files.ts";
+import type { AppCopy, CopyOptions } from "../launcher/configure.ts";
+import { copySource } from "./copy-source.ts";
 
 /** The delivered start script, as a module. */
 export interface Launcher {
   manifest: Manifest;
-  configure(options: { root: string; data: string; output: number; env: NodeJS.ProcessEnv }): Promise<{
-    url: string;
-    urls: Record<string, string>;
-    databaseUrl?: string;
-    runEach(phase: "install" | "seed"): Promise<void>;
-    start(): Promise<void>;
-    stop(): Promise<unknown>;
-  }>;
+  configure(options: CopyOptions): Promise<AppCopy>;
 }
 
 export interface Project {
@@ -32,7 +26,8 @@ export interface Project {
   tests: string;
 }
 
-const QUERY_SCRIPT = fileURLToPath(new URL("../../query-sqlite.cjs", import.meta.url));
+/** It is delivered beside the bundle. */
+const QUERY_SCRIPT = join(import.meta.dirname, "query-sqlite.cjs");
 /** Enough to find tools and a model. A shell's `DATABASE_URL` would lead a test to someone's real data. */
 const PASSED_ON =
   /^(PATH|HOME|USER|TMPDIR|LANG|LC_\w+|TZ|LD_LIBRARY_PATH|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|\w+_PROXY|(ANTHROPIC|ASDF|MISE|NODENV|NVM|PYENV|RBENV|RUSTUP|UV|VOLTA)_\w+)$/i;
@@ -50,19 +45,12 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
   const withLog = (error: unknown): never => {
     throw new AppFailure(`${messageOf(error)}\n${logs()}`);
   };
-  const passedOn = (...also: RegExp[]): NodeJS.ProcessEnv =>
-    Object.fromEntries(Object.entries(process.env).filter(([name]) => [PASSED_ON, ...also].some((p) => p.test(name))));
   const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL = "https://api.anthropic.com" } = process.env;
-  const mailbox = await openMailbox();
-  const model = await openAppModel(ANTHROPIC_API_KEY ? { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } : undefined);
-  const services = await launcher.configure({
-    ...place,
-    output,
-    env: { ...passedOn(), ...model.environment, ...mailbox.environment },
-  });
+  const modelAccess = ANTHROPIC_API_KEY ? { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } : undefined;
 
-  if (!existsSync(seeded)) {
-    const ownData = [join(root, ".data"), resolve(process.env.DATA_DIR ?? join(root, ".data"))];
+  async function installAndSeed(services: AppCopy): Promise<void> {
+    const usualData = join(root, DELIVERED_DATA);
+    const ownData = [usualData, resolve(process.env.DATA_DIR ?? usualData)];
     await copySource(root, place.root, [tests, join(root, ".git"), ...ownData]);
     const installer = await launcher.configure({ ...place, output, env: passedOn(/^(npm|pip|yarn|xdg)_|CA_BUNDLE$/i) });
     try {
@@ -72,45 +60,43 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
       writeFileSync(failureFile, messageOf(error));
       throw error;
     }
-    await copyOver(live, seeded);
+    await mirror(live, seeded);
   }
 
-  return {
-    url: services.url,
-    services: services.urls,
-    logs,
-    scriptModel: model.script,
-    mails: mailbox.mails,
-    async restart() {
-      await services.stop();
-      await services.start().catch(withLog);
-    },
-    async reset() {
-      await services.stop();
-      model.script([]);
-      mailbox.mails.length = 0;
-      await copyOver(seeded, live);
-      writeFileSync(logFile, "");
-      await services.start().catch(withLog);
-    },
-    async query(sql) {
-      if (services.databaseUrl) return queryPostgres(services.databaseUrl, sql);
-      const { database } = launcher.manifest;
-      if (!database) throw new Error("The app names no database.");
-      const sqlite = createRequire(import.meta.url).resolve("node-sqlite3-wasm");
-      const values = [QUERY_SCRIPT, sqlite, join(place.data, database)];
-      const running = promisify(execFile)(process.execPath, values, { timeout: 20_000, maxBuffer: 64_000_000 });
-      running.child.stdin?.end(sql);
-      const { stdout } = await running.catch((error) => Promise.reject(new Error(error.stderr || error.message)));
-      return JSON.parse(stdout);
-    },
-    async stop() {
-      await services.stop();
-      model.close();
-      mailbox.close();
-      closeSync(output);
-    },
-  };
+  return managedApp(launcher.manifest, modelAccess, async (fakes) => {
+    const services = await launcher.configure({ ...place, output, env: { ...passedOn(), ...fakes } });
+    if (!existsSync(seeded)) await installAndSeed(services);
+    const { urls, databaseUrl } = services;
+    return {
+      urls,
+      start: () => services.start().catch(withLog),
+      stop: services.stop,
+      async freshen() {
+        await mirror(seeded, live);
+        writeFileSync(logFile, "");
+      },
+      queryPostgres: databaseUrl ? (sql) => queryPostgres(databaseUrl, sql) : undefined,
+      querySqlite: (file, sql) => querySqlite(join(place.data, file), sql),
+      logs,
+      async dispose() {
+        await services.stop();
+        closeSync(output);
+      },
+    };
+  });
+}
+
+function passedOn(...also: RegExp[]): NodeJS.ProcessEnv {
+  const isPassedOn = (name: string): boolean => [PASSED_ON, ...also].some((pattern) => pattern.test(name));
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => isPassedOn(name)));
+}
+
+async function querySqlite(file: string, sql: string): ReturnType<App["query"]> {
+  const values = [QUERY_SCRIPT, createRequire(import.meta.url).resolve("node-sqlite3-wasm"), file];
+  const running = promisify(execFile)(process.execPath, values, { timeout: 20_000, maxBuffer: 64_000_000 });
+  running.child.stdin?.end(sql);
+  const { stdout } = await running.catch((error) => Promise.reject(new Error(error.stderr || error.message)));
+  return JSON.parse(stdout);
 }
 
 /** An app that someone else runs. Its other services are found as it finds them: `api` at `API_URL`. */
@@ -119,7 +105,7 @@ export function appAt(url: string, { services, open }: Manifest): App {
     throw new Error(`BASE_URL must be an address like http://localhost:4700, not "${url}".`);
   }
   const urls = Object.keys(services).flatMap((name) => {
-    const address = name === open ? url : process.env[`${name.toUpperCase().replaceAll("-", "_")}_URL`];
+    const address = name === open ? url : process.env[urlVariable(name)];
     return address ? [[name, address]] : [];
   });
   const refuse = (): Promise<never> => Promise.reject(new Error("This needs an app that the tests started."));

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { execa } from "execa";
 import getPort from "get-port";
 import { expect, onTestFinished, test } from "vitest";
-import { temporaryFolder, writeFiles } from "../../test/support/world.ts";
-import { Manifest } from "../domain/settings/manifest.ts";
-import { writeLauncher } from "../workspace/delivered-files.ts";
+import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
+import { Manifest } from "../../domain/settings/manifest.ts";
+import { writeLauncher } from "../../workspace/delivered-files.ts";
 
 // Signals the launcher once told to, then waits for all else in this pid namespace to end, and names what does not.
 const SUPERVISOR = `
@@ -122,7 +122,8 @@ test("a seed that failed is tried again", async () => {
 });
 
 test.each([
-  [{ ...SERVICES, web: { start: "exit 3" } }, {}, '"web" did not start: exit 3'],
+  [{ ...SERVICES, web: { start: "exit 3" } }, {}, 'The service "web" exited with 3 before it answered.\n$ exit 3'],
+  [{ web: { dir: "gone", start: "true" } }, {}, expect.stringMatching(/could not be started in .*gone/)],
   [SERVICES, { PORT: "http" }, 'PORT must be a number from 1 to 65535, not "http".'],
 ])("a start that cannot work names the cause, and stops what it began (%#)", async (services, env, message) => {
   const ended = await (await launch(await appWith(services), env)).end();

@@ -1,0 +1,75 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { randomPort } from "../../app/ports.ts";
+import { whyNotReady } from "../../app/readiness.ts";
+import { serviceEnvironment, urlsOf } from "../../app/service-environment.ts";
+import { freePort } from "./free-port.ts";
+import { manifest } from "./manifest.ts";
+import { postgresIn } from "./postgres.ts";
+import { type Shell, Shells } from "./shells.ts";
+
+// The exported tests call `configure` on whichever launcher the app has, which may be an earlier version's.
+
+export interface CopyOptions {
+  data: string;
+  root?: string;
+  /** For the service that people open. */
+  port?: number;
+  output?: "inherit" | number;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface AppCopy {
+  url: string;
+  urls: Record<string, string>;
+  databaseUrl?: string;
+  runEach(phase: "install" | "seed"): Promise<void>;
+  start(): Promise<void>;
+  /** Resolves when any of its processes ends. */
+  ended(): Promise<unknown>;
+  stop(): Promise<unknown>;
+}
+
+/** Gives each service a free port, and returns what can be done with one copy of the app. */
+export async function configure(options: CopyOptions): Promise<AppCopy> {
+  const { data, root = import.meta.dirname, port, output = "inherit", env: base = process.env } = options;
+  const services = Object.entries(manifest.services);
+  const ports = new Map<string, number>();
+  const nextPort = (wanted = randomPort()): Promise<number> => freePort(wanted, [...ports.values()]);
+  for (const [name] of services) ports.set(name, await nextPort(name === manifest.open ? port : undefined));
+  const urls = urlsOf(ports);
+
+  mkdirSync(data, { recursive: true });
+  const postgres = manifest.postgres && !base.APP_DATABASE_URL ? postgresIn(data, await nextPort()) : undefined;
+  // A shell's DATABASE_URL usually belongs to some other project.
+  const databaseUrl = manifest.postgres ? (postgres?.url ?? base.APP_DATABASE_URL) : undefined;
+  const env = { ...base, ...serviceEnvironment(urls, data, databaseUrl) };
+  const shells = new Shells(output);
+  const run = (name: string, dir: string, script: string): Promise<Shell> =>
+    shells.start(script, join(root, dir), { ...env, PORT: String(ports.get(name)) });
+
+  return {
+    url: urls[manifest.open] ?? "",
+    urls,
+    databaseUrl,
+    async runEach(phase) {
+      const server = await postgres?.start(shells, env);
+      for (const [name, { dir, [phase]: command }] of services) {
+        if (!command) continue;
+        const { ended } = await run(name, dir, `set -e\n${command}`);
+        if ((await ended) !== 0) throw new Error(`The ${phase} command of "${name}" failed: ${command}`);
+      }
+      await server?.stop();
+    },
+    async start() {
+      await postgres?.start(shells, env);
+      for (const [name, { dir, start, ready }] of services) {
+        const shell = await run(name, dir, `trap exit TERM\n${start}`);
+        const problem = await whyNotReady(shell, ports.get(name) ?? 0, ready);
+        if (problem) throw new Error(`The service "${name}" ${problem}.\n$ ${start}`);
+      }
+    },
+    ended: () => shells.firstEnd(),
+    stop: () => shells.stop(),
+  };
+}

@@ -1,0 +1,50 @@
+// The delivered start.mjs. The build bundles it, and refuses it if it needs anything but Node.
+export { manifest } from "./manifest.ts";
+
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { messageOf } from "../../domain/util/errors.ts";
+import { DELIVERED_DATA } from "../../workspace/files.ts";
+import { configure } from "./configure.ts";
+
+export { configure };
+
+async function main(): Promise<void> {
+  const data = resolve(process.env.DATA_DIR || join(import.meta.dirname, DELIVERED_DATA));
+  const port = Number(process.env.PORT || 4700);
+  if (!Number.isInteger(port) || port < 1 || port > 65_535) {
+    throw new Error(`PORT must be a number from 1 to 65535, not "${process.env.PORT}".`);
+  }
+  // Only a new folder is seeded. The mark stays until that has worked.
+  const unseeded = join(data, ".unseeded");
+  mkdirSync(data, { recursive: true });
+  if (readdirSync(data).length === 0) {
+    writeFileSync(unseeded, "");
+    writeFileSync(join(data, ".gitignore"), "*\n");
+  }
+  const app = await configure({ data, port });
+  let leaving: Promise<never> | undefined;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => (leaving ??= app.stop().then(() => process.exit(0))));
+  }
+  try {
+    await app.runEach("install");
+    if (existsSync(unseeded)) await app.runEach("seed");
+    rmSync(unseeded, { force: true });
+    await app.start();
+    if (!app.url.endsWith(`:${port}`)) console.log(`\nPort ${port} is taken.`);
+    console.log(`\nOpen ${app.url} (Ctrl-C stops it)`);
+    await app.ended();
+    throw new Error("The app has stopped.");
+  } finally {
+    await (leaving ?? app.stop());
+  }
+}
+
+const [, script] = process.argv;
+if (script && existsSync(script) && realpathSync(script) === import.meta.filename) {
+  await main().catch((error: unknown) => {
+    console.error(messageOf(error));
+    process.exitCode = 1;
+  });
+}
