@@ -4,15 +4,16 @@ import { expect, onTestFinished, test } from "vitest";
 import which from "which";
 import { createWorld, temporaryFolder, writeFiles } from "../../test/support/world.ts";
 import { foldersIn, install } from "../app/installation.ts";
+import { Mask } from "../domain/util/secrets.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { writeTests } from "./delivered-files.ts";
 
-async function checkpointsOf(files) {
+async function checkpointsOf(files, keeping) {
   const folder = temporaryFolder();
   writeFiles(folder, files);
   const read = (name) => readFileSync(join(folder, name), "utf8");
-  return { folder, read, checkpoints: await Checkpoints.open(which.sync("git"), temporaryFolder(), folder) };
+  return { folder, read, checkpoints: await Checkpoints.open(which.sync("git"), temporaryFolder(), folder, keeping) };
 }
 
 test("a checkpoint holds odd names and bytes as they are, and no dependencies, data or ignored files", async () => {
@@ -45,20 +46,63 @@ test("a checkpoint holds odd names and bytes as they are, and no dependencies, d
 });
 
 test("a restore first saves every file that it replaces, ignored ones included", async () => {
-  const { folder, read, checkpoints } = await checkpointsOf({ "config.json": "old", out: "a file then" });
+  const { folder, read, checkpoints } = await checkpointsOf({
+    ".gitignore": "dist/",
+    "dist/a.js": "stays",
+    "config.json": "old",
+    out: "a file then",
+  });
   const old = await checkpoints.save();
   rmSync(join(folder, "out"));
   writeFiles(folder, {
-    ".gitignore": "config.json\nout/\n.env",
+    ".gitignore": "config.json\nout/\n*.log\ndist/",
     "config.json": "mine",
     "out/report.txt": "mine too",
-    ".env": "stays",
+    "debug.log": "would no longer be ignored",
   });
 
   const replaced = await checkpoints.restore(old);
-  expect([read("config.json"), read("out"), read(".env")]).toEqual(["old", "a file then", "stays"]);
+  expect([read("config.json"), read("out"), read("dist/a.js")]).toEqual(["old", "a file then", "stays"]);
+  expect(await checkpoints.save()).toBe(old);
   await checkpoints.restore(replaced);
-  expect([read("config.json"), read("out/report.txt")]).toEqual(["mine", "mine too"]);
+  expect([read("config.json"), read("out/report.txt"), read("debug.log")]).toEqual([
+    "mine",
+    "mine too",
+    "would no longer be ignored",
+  ]);
+});
+
+test("a secret is masked in a checkpoint, and comes back whole with what was set aside or with its own round", async () => {
+  const key = "AIza0123456789abcdef";
+  const mask = new Mask({ MAPS_KEY: key });
+  const { folder, read, checkpoints } = await checkpointsOf({ "config.js": "none" }, { mask });
+  const first = await checkpoints.save();
+  writeFiles(folder, { "config.js": `key = "${key}"` });
+  const second = await checkpoints.save();
+  const copy = temporaryFolder();
+  await checkpoints.extract(second, copy);
+  expect(readFileSync(join(copy, "config.js"), "utf8")).toBe('key = "[MAPS_KEY]"');
+
+  const replaced = await checkpoints.restore(first);
+  await checkpoints.restore(replaced, { isExact: true });
+  expect(read("config.js")).toBe(`key = "${key}"`);
+  await checkpoints.restore(first);
+  await checkpoints.restore(second);
+  expect(read("config.js")).toBe(`key = "${key}"`);
+});
+
+test("the user's data is neither saved nor restored, and checkpoints hold what was there before it", async () => {
+  const userData = { paths: [] };
+  const files = { "app.db": "sample", uploads: "a file then", "page.html": "one" };
+  const { folder, read, checkpoints } = await checkpointsOf(files, { userData: () => userData });
+  const first = await checkpoints.save();
+  rmSync(join(folder, "uploads"));
+  const second = await checkpoints.save();
+  Object.assign(userData, { paths: ["app.db", "uploads/mine"], asIn: second });
+  writeFiles(folder, { "app.db": "real", "uploads/mine/a.png": "real too" });
+  expect(await checkpoints.save()).toBe(second);
+  await checkpoints.restore(first);
+  expect([read("app.db"), read("uploads/mine/a.png")]).toEqual(["real", "real too"]);
 });
 
 test("a delivery replaces only its own tests", async () => {

@@ -1,18 +1,17 @@
-import { randomUUID } from "node:crypto";
-import { lstat, mkdir, readdir, readFile, realpath, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { execa } from "execa";
+import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import type { Mask } from "../domain/util/secrets.ts";
 import type { FileChange, FileContents } from "../domain/views/types.ts";
 import { isReadable } from "../sandbox/access.ts";
 import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
+import { type Entry, ObjectStore } from "./object-store.ts";
+import { collidesWith, isWithin } from "./paths.ts";
 
 // Outranks the workspace's .gitattributes, so that files come back byte for byte and no filter is looked up.
 const PLAIN_BYTES = "* -text -ident -filter -working-tree-encoding !eol !diff\n";
 const LARGEST_MASKED_BYTES = 200_000_000;
 // Finder writes the second of these into any folder that is looked at.
 const NEVER_KEPT = [".git", ".DS_Store"];
-const GIT_TIMEOUT_MS = 10 * 60_000;
 const LARGEST_SHOWN_BYTES = 300_000;
 /** Git knows this tree without storing it. */
 export const NO_FILES = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -23,13 +22,17 @@ export interface Keeping {
   mask?: Mask;
   /** The user's own code. A secret that it already holds is left alone, or the change would seem to remove it. */
   base?: string;
+  /** Paths that are never read or written. A checkpoint holds in their place whatever the checkpoint `asIn` did. */
+  userData?(): { paths: readonly string[]; asIn?: string };
 }
 
-interface GitCall {
-  input?: string[] | Buffer;
-  workTree?: string;
-  index?: string;
-  encoding?: "latin1";
+export interface Restoring {
+  /** The files that stay as they are. */
+  keep?(path: string): boolean;
+  /** The checkpoint is one that a restore set aside, so it never went through the mask. */
+  isExact?: boolean;
+  /** Called before the folder is touched, with the checkpoint of what it holds and the files that will not stay. */
+  onSetAside?(checkpoint: string, files: string[]): void;
 }
 
 /**
@@ -37,13 +40,13 @@ interface GitCall {
  * its files, so unchanged work has an unchanged id. Git is never shown the folder's own repository or settings.
  */
 export class Checkpoints {
-  readonly #git: string;
+  readonly #objects: ObjectStore;
   readonly #store: string;
   readonly #folder: string;
   readonly #keeping: Keeping;
 
   private constructor(git: string, store: string, folder: string, keeping: Keeping) {
-    this.#git = git;
+    this.#objects = new ObjectStore(git, store, folder);
     this.#store = store;
     this.#folder = folder;
     this.#keeping = keeping;
@@ -53,7 +56,8 @@ export class Checkpoints {
   static async open(git: string, store: string, folder: string, keeping: Keeping = {}): Promise<Checkpoints> {
     const checkpoints = new Checkpoints(git, store, folder, keeping);
     // Laid out by hand because `git init` takes locks, which a crash would leave behind.
-    for (const part of ["objects", "refs", "info", "kept"]) await mkdir(join(store, part), { recursive: true });
+    for (const part of ["objects", "refs", "info", "kept", "unmasked"])
+      await mkdir(join(store, part), { recursive: true });
     await writeFile(join(store, "HEAD"), "ref: refs/heads/main\n");
     await writeFile(join(store, "info/attributes"), PLAIN_BYTES);
     return checkpoints;
@@ -66,21 +70,30 @@ export class Checkpoints {
 
   /** Saves every file that the folder's .gitignore files leave in, apart from dependencies. Returns the id. */
   async save(): Promise<string> {
-    return this.#withIndex(async (index) => this.#writeTree(await this.#walk(true), index));
+    const files = await this.#withPinned(await this.#walk(true));
+    const masked = await this.#maskedEntries(files);
+    const plain = files.filter((file) => !masked.has(file));
+    const entries = [...masked.values(), ...(await this.#entriesUnderUserData())];
+    return this.#noted(await this.#objects.withIndex((index) => this.#objects.writeTree(plain, entries, index)));
+  }
+
+  /** Every file of the folder, ignored or not, apart from dependencies and the user's data. */
+  allFiles(): Promise<string[]> {
+    return this.#walk(false);
   }
 
   async filesIn(checkpoint: string): Promise<string[]> {
-    return this.#list(["ls-tree", "-r", "-z", "--name-only", checkpoint]);
+    return this.#objects.list(["ls-tree", "-r", "-z", "--name-only", checkpoint]);
   }
 
   /** The files that differ between two checkpoints. */
   async changes(from: string, to: string): Promise<string[]> {
-    return this.#list(["diff-tree", "-r", "-z", "--name-only", from, to]);
+    return this.#objects.list(["diff-tree", "-r", "-z", "--name-only", from, to]);
   }
 
   /** The files that differ between two checkpoints, with the ids of their contents. */
   async versions(from: string, to: string): Promise<FileChange[]> {
-    const listing = await this.#run(["diff-tree", "-r", "-z", "--no-abbrev", from, to]);
+    const listing = await this.#objects.run(["diff-tree", "-r", "-z", "--no-abbrev", from, to]);
     const idOf = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
     return [...listing.matchAll(/:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(([, before, after, path = ""]) => ({
       path,
@@ -92,7 +105,7 @@ export class Checkpoints {
   /** The contents with these ids, as far as they are text of a size to read. */
   async contents(ids: string[]): Promise<Map<string, FileContents>> {
     const ask = (option: string, wanted: string[]): Promise<string> =>
-      this.#run(["cat-file", option], {
+      this.#objects.run(["cat-file", option], {
         input: Buffer.from(wanted.map((id) => `${id}\n`).join("")),
         encoding: "latin1",
       });
@@ -118,43 +131,98 @@ export class Checkpoints {
 
   async extract(checkpoint: string, to: string): Promise<void> {
     await mkdir(to, { recursive: true });
-    await this.#withIndex((index) => this.#run(["read-tree", "--reset", "-u", checkpoint], { workTree: to, index }));
+    await this.#objects.withIndex((index) =>
+      this.#objects.run(["read-tree", "--reset", "-u", checkpoint], { workTree: to, index }),
+    );
+  }
+
+  /** Extracts what checkpoints hold in place of the user's data. */
+  async extractUnderUserData(to: string): Promise<void> {
+    await this.extract(await this.#objects.treeOf(await this.#entriesUnderUserData()), to);
   }
 
   /**
-   * Makes the folder hold a checkpoint. First saves what it holds now, with any ignored file that is in the way,
-   * and returns that checkpoint's id.
+   * Makes the folder hold a checkpoint. First saves what it holds now, byte for byte and with no mask, along with any
+   * ignored file that is in the way or would no longer be ignored. Returns that checkpoint's id.
    */
-  async restore(checkpoint: string): Promise<string> {
-    const incoming = await this.filesIn(checkpoint);
-    const files = new Set(incoming);
-    const folders = new Set(incoming.flatMap(parentsOf));
-    const isInTheWay = (path: string): boolean =>
-      folders.has(path) || [path, ...parentsOf(path)].some((each) => files.has(each));
-    const present = new Set([...(await this.#walk(true)), ...(await this.#walk(false)).filter(isInTheWay)]);
-    return this.#withIndex(async (index) => {
-      const replaced = await this.#writeTree([...present], index);
-      await this.#run(["read-tree", "--reset", "-u", checkpoint], { index });
+  async restore(checkpoint: string, { keep = () => false, isExact, onSetAside }: Restoring = {}): Promise<string> {
+    const touchesUserData = collidesWith(this.#keeping.userData?.().paths ?? []);
+    const incoming = (await this.#objects.entriesOf(checkpoint)).filter(({ path }) => !touchesUserData(path));
+    const files = await this.#filesToSetAside(incoming);
+    return this.#objects.withIndex(async (index) => {
+      const replaced = await this.#noted(await this.#objects.writeTree(files, [], index));
+      const present = await this.#objects.entriesOf(replaced);
+      await this.#noteUnmasked(present);
+      const wanted = [
+        ...(isExact ? incoming : await this.#unmasked(incoming)).filter(({ path }) => !keep(path)),
+        ...present.filter(({ path }) => keep(path)),
+      ];
+      const tree = await this.#objects.treeOf(wanted);
+      const lost = (await this.versions(replaced, tree)).flatMap(({ path, before }) => (before ? path : []));
+      onSetAside?.(replaced, lost);
+      await this.#objects.run(["read-tree", "--reset", "-u", tree], { index });
       return replaced;
     });
   }
 
-  async #writeTree(files: string[], index: string): Promise<string> {
-    const all = [...new Set([...files, ...(await this.#pinnedBesides(new Set(files)))])];
-    const masked = await this.#maskedEntries(all);
-    const plain = all.filter((file) => !masked.has(file));
-    await this.#run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: plain, index });
-    if (masked.size > 0)
-      await this.#run(["update-index", "-z", "--index-info"], { input: [...masked.values()], index });
-    const id = await this.#run(["write-tree"], { index });
-    // Nothing ever collects garbage in this store, so a note of the id is all that a checkpoint needs.
+  async #filesToSetAside(incoming: Entry[]): Promise<string[]> {
+    const files = new Set(await this.#withPinned(await this.#walk(true)));
+    const ignored = (await this.#walk(false)).filter((file) => !files.has(file));
+    if (ignored.length === 0) return [...files];
+    const isInTheWay = collidesWith(incoming.map(({ path }) => path));
+    const rules = await mkdtemp(join(this.#store, "ignores-"));
+    try {
+      await this.extract(
+        await this.#objects.treeOf(incoming.filter(({ path }) => basename(path) === ".gitignore")),
+        rules,
+      );
+      const stillIgnored = await this.#ignored(ignored, rules);
+      const isExposed = (file: string): boolean => !stillIgnored.has(file) && isReadable(join(this.#folder, file));
+      return [...files, ...ignored.filter((file) => isInTheWay(file) || isExposed(file))];
+    } finally {
+      await remove(rules);
+    }
+  }
+
+  /** Notes the real contents behind each masked file that is set aside, for when a round that holds it is put back. */
+  async #noteUnmasked(present: Entry[]): Promise<void> {
+    const masked = await this.#maskedEntries(present.map(({ path }) => path));
+    for (const { path, blob } of present) {
+      const shown = masked.get(path)?.blob;
+      if (shown) await writeFile(join(this.#store, "unmasked", shown), blob);
+    }
+  }
+
+  async #unmasked(entries: Entry[]): Promise<Entry[]> {
+    const folder = join(this.#store, "unmasked");
+    const noted = new Set(await readdir(folder));
+    return Promise.all(
+      entries.map(async (entry) =>
+        noted.has(entry.blob) ? { ...entry, blob: await readFile(join(folder, entry.blob), "utf8") } : entry,
+      ),
+    );
+  }
+
+  /** Nothing ever collects garbage in this store, so a note of the id is all that a checkpoint needs. */
+  async #noted(id: string): Promise<string> {
     await writeFile(join(this.#store, "kept", id), "");
     return id;
   }
 
-  async #pinnedBesides(walked: Set<string>): Promise<string[]> {
-    const present: string[] = [];
-    for (const file of (this.#keeping.pinned ?? []).filter((each) => !walked.has(each))) {
+  #isUserData(): (path: string) => boolean {
+    return isWithin(this.#keeping.userData?.().paths ?? []);
+  }
+
+  async #entriesUnderUserData(): Promise<Entry[]> {
+    const { paths = [], asIn } = this.#keeping.userData?.() ?? {};
+    if (!asIn || paths.length === 0) return [];
+    const isUserData = isWithin(paths);
+    return (await this.#objects.entriesOf(asIn)).filter(({ path }) => isUserData(path));
+  }
+
+  async #withPinned(files: string[]): Promise<string[]> {
+    const [present, walked, isUserData] = [[...files], new Set(files), this.#isUserData()];
+    for (const file of (this.#keeping.pinned ?? []).filter((each) => !walked.has(each) && !isUserData(each))) {
       const path = join(this.#folder, file);
       const stats = await lstat(path).catch(() => undefined);
       const isPlain = (stats?.isFile() || stats?.isSymbolicLink()) && (await realpath(dirname(path))) === dirname(path);
@@ -163,10 +231,10 @@ export class Checkpoints {
     return present;
   }
 
-  /** Stores a masked copy of each file that holds a secret, and returns its line for the index. */
-  async #maskedEntries(files: string[]): Promise<Map<string, string>> {
+  /** Stores a masked copy of each file that holds a secret, and returns its entry. */
+  async #maskedEntries(files: string[]): Promise<Map<string, Entry>> {
     const { mask, base } = this.#keeping;
-    const entries = new Map<string, string>();
+    const entries = new Map<string, Entry>();
     if (!mask || mask.isEmpty) return entries;
     const holdsSecret = (text: string): boolean => mask.text(text) !== text;
     for (const file of files) {
@@ -175,9 +243,12 @@ export class Checkpoints {
       const text =
         stats?.isFile() && stats.size < LARGEST_MASKED_BYTES ? await readFile(join(this.#folder, file), "latin1") : "";
       if (!stats || !holdsSecret(text)) continue;
-      if (base && holdsSecret(await this.#run(["cat-file", "blob", `${base}:${file}`]).catch(() => ""))) continue;
-      const blob = await this.#run(["hash-object", "-w", "--stdin"], { input: Buffer.from(mask.text(text), "latin1") });
-      entries.set(file, `${stats.mode & 0o100 ? "100755" : "100644"} ${blob}\t${file}`);
+      if (base && holdsSecret(await this.#objects.run(["cat-file", "blob", `${base}:${file}`]).catch(() => "")))
+        continue;
+      const blob = await this.#objects.run(["hash-object", "-w", "--stdin"], {
+        input: Buffer.from(mask.text(text), "latin1"),
+      });
+      entries.set(file, { path: file, mode: stats.mode & 0o100 ? "100755" : "100644", blob });
     }
     return entries;
   }
@@ -185,8 +256,10 @@ export class Checkpoints {
   /** Git's own walk would enter nested repositories and run what they configure. */
   async #walk(honourIgnores: boolean): Promise<string[]> {
     const files: string[] = [];
+    const isUserData = this.#isUserData();
     for (let folders = [""]; folders.length > 0; ) {
-      const entries = (await Promise.all(folders.map((folder) => this.#entriesOf(folder)))).flat();
+      const listed = await Promise.all(folders.map((folder) => this.#entriesOf(folder)));
+      const entries = listed.flat().filter(({ path }) => !isUserData(path));
       const ignored = honourIgnores ? await this.#ignored(entries.map(({ path }) => path)) : new Set();
       // What this user cannot read, their app cannot either. A restore must still see such a file, or it would replace it.
       const kept = entries.filter(
@@ -212,51 +285,10 @@ export class Checkpoints {
       );
   }
 
-  async #ignored(paths: string[]): Promise<Set<string>> {
+  async #ignored(paths: string[], workTree?: string): Promise<Set<string>> {
     // The ./ keeps a name that starts with a colon from being read as a pattern.
     const input = paths.map((path) => `./${path}`);
-    const ignored = await this.#list(["check-ignore", "--no-index", "-z", "--stdin"], { input });
+    const ignored = await this.#objects.list(["check-ignore", "--no-index", "-z", "--stdin"], { input, workTree });
     return new Set(ignored.map((path) => path.slice(2)));
   }
-
-  async #withIndex<Result>(work: (index: string) => Promise<Result>): Promise<Result> {
-    const index = join(this.#store, `index-${randomUUID()}`);
-    try {
-      return await work(index);
-    } finally {
-      await remove(index);
-    }
-  }
-
-  async #list(args: string[], call?: GitCall): Promise<string[]> {
-    return (await this.#run(args, call)).split("\0").filter(Boolean);
-  }
-
-  async #run(args: string[], { input = [], workTree = this.#folder, index, encoding }: GitCall = {}): Promise<string> {
-    const result = await execa(this.#git, args, {
-      cwd: workTree,
-      input: Array.isArray(input) ? input.map((line) => `${line}\0`).join("") : input,
-      encoding,
-      reject: false,
-      timeout: GIT_TIMEOUT_MS,
-      extendEnv: false,
-      env: {
-        GIT_DIR: this.#store,
-        GIT_WORK_TREE: workTree,
-        GIT_INDEX_FILE: index,
-        GIT_CONFIG_GLOBAL: "/dev/null",
-        GIT_CONFIG_NOSYSTEM: "1",
-        GIT_ATTR_NOSYSTEM: "1",
-      },
-    });
-    const nothingIgnored = args[0] === "check-ignore" && result.exitCode === 1;
-    if (result.failed && !nothingIgnored)
-      throw new Error(`git ${args[0]} failed: ${result.stderr || result.shortMessage}`);
-    return result.stdout;
-  }
-}
-
-function parentsOf(path: string): string[] {
-  const parts = path.split("/");
-  return parts.slice(1).map((_, depth) => parts.slice(0, depth + 1).join("/"));
 }
