@@ -21,9 +21,10 @@ import type { Execution } from "./execute.ts";
 import { gatherMaterials } from "./input/materials.ts";
 import { changeSettings, type SettingsInput } from "./input/settings.ts";
 import { LARGEST_INPUT_BYTES } from "./input/user-files.ts";
-import { chooseWorkspace, createWorkspace, holdsFiles } from "./input/workspace-folder.ts";
+import { claimWorkspace, createWorkspace, reclaimWorkspace } from "./input/workspace-folder.ts";
 import { requireGit } from "./preflight/git.ts";
 import { type Machine, openMachine } from "./preflight/machine.ts";
+import type { FolderLock } from "./store/folder-lock.ts";
 import { type RunState, stateOf } from "./store/state.ts";
 import { createRunFolder, type Invocation } from "./store/store.ts";
 
@@ -64,21 +65,27 @@ export async function startRun(
     throw new UsageError('The brief is empty. Say what to build: whetstone build "a shift planner for a bakery"');
   if (Buffer.byteLength(brief) > LARGEST_INPUT_BYTES) throw new UsageError("The brief is over the limit of 1 MB.");
   const keepMaterials = gatherMaterials(options, run.settings);
-  const dir = run.target ? shownLocation(run.target) : chooseWorkspace(options, brief, given);
-  const survey = !run.target && holdsFiles(dir) ? await surveyForChange(options, dir, run) : undefined;
-  // A repository needs its own tools, not a stack's.
-  const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
-  return withMachine({ ...run, settings }, options, async ({ git }) => {
-    if (!run.target) createWorkspace(dir);
-    const { id, runDir } = createRunFolder(options);
-    keepMaterials(runDir);
-    const repository = survey && (await checkOut(git, survey, runDir, id));
-    const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run, settings, repository };
-    const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
-    if (spec) journal.append({ type: "spec-written", spec });
-    if (options.until) journal.append({ type: "deadline-set", until: options.until });
-    return { runDir, journal };
-  });
+  const { dir, isNew, unlock } = run.target
+    ? { dir: shownLocation(run.target), isNew: true, unlock: undefined }
+    : claimWorkspace(options, brief, given);
+  try {
+    const survey = isNew ? undefined : await surveyForChange(options, dir, run);
+    // A repository needs its own tools, not a stack's.
+    const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
+    return await withMachine({ ...run, settings, unlock }, options, async ({ git }) => {
+      if (!run.target) createWorkspace(dir);
+      const { id, runDir } = createRunFolder(options);
+      keepMaterials(runDir);
+      const repository = survey && (await checkOut(git, survey, runDir, id));
+      const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run, settings, repository };
+      const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
+      if (spec) journal.append({ type: "spec-written", spec });
+      if (options.until) journal.append({ type: "deadline-set", until: options.until });
+      return { runDir, journal };
+    });
+  } finally {
+    unlock?.();
+  }
 }
 
 async function surveyForChange(
@@ -103,6 +110,7 @@ export interface Resumption {
 /** Goes on with a paused or failed run. One that passed is returned as it is. */
 export async function resumeRun({ runDir, flags = {}, config }: Resumption, options: RunOptions): Promise<RunState> {
   const journal = await Journal.open(runDir, options.clock ?? systemClock);
+  let unlock: FolderLock | undefined;
   try {
     const { history } = journal;
     const outcome = history.ending?.outcome;
@@ -122,7 +130,8 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     if (flags.rounds !== undefined && flags.rounds <= done) {
       throw new UsageError(`--rounds is the total, and ${done} are done. Give --rounds ${done + 1} or more.`);
     }
-    return await withMachine({ ...history.start, settings }, options, async () => {
+    unlock = reclaimWorkspace(history.start);
+    return await withMachine({ ...history.start, settings, unlock }, options, async () => {
       const interruption = { at: lastAliveAt(runDir), wasClean: history.lastSeen?.wasLeft ?? false };
       const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
@@ -131,6 +140,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
       return { runDir, journal, interruption };
     });
   } finally {
+    unlock?.();
     journal.close();
   }
 }
@@ -150,7 +160,7 @@ function modeOf(settings: Settings, { customMode }: RunOptions): Omit<ModeEntry,
 }
 
 async function withMachine(
-  { settings, demo, target }: Pick<NewRun, "settings" | "demo" | "target">,
+  { settings, demo, target, unlock }: Pick<NewRun, "settings" | "demo" | "target"> & { unlock?: FolderLock },
   options: RunOptions,
   open: (machine: Machine) => Promise<Pick<Execution, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
@@ -179,6 +189,8 @@ async function withMachine(
     if (journal.history.ending) keepOverview(opened.runDir, state.overview);
   } finally {
     await Promise.all([machine?.browser?.close(), upstream.close()]);
+    // Before the run is seen to have stopped, since whoever waits for that may start the next.
+    unlock?.();
     journal?.close();
   }
   await options.onClose?.(state);
