@@ -1,74 +1,73 @@
-import type { Dialog, Download, Page, Request } from "playwright-core";
-import { originFor } from "./engine/origins.ts";
-import { clip, fold } from "./failure.ts";
+import type { Download, Page } from "playwright-core";
+import { clip, fold, quote } from "./failure.ts";
+import { type DialogAnswer, type PageRequest, type SeenDialog, watchPage } from "./page-watcher.ts";
 
 const MAX_NOTES = 200;
 const MAX_LATEST = 20;
 /** A failed request is noted by itself, and a sandboxed frame complains of our own probes. */
 const BROWSER_NOTICE = /^(Failed to load resource|Blocked script execution)/;
 
-interface Answer {
-  accept?: boolean | undefined;
-  value?: string | undefined;
-}
-
 /** What the pages did that does not show in them: errors, failed requests, dialogs and downloads. */
 export class PageLog {
   /** Uncaught exceptions, console errors and the app's 5xx answers. */
   readonly errors = new Set<string>();
+  /** What a read-only app was spared, a clause each. */
   readonly blockedWrites: string[] = [];
   /** For a person who looks into a failure. Pictures, fonts and code that loaded would crowd out the rest. */
   readonly latest: Record<"console" | "network", string[]> = { console: [], network: [] };
   /** Since the last action began. */
   dialogs: string[] = [];
   downloads: Download[] = [];
-  readonly #answers: Answer[] = [];
+  readonly #answers: DialogAnswer[] = [];
   readonly #origins: readonly URL[];
+  readonly #readOnly: boolean;
   readonly #log = new Set<string>();
   readonly #silentHosts = new Set<string>();
   #unread = new Map<string, number>();
 
-  constructor(origins: readonly URL[]) {
+  constructor(origins: readonly URL[], readOnly = false) {
+    this.#readOnly = readOnly;
     this.#origins = origins;
   }
 
   watch(page: Page): void {
-    page.on("pageerror", (error) => {
-      const place = error.stack?.match(/\/([^/\s]+:\d+):\d+\)?$/m)?.[1];
-      const line = `uncaught ${error.name || "Error"}: ${error.message}${place ? ` (${place})` : ""}`;
-      this.#keep("console", line);
-      this.#error(line);
-    });
-    page.on("console", (message) => {
-      if (BROWSER_NOTICE.test(message.text())) return;
-      this.#keep("console", `${message.type()}: ${message.text()}`);
-      if (message.type() === "error") this.#error(`console error: ${message.text()}`);
-    });
-    page.on("response", (response) => {
-      const isCall = ["document", "fetch", "xhr"].includes(response.request().resourceType());
-      if ((response.status() < 400 && !isCall) || response.url().endsWith("/favicon.ico")) return;
-      const line = `${this.#describe(response.request())} answered ${response.status()}`;
-      this.#keep("network", line);
-      if (response.status() < 400) return;
-      if (response.status() >= 500 && this.#isOwn(response.request())) this.#error(line);
-      else this.note(line);
-    });
-    page.on("requestfailed", (request) => {
-      const reason = request.failure()?.errorText;
-      if (reason !== "net::ERR_ABORTED") this.#keep("network", `${this.#describe(request)} failed: ${reason}`);
-      if (request.isNavigationRequest() && !this.#isOwn(request))
-        this.note(`did not leave the app for ${request.url()}`);
-      else if (reason !== "net::ERR_ABORTED") this.#noteFailure(request, reason);
-    });
-    page.on("dialog", (dialog) => this.#answer(dialog).catch(() => {}));
-    page.on("download", (download) => {
-      this.downloads = [...this.downloads.slice(-20), download];
-      this.note(`download: ${download.suggestedFilename()}`);
+    const app = { origins: this.#origins, readOnly: this.#readOnly };
+    watchPage(page, app, {
+      onException: (error) => {
+        const place = error.stack?.match(/\/([^/\s]+:\d+):\d+\)?$/m)?.[1];
+        const line = `uncaught ${error.name || "Error"}: ${error.message}${place ? ` (${place})` : ""}`;
+        this.#keep("console", line);
+        this.#error(line);
+      },
+      onConsole: (type, text) => {
+        if (BROWSER_NOTICE.test(text)) return;
+        this.#keep("console", `${type}: ${text}`);
+        if (type === "error") this.#error(`console error: ${text}`);
+      },
+      onResponse: (request) => {
+        const { status, type, url, own } = request;
+        if ((status < 400 && !["document", "fetch", "xhr"].includes(type)) || url.endsWith("/favicon.ico")) return;
+        const line = `${describe(request)} answered ${status}`;
+        this.#keep("network", line);
+        if (status >= 500 && own) this.#error(line);
+        else if (status >= 400) this.note(line);
+      },
+      onFailure: (request, { kind, reason }) => {
+        if (kind !== "cancelled") this.#keep("network", `${describe(request)} failed: ${reason}`);
+        if (request.isNavigation && !request.own) this.note(`did not leave the app for ${request.url}`);
+        else if (kind !== "cancelled") this.#noteFailure(request, reason);
+      },
+      answerFor: () => this.#answers.shift() ?? {},
+      onDialog: (dialog) => this.#noteDialog(dialog),
+      onDownload: (download) => {
+        this.downloads = [...this.downloads.slice(-20), download];
+        this.note(`download: ${download.suggestedFilename()}`);
+      },
     });
   }
 
-  /** Queues answers for the next confirms and prompts. With none, a dialog is accepted. */
-  prepareAnswers(answers: Answer[]): void {
+  /** Queues answers for the next confirms and prompts. With none, a dialog is accepted, unless the app is read-only. */
+  prepareAnswers(answers: DialogAnswer[]): void {
     // An "accept" that an alert left unused must not take the place of a later answer.
     if (this.#answers.every(({ accept, value }) => accept !== false && value === undefined)) this.#answers.length = 0;
     this.#answers.push(...answers);
@@ -107,10 +106,10 @@ export class PageLog {
   }
 
   /** Offline, every font and photo fails again on every page. One of them says as much for its host. */
-  #noteFailure(request: Request, reason: string | undefined): void {
-    const line = `${this.#describe(request)} failed: ${reason}`;
-    const { host } = new URL(request.url());
-    if (this.#isOwn(request) || !["font", "image", "stylesheet"].includes(request.resourceType())) {
+  #noteFailure(request: PageRequest, reason: string): void {
+    const line = `${describe(request)} failed: ${reason}`;
+    const { host } = new URL(request.url);
+    if (request.own || !["font", "image", "stylesheet"].includes(request.type)) {
       this.note(line);
     } else if (!this.#silentHosts.has(host)) {
       this.#silentHosts.add(host);
@@ -118,20 +117,15 @@ export class PageLog {
     }
   }
 
-  #isOwn(request: Request): boolean {
-    return originFor(new URL(request.url()), this.#origins) !== undefined;
+  #noteDialog({ type, message, accepted, withheld }: SeenDialog): void {
+    this.dialogs = [...this.dialogs.slice(-20), message];
+    if (withheld) this.blockedWrites.push(`The dialog ${quote(message, 120)} was declined`);
+    const fate = withheld ? "declined, as the app is read-only here" : accepted ? "accepted" : "dismissed";
+    this.note(`${type} dialog, ${fate}: ${message}`);
   }
+}
 
-  #describe(request: Request): string {
-    const url = new URL(request.url());
-    return `${request.method()} ${this.#isOwn(request) ? url.pathname + url.search : url.href}`;
-  }
-
-  async #answer(dialog: Dialog): Promise<void> {
-    if (dialog.type() === "beforeunload") return dialog.accept();
-    const { accept = true, value = dialog.defaultValue() } = (dialog.type() !== "alert" && this.#answers.shift()) || {};
-    this.dialogs = [...this.dialogs.slice(-20), dialog.message()];
-    this.note(`${dialog.type()} dialog, ${accept ? "accepted" : "dismissed"}: ${dialog.message()}`);
-    return accept ? dialog.accept(value) : dialog.dismiss();
-  }
+function describe({ method, url, own }: PageRequest): string {
+  const { pathname, search, href } = new URL(url);
+  return `${method} ${own ? pathname + search : href}`;
 }

@@ -1,5 +1,6 @@
 import type { BrowserContext, Page } from "playwright-core";
 import type { App } from "../domain/ports/app.ts";
+import { readOnlyNotice } from "../domain/settings/target.ts";
 import { messageOf } from "../domain/util/errors.ts";
 import type { Mask } from "../domain/util/secrets.ts";
 import type { Browser } from "./engine/chromium.ts";
@@ -7,6 +8,7 @@ import { originFor, originsOf, resolvePath } from "./engine/origins.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
 import type { Voice } from "./injected/microphone.ts";
 import { PageLog } from "./page-log.ts";
+import { addressChanges } from "./read-only/addresses.ts";
 import { CALM, framesOf, hang, hangMs, type Rest, stretched, watchActivity } from "./settle.ts";
 import { Variables } from "./variables.ts";
 
@@ -57,7 +59,7 @@ export class BrowserSession {
     this.#browser = browser;
     this.#seed = seed;
     this.#origins = originsOf(app, browser.allowOrigins);
-    this.pageLog = new PageLog(this.#origins);
+    this.pageLog = new PageLog(this.#origins, app.readOnly);
   }
 
   /** The current tab, if one is open. */
@@ -90,7 +92,15 @@ export class BrowserSession {
 
   async goto(path: string): Promise<void> {
     const { href } = this.urlOf(path);
+    this.refuseChangingAddress(href);
     await this.load(await this.#tab(), (page, options) => page.goto(href, options));
+  }
+
+  /** Throws where the app is read-only and a GET of this address says that it changes something. */
+  refuseChangingAddress(address: string, isCall = false): void {
+    if (this.app.readOnly && addressChanges(address, this.app.url, isCall)) {
+      throw new StepFailure("blocked", readOnlyNotice(`GET ${address} was not sent`));
+    }
   }
 
   /** Navigates without waiting for `load`, which one slow image can hold up. Settling does the rest. */
@@ -98,6 +108,7 @@ export class BrowserSession {
     page: Page,
     navigate: (page: Page, options: { waitUntil: "commit"; timeout: number }) => Promise<unknown>,
   ): Promise<void> {
+    const writesBefore = this.pageLog.blockedWrites.length;
     try {
       await navigate(page, { waitUntil: "commit", timeout: LOAD_MS });
     } catch (error) {
@@ -105,6 +116,10 @@ export class BrowserSession {
         .replace(/^page\.\w+: /, "")
         .split("\n");
       if (/Download is starting|interrupted by another navigation/.test(reason)) return;
+      const redirect = this.pageLog.blockedWrites[writesBefore];
+      // A tab whose first page was stopped answers nothing from then on.
+      if (redirect && page.url() === "about:blank") await this.abandonTab();
+      if (redirect) throw new StepFailure("blocked", readOnlyNotice(redirect));
       throw new StepFailure("app", `The page did not load: ${reason}`);
     }
     await page.waitForLoadState("domcontentloaded", { timeout: LOAD_MS }).catch(() => this.assertAlive());
@@ -236,7 +251,7 @@ export class BrowserSession {
   #onBlockedWrite(request: string): void {
     const url = URL.parse(request.split(" ")[1] ?? "");
     // A blocked call to someone's analytics says nothing about the app.
-    if (!url || originFor(url, this.#origins)) this.pageLog.blockedWrites.push(request);
+    if (!url || originFor(url, this.#origins)) this.pageLog.blockedWrites.push(`${request} was not sent`);
     this.pageLog.note(`blocked, as the app is read-only here: ${request}`);
   }
 

@@ -2,6 +2,7 @@ import { nearestTargets, outlineOf } from "../browser/capture/outline.ts";
 import { clip, LATE, Mismatch, StepFailure, within } from "../browser/failure.ts";
 import type { BrowserSession } from "../browser/session.ts";
 import type { CheckResult } from "../domain/checks/check.ts";
+import { readOnlyNotice } from "../domain/settings/target.ts";
 import { messageOf } from "../domain/util/errors.ts";
 
 export type Problem = NonNullable<CheckResult["problem"]>;
@@ -25,8 +26,9 @@ export async function explain(session: BrowserSession, error: unknown, step: num
     }
   }
   const [write] = session.pageLog.blockedWrites;
-  if (write && ["target", "expectation"].includes(cause)) {
-    [cause, message] = ["blocked", `${write} was not sent: the app is read-only here. Then: ${message}`];
+  // A page that lacks an answer may show nothing at all, so this goes by the blame before a blank page was seen.
+  if (write && ["target", "expectation"].includes(failure.blame)) {
+    [cause, message] = ["blocked", `${readOnlyNotice(write)} Then: ${message}`];
   }
   const log = session.pageLog.log();
   return {

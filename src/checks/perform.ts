@@ -5,9 +5,11 @@ import { CALM } from "../browser/settle.ts";
 import { patiently } from "../browser/targets/locate.ts";
 import { type ActionGroup, actionGroupsOf, expectsOfPage, provesByAnswer } from "../domain/checks/action-groups.ts";
 import { type Action, type Expectation, isAction, isAside, type Step } from "../domain/checks/steps.ts";
+import { readOnlyNotice } from "../domain/settings/target.ts";
 import { explain, type Problem } from "./explain.ts";
 import { act } from "./steps/actions.ts";
 import { judge, verify } from "./steps/expectations.ts";
+import { refuseChange } from "./steps/read-only.ts";
 import { isRelative, snapshotFor, type VisualSnapshot } from "./steps/visual.ts";
 
 export interface Watcher {
@@ -49,7 +51,7 @@ export async function perform(
       }
       // The page may show a change that it only hoped to make.
       const write = session.pageLog.blockedWrites[writesBefore];
-      if (proves && write) throw new StepFailure("blocked", `${write} was not sent: the app is read-only here.`);
+      if (proves && write) throw new StepFailure("blocked", readOnlyNotice(write));
       if (isTested) await watcher?.onTested?.(group, proves);
     }
     return undefined;
@@ -72,6 +74,7 @@ async function bounded<T>(session: BrowserSession, work: Promise<T>): Promise<T>
 
 async function performAction(session: BrowserSession, step: Action): Promise<void> {
   if (isAside(step)) return void (await act(session, step));
+  await refuseChange(session, step);
   session.pageLog.dialogs = [];
   session.pageLog.downloads = [];
   session.action.beganAt = Date.now();

@@ -110,5 +110,6 @@ export async function sweep(location: string, flags: Flags): Promise<void> {
     );
   }
   for (const doubt of found.unverified) console.log(`unverified  ${plain(doubt)}`);
+  for (const left of found.leftAlone) console.log(`left alone  ${plain(left)}`);
   console.log(`\n${reason}`);
 }

@@ -5,6 +5,7 @@ import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
 export class Findings {
   private readonly found: SweepFinding[] = [];
   private readonly seen = new Set<string>();
+  private readonly left = new Map<string, string>();
   private readonly doubts = new Set<string>();
 
   /** `identity` is what two sightings of one defect have in common. Of several, any one is enough. */
@@ -22,6 +23,15 @@ export class Findings {
   /** Notes something that the sweep could not judge, and why. */
   doubt(sentence: string): void {
     this.doubts.add(clip(sentence, 600));
+  }
+
+  /** Notes what a read-only app was spared. Of those with one identity, the first is kept. */
+  leaveAlone(sentence: string, identity = sentence): void {
+    if (!this.left.has(identity)) this.left.set(identity, clip(sentence, 600));
+  }
+
+  get leftAlone(): string[] {
+    return [...new Set(this.left.values())];
   }
 
   /** Errors before warnings, and crashes first among each. */

@@ -1,21 +1,18 @@
-import type { Page, Request } from "playwright-core";
-
-export interface FailedRequest {
-  method: string;
-  url: string;
-  type: string;
-  own: boolean;
-  /** Absent if no answer came. */
-  status?: number;
-}
+import type { Page } from "playwright-core";
+import { originFor } from "../browser/engine/origins.ts";
+import { type PageRequest, watchPage } from "../browser/page-watcher.ts";
 
 /** What went wrong since the last look. */
 export interface PageErrors {
   exceptions: Error[];
-  failures: FailedRequest[];
+  failures: PageRequest[];
   /** Writes that a read-only app was spared. */
   blocked: string[];
+  /** The questions of the dialogs that were declined for its sake. */
+  declined: string[];
 }
+
+const noErrors = (): PageErrors => ({ exceptions: [], failures: [], blocked: [], declined: [] });
 
 const AWAITED = ["document", "script", "stylesheet", "fetch", "xhr"];
 
@@ -28,42 +25,45 @@ export class RequestLog {
   /** Whether it has sent a server anything since then, apart from plain reads. */
   sent = false;
   /** What this document asked of other sites and did not get. */
-  missing: FailedRequest[] = [];
+  missing: PageRequest[] = [];
   /** Whether this document has had a write blocked, so that it may be in a state that the app never meant. */
   thwarted = false;
   /** Whether the tab has ever had a server to keep things for it. */
   talks = false;
-  private trouble: PageErrors = { exceptions: [], failures: [], blocked: [] };
-  private readonly open = new Set<Request>();
+  private trouble = noErrors();
+  private readonly open = new Set<PageRequest>();
   private readonly polled = new Set<string>();
 
-  constructor(readonly isOwn: (url: string) => boolean) {}
+  constructor(private readonly app: { origins: readonly URL[]; readOnly: boolean | undefined }) {}
+
+  isOwn(url: string): boolean {
+    return originFor(new URL(url), this.app.origins) !== undefined;
+  }
 
   watch(page: Page): void {
-    page.on("pageerror", (error) => this.trouble.exceptions.push(error));
-    page.on("request", (request) => this.started(request, page));
-    page.on("requestfinished", (request) => this.open.delete(request));
-    page.on("requestfailed", (request) => {
-      this.open.delete(request);
-      // The page cancelled it, or left, or it was a write that is accounted for.
-      if (!/ABORTED|BLOCKED_BY_CLIENT/.test(request.failure()?.errorText ?? "")) this.failed(request);
-    });
-    page.on("response", (response) => {
-      if (response.status() >= 400) this.failed(response.request(), response.status());
+    watchPage(page, this.app, {
+      onException: (error) => this.trouble.exceptions.push(error),
+      onRequest: (request, { loadsPage, ended }) => {
+        this.started(request, loadsPage);
+        void ended.then(() => this.open.delete(request));
+      },
+      onResponse: (request) => request.status >= 400 && this.failed(request),
+      onFailure: (request, { kind }) => kind === "failed" && this.failed(request),
+      answerFor: (defaultValue) => ({ value: defaultValue || "Robin" }),
+      onDialog: ({ type, message, withheld }) => {
+        this.effects.push("dialog");
+        if (type === "alert") this.said.push(message);
+        if (withheld) this.trouble.declined.push(message);
+      },
+      onDownload: (download) => {
+        this.effects.push("download");
+        download.cancel().catch(() => {});
+      },
     });
     page.on("websocket", (socket) => socket.on("framesent", () => this.send()));
-    page.on("dialog", (dialog) => {
-      this.effects.push("dialog");
-      if (dialog.type() === "alert") this.said.push(dialog.message());
-      dialog.accept(dialog.defaultValue() || "Robin").catch(() => {});
-    });
     page.on("popup", (popup) => {
       this.effects.push("popup");
       popup.close().catch(() => {});
-    });
-    page.on("download", (download) => {
-      this.effects.push("download");
-      download.cancel().catch(() => {});
     });
     page.on("filechooser", () => this.effects.push("file chooser"));
   }
@@ -105,21 +105,21 @@ export class RequestLog {
 
   takeTrouble(): PageErrors {
     const { trouble } = this;
-    this.trouble = { exceptions: [], failures: [], blocked: [] };
+    this.trouble = noErrors();
     return trouble;
   }
 
-  private started(request: Request, page: Page): void {
-    const type = request.resourceType();
-    if (request.isNavigationRequest() && request.frame() === page.mainFrame() && this.isOwn(request.url())) {
+  private started(request: PageRequest, loadsPage: boolean): void {
+    const { type, method, url, own } = request;
+    if (loadsPage && own) {
       this.missing = [];
       this.thwarted = false;
       this.open.clear();
       this.effects.push("navigation");
     }
     if (AWAITED.includes(type)) this.open.add(request);
-    if (type !== "image" && type !== "font") this.effects.push(`${request.method()} ${request.url().split("?")[0]}`);
-    if (request.method() !== "GET") this.send();
+    if (type !== "image" && type !== "font") this.effects.push(`${method} ${url.split("?")[0]}`);
+    if (method !== "GET") this.send();
     this.talks ||= type === "fetch" || type === "xhr";
   }
 
@@ -128,10 +128,8 @@ export class RequestLog {
     this.talks = true;
   }
 
-  private failed(request: Request, status?: number): void {
-    const url = request.url();
-    if (!url.startsWith("http")) return;
-    const failure = { method: request.method(), url, type: request.resourceType(), own: this.isOwn(url), status };
+  private failed(failure: PageRequest): void {
+    if (!failure.url.startsWith("http")) return;
     this.trouble.failures.push(failure);
     if (!failure.own) this.missing.push(failure);
   }

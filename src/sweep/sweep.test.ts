@@ -8,8 +8,8 @@ describe("sweep", () => {
   test("sends no write to a read-only app, and lists what needed one", async () => {
     const source = site(
       {
-        "/": `<button onclick="fetch('/like', { method: 'POST' }).catch(() => null.ok)">Like</button>
-          <form method="post" action="/notes"><input aria-label="Note" required><button>Add</button></form><button>Broken</button>`,
+        "/": `<button onclick="fetch('/like', { method: 'POST' }).catch(() => null.ok)">Cheer</button>
+          <form method="post" action="/notes"><input aria-label="Note" required><button>Go</button></form><button>Broken</button>`,
       },
       { readOnly: true },
     );
@@ -17,8 +17,8 @@ describe("sweep", () => {
     expect(source.app.requests.filter((request) => !request.startsWith("GET"))).toEqual([]);
     expect(lines(result)).toEqual([`error dead-control /: button "Broken"`]);
     expect(result.unverified.toSorted()).toEqual([
-      expect.stringMatching(/"Add".*blocked \(POST .*\/notes\)/),
-      expect.stringMatching(/"Like".*blocked \(POST .*\/like\)/),
+      expect.stringMatching(/"Cheer".*blocked \(POST .*\/like\)/),
+      expect.stringMatching(/"Go".*blocked \(POST .*\/notes\)/),
     ]);
     expect(source.app.server.listening).toBe(false);
   });

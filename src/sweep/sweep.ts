@@ -1,6 +1,7 @@
 import type { Browser } from "../browser/engine/chromium.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
+import { readOnlyNotice } from "../domain/settings/target.ts";
 import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { Explorer } from "./explorer.ts";
 import { Findings } from "./findings.ts";
@@ -23,6 +24,8 @@ export interface SweepResult {
   controls: number;
   /** What could not be judged, and why, a sentence each. */
   unverified: string[];
+  /** What says that it changes something, and so was not used on a read-only app, a sentence each. */
+  leftAlone: string[];
   /** False if time ran out with controls still to try. */
   complete: boolean;
 }
@@ -56,8 +59,8 @@ export async function sweep({ browser, source, signal, maxSeconds = 120 }: Sweep
     await trials.stop();
     await app.stop();
   }
-  const { findings, unverified } = report;
-  return { findings, pages: explorer.pages.size, controls: explorer.used.size, unverified, complete };
+  const { findings, unverified, leftAlone } = report;
+  return { findings, pages: explorer.pages.size, controls: explorer.used.size, unverified, leftAlone, complete };
 }
 
 async function roam(
@@ -65,10 +68,10 @@ async function roam(
   signal: AbortSignal,
 ): Promise<void> {
   let seed = 1;
-  let visitor = await Visitor.arrive(browser, app, { seed });
+  let visitor = await Visitor.arrive(browser, app, report, { seed });
   const startAfresh = async (): Promise<void> => {
     await visitor.leave();
-    visitor = await Visitor.arrive(browser, app, { seed: ++seed });
+    visitor = await Visitor.arrive(browser, app, report, { seed: ++seed });
     explorer.forgetScreen();
   };
   /** A page that hangs or dies costs one lead, and not the sweep. */
@@ -82,7 +85,9 @@ async function roam(
   try {
     await bounded(visitor.open(app.url), signal).catch((error) => {
       signal.throwIfAborted();
-      throw new AppFailure(`${app.url} did not open: ${firstLine(error)}\n${app.logs()}`.trim());
+      const [redirect] = visitor.requestLog.takeTrouble().blocked;
+      const reason = redirect ? readOnlyNotice(`${redirect} was not sent`) : firstLine(error);
+      throw new AppFailure(`${app.url} did not open: ${reason}\n${app.logs()}`.trim());
     });
     await attempt(pathOf(app.url), explorer.enter(visitor));
     let wasReset = false;

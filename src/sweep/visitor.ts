@@ -1,16 +1,19 @@
 import type { BrowserContext, Page } from "playwright-core";
 import type { Browser } from "../browser/engine/chromium.ts";
 import type { ContextOptions } from "../browser/engine/context.ts";
-import { originFor, originsOf } from "../browser/engine/origins.ts";
+import { originsOf } from "../browser/engine/origins.ts";
+import type { ControlSigns } from "../browser/injected/control-signs.ts";
 import type { Calm } from "../browser/injected/timers.ts";
 import { CALM, watchActivity } from "../browser/settle.ts";
 import type { App } from "../domain/ports/app.ts";
 import { Accounts } from "./accounts.ts";
+import type { Findings } from "./findings.ts";
 import { aimAt, type Control, listControls } from "./injected/controls.ts";
 import { fillIn, grabSlider, pickChips } from "./injected/fill.ts";
 import { type Look, look } from "./injected/look.ts";
 import { startWatching } from "./injected/reaction.ts";
 import { installWatcher } from "./injected/watcher.ts";
+import { LIST_SIGNS, usableControls } from "./read-only.ts";
 import { RequestLog } from "./request-log.ts";
 import type { Interaction } from "./trail.ts";
 
@@ -36,6 +39,7 @@ export class Visitor {
     readonly page: Page,
     readonly requestLog: RequestLog,
     readonly app: App,
+    private readonly report: Findings,
   ) {
     const rest = watchActivity(page);
     this.settle = (calm = CALM.step) => rest(calm);
@@ -44,9 +48,10 @@ export class Visitor {
   static async arrive(
     browser: Browser,
     app: App,
-    options: Pick<ContextOptions, "seed" | "storageState">,
+    report: Findings,
+    options: Pick<ContextOptions, "seed" | "storageState" | "sendsNoWrites">,
   ): Promise<Visitor> {
-    const requestLog = new RequestLog((url) => originFor(new URL(url), originsOf(app)) !== undefined);
+    const requestLog = new RequestLog({ origins: originsOf(app), readOnly: app.readOnly });
     const context = await browser.openContext(app, {
       ...options,
       onBlockedWrite: (write) => requestLog.blocked(write),
@@ -55,7 +60,7 @@ export class Visitor {
       await context.addInitScript(installWatcher);
       const page = await context.newPage();
       requestLog.watch(page);
-      return new Visitor(context, page, requestLog, app);
+      return new Visitor(context, page, requestLog, app, report);
     } catch (error) {
       await context.close();
       throw error;
@@ -80,7 +85,7 @@ export class Visitor {
 
   /** Runs a function in the page, again if a navigation took the document away under it. */
   async ask<Result, Input = undefined>(
-    read: (input: Input) => Result | Promise<Result>,
+    read: string | ((input: Input) => Result | Promise<Result>),
     input?: Input,
   ): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
@@ -93,8 +98,13 @@ export class Visitor {
     }
   }
 
+  /** What may be used now. On a read-only app, that leaves out whatever says that it changes something. */
   async controls(): Promise<Control[]> {
-    return this.inApp ? this.ask(listControls) : [];
+    if (!this.inApp) return [];
+    const controls = await this.ask(listControls);
+    if (!this.app.readOnly) return controls;
+    const signs = await this.ask<[string, ControlSigns][]>(LIST_SIGNS);
+    return usableControls(controls, new Map(signs), { url: this.page.url(), home: this.app.url }, this.report);
   }
 
   /** Closes the topmost menu or dialog, if Escape does that, and lists what can be used then. */
@@ -110,7 +120,8 @@ export class Visitor {
     let point = await this.ask(aimAt, key);
     if (!point && !control.disabled) return undefined;
     const unfilled = marker ? await this.ask(look) : undefined;
-    if (picks) await this.ask(pickChips, key);
+    // Chips are pressed unread, and a row of them may be Edit, Share and Delete.
+    if (picks && !this.app.readOnly) await this.ask(pickChips, key);
     const account = this.accounts.for(control, unfilled?.text ?? "");
     const marked = marker ? await this.ask(fillIn, { key, marker, account }) : false;
     if (marker && control.submits) {

@@ -1,7 +1,8 @@
 import type { BrowserContext, BrowserContextOptions, Browser as Chromium } from "playwright-core";
 import { initScript } from "../injected/init-script.ts";
+import { blockChangingReads, blockWrites } from "../read-only/requests.ts";
 import { originFor } from "./origins.ts";
-import { isRead, startProxy } from "./proxy.ts";
+import { startProxy } from "./proxy.ts";
 
 export interface ContextOptions {
   /** 1280 by 800 unless set. */
@@ -13,6 +14,8 @@ export interface ContextOptions {
   storageState?: BrowserContextOptions["storageState"];
   /** A further user of a check, who does not share the first one's login. */
   isStranger?: boolean;
+  /** Only GET and HEAD are sent, even where the app is not read-only. */
+  sendsNoWrites?: boolean;
   /** Told of each write that a read-only app was spared, such as `POST http://localhost:3000/todos`. */
   onBlockedWrite?(request: string): void;
   /** Told of each address outside the app that the page was kept from loading. */
@@ -23,17 +26,18 @@ export const VIEWPORT = { width: 1280, height: 800 };
 
 export async function guardedContext(
   chromium: Chromium,
-  { origins, readOnly }: { origins: readonly URL[]; readOnly: boolean },
+  { origins, readOnly, home = String(origins[0]) }: { origins: readonly URL[]; readOnly: boolean; home?: string },
   {
     viewport = VIEWPORT,
     locale = "en-US",
     storageState,
     seed = 1,
+    sendsNoWrites = readOnly,
     onBlockedWrite = () => {},
     onBlockedAddress = () => {},
   }: ContextOptions,
 ): Promise<BrowserContext> {
-  const proxy = await startProxy({ origins, readOnly, onBlockedWrite, onBlockedAddress });
+  const proxy = await startProxy({ origins, readOnly: sendsNoWrites, onBlockedWrite, onBlockedAddress });
   try {
     const context = await chromium.newContext({
       proxy: { server: proxy.url, bypass: "<-loopback>" },
@@ -42,29 +46,17 @@ export async function guardedContext(
       viewport,
       storageState,
       permissions: ["clipboard-read", "clipboard-write", "microphone"],
-      serviceWorkers: readOnly ? "block" : "allow",
+      serviceWorkers: sendsNoWrites ? "block" : "allow",
     });
     context.on("close", proxy.close);
     await context.addInitScript(initScript(seed));
-    if (readOnly) await blockWrites(context, onBlockedWrite);
+    if (sendsNoWrites) await blockWrites(context, onBlockedWrite);
+    if (readOnly) await blockChangingReads(chromium, context, { home, origins }, onBlockedWrite);
     return context;
   } catch (error) {
     proxy.close();
     throw error;
   }
-}
-
-/** The proxy cannot see inside TLS, so writes are also stopped in the browser. */
-async function blockWrites(context: BrowserContext, onBlocked: (request: string) => void): Promise<void> {
-  await context.route("**/*", (route, request) => {
-    if (isRead(request.method())) return route.fallback();
-    onBlocked(`${request.method()} ${request.url()}`);
-    return route.abort("blockedbyclient");
-  });
-  await context.routeWebSocket(/^wss:/, (socket) => {
-    socket.connectToServer();
-    socket.onMessage(() => onBlocked(`WebSocket message to ${socket.url()}`));
-  });
 }
 
 /**

@@ -55,6 +55,9 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
       outgoing.destroy();
       return;
     }
+    // What a Speculation-Rules header has the browser fetch ahead shows nowhere else.
+    if (rules.readOnly && incoming.headers["sec-purpose"]?.includes("prefetch"))
+      return void outgoing.writeHead(503).end();
     const { "proxy-connection": _, ...headers } = incoming.headers;
     const upstream = request({ ...endpointOf(origin), agent, method, headers, path: url.pathname + url.search });
     upstream.on("response", (answer) => {

@@ -1,9 +1,13 @@
+import type { APIResponse } from "playwright-core";
 import { isRead } from "../../browser/engine/proxy.ts";
 import { clip, StepFailure } from "../../browser/failure.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import type { Action } from "../../domain/checks/steps.ts";
+import { readOnlyNotice } from "../../domain/settings/target.ts";
 import { AppFailure, messageOf } from "../../domain/util/errors.ts";
+
+const MOST_REDIRECTS = 20;
 
 /** Sends the request with the current user's cookies, through the same guard as the page. */
 export async function callApi(session: BrowserSession, step: Extract<Action, { do: "api" }>): Promise<void> {
@@ -14,21 +18,37 @@ export async function callApi(session: BrowserSession, step: Extract<Action, { d
     throw new StepFailure("check", `No service is named "${step.service}". The app has: ${names}.`);
   }
   const url = session.urlOf(step.path, step.service === undefined ? app.url : app.services[step.service]);
-  if (app.readOnly && !isRead(method)) {
-    throw new StepFailure("blocked", `${method} ${step.path} was not sent: the app is read-only here.`);
-  }
+  const override = Object.entries(step.headers ?? {}).find(([name]) => /^x-(http-)?method(-override)?$/i.test(name));
+  const write = [method, override?.[1].toUpperCase() ?? method].find((each) => !isRead(each));
+  if (app.readOnly && write) throw new StepFailure("blocked", readOnlyNotice(`${write} ${step.path} was not sent`));
   const hasBody = step.json !== undefined;
   const { request } = await session.context();
-  try {
-    const response = await request.fetch(url.href, {
+
+  /** On a read-only app, each hop of a redirect is judged before it is sent. */
+  async function send(address: URL, hops = 0): Promise<APIResponse> {
+    session.refuseChangingAddress(address.href, true);
+    const response = await request.fetch(address.href, {
       method,
-      headers: { ...(hasBody && { "content-type": "application/json" }), ...step.headers },
+      ...(address.origin === url.origin && {
+        headers: { ...(hasBody && { "content-type": "application/json" }), ...step.headers },
+      }),
       ...(hasBody && { data: Buffer.from(JSON.stringify(step.json)) }),
       timeout: 30_000,
+      maxRedirects: app.readOnly ? 0 : MOST_REDIRECTS,
     });
+    const { location } = response.headers();
+    if (!location || ![301, 302, 303, 307, 308].includes(response.status())) return response;
+    await response.dispose();
+    if (hops === MOST_REDIRECTS) throw new Error("it is redirected without end");
+    return send(new URL(location, address), hops + 1);
+  }
+
+  try {
+    const response = await send(url);
     session.answer = { status: response.status(), body: await response.text() };
     await response.dispose();
   } catch (error) {
+    if (error instanceof StepFailure) throw error;
     const [reason] = messageOf(error)
       .replace(/^apiRequestContext\.fetch: /, "")
       .split("\n");

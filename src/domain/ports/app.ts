@@ -7,7 +7,7 @@ export interface App {
   readonly url: string;
   /** Each service's URL by name. These and `url` are the app's origins, and they never change. */
   readonly services: Readonly<Record<string, string>>;
-  /** Set where the app may hold someone's real data: only GET and HEAD may be sent. */
+  /** Set where the app may hold someone's real data: nothing is sent or used that says that it changes something. */
   readonly readOnly?: boolean;
   /** Stops and starts every service and keeps the data. Throws where the harness does not own the processes. */
   restart(): Promise<void>;

@@ -21,11 +21,19 @@ export const shownLocation = (target: Target): string =>
 /** An app at a URL may hold someone's real data, even on localhost. */
 export const isReadOnly = (target: Target): boolean => isUrl(target) && !target.reset && !target.allowWrites;
 
+/** Says why something was not done, and the flag that permits it. */
+export const readOnlyNotice = (what: string): string => `${what}: the app is read-only here, without --allow-writes.`;
+
+/** The heading of what was left for that reason. */
+export const LEFT_ALONE = "Left alone without --allow-writes";
+
+const READ_ONLY = `Only GET and HEAD were let through, unless a --login check sent more. Dialogs were declined, and \
+whatever says that it changes something was left alone; --reset or --allow-writes permits all that. A GET that changes \
+data without saying so cannot be told from a read.`;
+
 /** What a result on this target cannot show, and the flag that changes that. */
 export function caveatFor(target: Target): string | undefined {
   if (!isUrl(target) || target.reset) return undefined;
   const noFreshData = "There was no fresh data; --reset COMMAND supplies it.";
-  return isReadOnly(target)
-    ? `${noFreshData} Only GET and HEAD were sent; --reset or --allow-writes permits the rest.`
-    : noFreshData;
+  return isReadOnly(target) ? `${noFreshData} ${READ_ONLY}` : noFreshData;
 }

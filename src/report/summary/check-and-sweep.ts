@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { Check, CheckResult } from "../../domain/checks/check.ts";
 import type { SweepFinding } from "../../domain/qa/sweep-finding.ts";
-import { caveatFor, isUrl, type Target } from "../../domain/settings/target.ts";
+import { caveatFor, isUrl, LEFT_ALONE, type Target } from "../../domain/settings/target.ts";
 import { counted, duration } from "../../domain/util/text.ts";
 import { paragraphs, resultText, stepsText } from "../../domain/views/documents.ts";
 import type { Item } from "../../domain/views/overview.ts";
@@ -57,7 +57,7 @@ export function checksDigest(visit: Visit, replays: Replayed[], picturesDir = ""
   };
 }
 
-export function sweepDigest(visit: Visit, { findings, unverified, controls, pages }: SweepResult): Digest {
+export function sweepDigest(visit: Visit, { findings, unverified, leftAlone, controls, pages }: SweepResult): Digest {
   const errors = findings.filter(({ severity }) => severity === "error");
   const warnings = findings.filter(({ severity }) => severity === "warning");
   const tried = `${counted(controls, "control")} on ${counted(pages, "page")}`;
@@ -71,6 +71,7 @@ export function sweepDigest(visit: Visit, { findings, unverified, controls, page
     ...framed(visit, "Sweep of", reason, {
       Errors: items("bad", errors),
       "Not verified": unverified.map((text) => ({ tone: "open", text })),
+      [LEFT_ALONE]: leftAlone.map((text) => ({ tone: "open", text })),
       Warnings: items("warning", warnings),
     }),
     outcome: isClean ? "passed" : "failed",
@@ -80,9 +81,13 @@ export function sweepDigest(visit: Visit, { findings, unverified, controls, page
       ...cases("failed", errors),
       ...cases("skipped", warnings),
       ...unverified.map((name): Case => ({ group: "unverified", name, result: "skipped", label: "unverified" })),
+      ...leftAloneCases(leftAlone),
     ],
   };
 }
+
+export const leftAloneCases = (sentences: string[]): Case[] =>
+  sentences.map((name) => ({ group: "left alone", name, result: "skipped", label: LEFT_ALONE }));
 
 /** Takes the place of an older report, which a CI system would otherwise publish as this one. */
 export function faultDigest(visit: Visit, message: string): Digest {

@@ -1,5 +1,6 @@
+import type { PageRequest } from "../../browser/page-watcher.ts";
 import type { ProbeContext } from "../probe-context.ts";
-import type { FailedRequest, PageErrors } from "../request-log.ts";
+import type { PageErrors } from "../request-log.ts";
 
 /** The browser's own complaints: about its permissions, devices and cancelled work, not about the app's code. */
 const NOT_THE_APPS =
@@ -36,7 +37,7 @@ export function reportCrash(probe: ProbeContext, { exceptions, failures }: PageE
 }
 
 /** The address on another site whose absence may have caused an exception. A missing font causes none. */
-function excuseFor(probe: ProbeContext, { message }: Error, failures: FailedRequest[]): string | undefined {
+function excuseFor(probe: ProbeContext, { message }: Error, failures: PageRequest[]): string | undefined {
   if (/not defined/.test(message)) return probe.lacks("script");
   if (ABSENCE.test(message)) return probe.lacks("script", "fetch", "xhr");
   if (LOADING.test(message)) return probe.lacks("script", "fetch", "xhr", "image", "media", "other");

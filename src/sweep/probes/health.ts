@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "../../browser/failure.ts";
 import { type Look, look } from "../injected/look.ts";
 import type { ProbeContext } from "../probe-context.ts";
 import type { PageErrors } from "../request-log.ts";
+import { pathOf } from "../trail.ts";
 import { reportCrash } from "./crash.ts";
 import { reportFailures } from "./requests.ts";
 
@@ -13,11 +15,11 @@ export async function examine(probe: ProbeContext, seen: Look): Promise<"sound" 
   const { visitor } = probe;
   const blank = seen.blank && visitor.inApp && (await staysBlank(probe));
   const trouble = visitor.requestLog.takeTrouble();
-  const { failures, exceptions, blocked } = trouble;
+  const { failures, exceptions, blocked, declined } = trouble;
   reportBlocked(probe, trouble);
   // A page may write as it opens and still be worth a look. A control whose write was blocked cannot be judged.
   const opened = (probe.trail.at(-1)?.control.kind ?? "link") === "link";
-  if (blocked.length > 0 && !opened) return "unusable";
+  if (blocked.length + declined.length > 0 && !opened) return "unusable";
 
   reportFailures(
     probe,
@@ -42,10 +44,14 @@ export function examineLeftovers(probe: ProbeContext): void {
   reportCrash(probe, trouble, false);
 }
 
-function reportBlocked({ report, target }: ProbeContext, { blocked }: PageErrors): void {
+function reportBlocked({ report, target }: ProbeContext, { blocked, declined }: PageErrors): void {
   for (const write of blocked) {
-    report.doubt(`${target}: needs a write that was blocked (${write.replace(/\?.*/, "")}).`);
+    const [method, address = ""] = write.split(" ");
+    if (method === "GET")
+      report.leaveAlone(`${target}: GET ${pathOf(address)} says that it changes something, and was not sent.`);
+    else report.doubt(`${target}: needs a write that was blocked (${write.replace(/\?.*/, "")}).`);
   }
+  for (const question of declined) report.leaveAlone(`${target}: its dialog ${quote(question, 120)} was declined.`);
 }
 
 async function staysBlank({ visitor }: ProbeContext): Promise<boolean> {

@@ -1,12 +1,12 @@
+import type { PageRequest } from "../../browser/page-watcher.ts";
 import { pageOf } from "../frontier.ts";
 import type { ProbeContext } from "../probe-context.ts";
-import type { FailedRequest } from "../request-log.ts";
 import { pathOf } from "../trail.ts";
 
 /** Answers that a sound server gives to a stranger, or to values that it does not like. */
 const REFUSALS = [400, 401, 402, 403, 409, 410, 412, 413, 422, 423, 428, 429];
 
-export function reportFailures(probe: ProbeContext, failures: FailedRequest[]): void {
+export function reportFailures(probe: ProbeContext, failures: PageRequest[]): void {
   for (const failure of failures) {
     const { method, url, own, status } = failure;
     if (!own && status === undefined) {
@@ -24,7 +24,7 @@ export function reportFailures(probe: ProbeContext, failures: FailedRequest[]): 
   }
 }
 
-function harms({ own, status, type, method }: FailedRequest, { trail }: ProbeContext): boolean {
+function harms({ own, status, type, method }: PageRequest, { trail }: ProbeContext): boolean {
   if (!own || !["document", "script", "stylesheet", "fetch", "xhr"].includes(type)) return false;
   if (status === undefined || status >= 500) return true;
   if (REFUSALS.includes(status)) return false;

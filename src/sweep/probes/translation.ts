@@ -45,8 +45,11 @@ export class TranslationTrials {
       let tried = false;
       try {
         if (this.stopped) return;
-        const app = { ...visitor.app, readOnly: true };
-        this.current = await Visitor.arrive(this.browser, app, { seed, storageState });
+        this.current = await Visitor.arrive(this.browser, visitor.app, this.report, {
+          seed,
+          storageState,
+          sendsNoWrites: true,
+        });
         tried = !this.stopped && (await this.trial(this.current, lead, identity));
       } catch {
         // The page hung, or the sweep ended and closed it. Either way it is noted below.
