@@ -4,6 +4,7 @@ import type { Tool } from "../domain/ports/tool.ts";
 import type { Role } from "../domain/settings/settings.ts";
 import { flatName } from "../domain/views/routes.ts";
 import { limitFor, type RunContext } from "./context.ts";
+import { sharedDocuments } from "./exchange.ts";
 
 export interface ResultRequest {
   role: Role;
@@ -19,7 +20,7 @@ export interface ResultRequest {
   isDone(): boolean;
 }
 
-/** A conversation that needs no app: the role can read the exchange, and hands in one result. */
+/** A conversation that needs no app: the role can read the brief and the spec, and hands in one result. */
 export async function askForResult(
   context: RunContext,
   { tool, aids = [], code, isDone, ...work }: ResultRequest,
@@ -32,7 +33,7 @@ export async function askForResult(
     builtInTools: code ? ["read", "search", "list"] : context.journal.history.settings.assets ? ["read"] : [],
     tools: [...aids, tool],
     cwd: code ?? home,
-    access: { home, readable: [context.exchangeDir, ...(code ? [code] : [])] },
+    access: { home, readable: [...sharedDocuments(context.exchangeDir), ...(code ? [code] : [])] },
     limit: limitFor(context),
     reminder: async () =>
       isDone() ? undefined : context.say("reminder", { missing: `- your result, through ${tool.name}` }),

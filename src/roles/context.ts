@@ -18,7 +18,7 @@ export interface RunContext extends AgentContext {
   workspace: string;
   /** Holds a home folder for each role. */
   homesDir: string;
-  /** The Markdown that roles hand each other. They can all read it, and none can write it. */
+  /** The Markdown that roles hand each other. None can write it, and only the generator can read all of it. */
   exchangeDir: string;
   /** Scored pages that calibrate whoever judges a design. */
   examplesDir: string;

@@ -8,6 +8,7 @@ import { bullets } from "../../domain/views/documents.ts";
 import { flatName } from "../../domain/views/routes.ts";
 import { savePicture } from "../../journal/pictures.ts";
 import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
+import { sharedDocuments } from "../exchange.ts";
 import type { EvaluatorContext } from "./tools/context.ts";
 
 export interface EvaluatorTask {
@@ -61,7 +62,10 @@ export async function runEvaluator(
           ...assignment.tools(evaluation),
         ]),
         cwd: code,
-        access: { home: join(context.homesDir, flatName(key)), readable: [code, context.exchangeDir] },
+        access: {
+          home: join(context.homesDir, flatName(key)),
+          readable: [code, ...sharedDocuments(context.exchangeDir)],
+        },
         limit: limitFor(context),
         async reminder() {
           const missing = assignment.missing();
