@@ -117,8 +117,6 @@ export class BrowserSession {
         .split("\n");
       if (/Download is starting|interrupted by another navigation/.test(reason)) return;
       const redirect = this.pageLog.blockedWrites[writesBefore];
-      // A tab whose first page was stopped answers nothing from then on.
-      if (redirect && page.url() === "about:blank") await this.abandonTab();
       if (redirect) throw new StepFailure("blocked", readOnlyNotice(redirect));
       throw new StepFailure("app", `The page did not load: ${reason}`);
     }

@@ -7,7 +7,7 @@ export const RECORDS_SITE = {
     <p><a id=plain href="/change?id=1">Delete</a> <a id=icon href="/change?id=1&b"><i class="bi bi-trash">&nbsp;&nbsp;</i></a>
     <a id=asks href="/change?id=1&c" onclick="return confirm('Really?')">Tidy</a>
     <a id=query href="/records?action=delete">First</a> <a id=hop href="/hop">Second</a>
-    <button id=script onclick="fetch('/records/4/remove').then(() => this.after('Gone'))">Third</button>
+    <button id=script onclick="fetch(this.dataset.to).then(() => this.after('Gone'))" data-to="/records/4/remove">Third</button>
     <button id=called onclick="fetch('/hop').then(() => this.after('Gone'))">Fourth</button>
     <button id=popup onclick="window.open('/hop')">Fifth</button> <a href="/change?bye">Sign out</a>
     <form action="/change"><input id=field name=id aria-label=Number><button>Entfernen</button></form>

@@ -1,20 +1,12 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { createServer } from "node:https";
-import { join } from "node:path";
-import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sharedBrowser, startApp } from "../../../test/support/browser.ts";
 import { changesIn, RECORDS_SITE } from "../../../test/support/records-site.ts";
-import { temporaryFolder } from "../../../test/support/world.ts";
+import { privateAuthority } from "../../../test/support/tls-and-proxy.ts";
 
 const shared = sharedBrowser();
 
 test("over TLS, no prefetch, redirect, picture, frame or worker reaches an address that changes something", async () => {
-  const cwd = temporaryFolder();
-  await execa("openssl", "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost".split(" "), {
-    cwd,
-  });
   const app = await startApp({
     ...RECORDS_SITE,
     "/": `${RECORDS_SITE["/"]}<img src="/hop"><iframe src="/hop"></iframe><script>
@@ -27,8 +19,7 @@ test("over TLS, no prefetch, redirect, picture, frame or worker reaches an addre
         .writeHead(200, { "content-type": "text/javascript" })
         .end(`Promise.allSettled([fetch("/records/7/delete"), fetch("/hop")]).then(() => fetch("/deleted"))`),
   });
-  const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
-  const secure = createServer({ key, cert }, (request, response) => app.server.emit("request", request, response));
+  const secure = privateAuthority().serve((request, response) => app.server.emit("request", request, response));
   await once(secure.listen(0, "127.0.0.1"), "listening");
   const url = `https://127.0.0.1:${secure.address().port}/`;
   const context = await shared.browser.openContext({ ...app, url, services: {}, readOnly: true });

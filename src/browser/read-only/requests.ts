@@ -59,16 +59,16 @@ async function blockRedirects(chromium: Chromium, context: BrowserContext, app: 
   const devtools = await chromium.newBrowserCDPSession();
   context.on("close", () => devtools.detach().catch(() => {}));
 
+  let ownId: string | undefined;
+  context.once("page", async (page) => {
+    const target = context.newCDPSession(page).then((tab) => tab.send("Target.getTargetInfo"));
+    ownId = (await target.catch(() => undefined))?.targetInfo.browserContextId;
+  });
+
   /** It also sees other contexts, such as the one in which a --login check signs in. In doubt, a request is ours. */
-  async function isOfAnotherContext(frameId: string): Promise<boolean> {
-    const [page] = context.pages();
-    if (!page) return false;
-    const tab = await context.newCDPSession(page);
-    const [ours, theirs] = await Promise.all([
-      tab.send("Target.getTargetInfo"),
-      devtools.send("Target.getTargetInfo", { targetId: frameId }),
-    ]).finally(() => tab.detach());
-    return ours.targetInfo.browserContextId !== theirs.targetInfo.browserContextId;
+  async function isOfAnotherContext(targetId: string): Promise<boolean> {
+    const { targetInfo } = await devtools.send("Target.getTargetInfo", { targetId });
+    return ownId !== undefined && targetInfo.browserContextId !== ownId;
   }
 
   devtools.on("Fetch.requestPaused", async ({ requestId, request: { method, url }, resourceType: type, frameId }) => {
