@@ -5,6 +5,7 @@ import { rootCertificates } from "node:tls";
 import { EnvHttpProxyAgent, request } from "undici";
 import type { Rejection } from "../domain/ports/model-failure.ts";
 import { messageOf, UsageError } from "../domain/util/errors.ts";
+import { Mask } from "../domain/util/secrets.ts";
 
 /** The model service. This is the only object that holds the user's key. */
 export interface Upstream {
@@ -34,8 +35,6 @@ export interface Cloud {
 
 const FORWARDED =
   /^(accept|content-type|user-agent|anthropic-(beta|version)|x-(app|claude-.*|stainless-.*|whetstone-role))$/;
-/** Anything shorter is a placeholder or a plain word, and blanking it would garble every error. */
-const SHORTEST_SECRET = 8;
 
 export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
   const key = credential(env, "ANTHROPIC_API_KEY");
@@ -49,9 +48,7 @@ export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
   const custom = customHeaders(env.ANTHROPIC_CUSTOM_HEADERS ?? "");
   const own = { ...(key && { "x-api-key": key }), ...(token && { authorization: `Bearer ${token}` }), ...custom };
   const given = [...Object.values(custom), ...base.searchParams.values()];
-  const secrets = [key ?? "", token ?? "", ...given.map((value) => value.replace(/^(Bearer|Basic) /, ""))]
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .sort((first, second) => second.length - first.length);
+  const keys = new Mask().addKeys("key", [key, token, ...given.map((value) => value.replace(/^(Bearer|Basic) /, ""))]);
   const tls = { ca: authorities(env) };
   const proxy = isLoopback(base) ? "" : proxyFor(base, env);
   // The gateway keeps its own watch for stalls, and a healthy reply can outlast any fixed timeout.
@@ -76,7 +73,7 @@ export function openUpstream(env: NodeJS.ProcessEnv): Upstream {
       const all = { ...forwarded, ...own, "content-length": length, ...(betas && { "anthropic-beta": betas }) };
       return request(url, { method: "POST", headers: all, body: Readable.from(body), signal, dispatcher });
     },
-    redact: (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text),
+    redact: (text) => keys.text(text),
     close: () => dispatcher.destroy(),
   };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Mask, tokensInUrl } from "../util/secrets.ts";
+import { secretsInUrl } from "../util/secret-rules.ts";
+import { Mask } from "../util/secrets.ts";
 
 /** Someone's existing app: a URL or a folder. */
 export const Target = z.object({
@@ -16,7 +17,7 @@ export const isUrl = ({ location }: Target): boolean => /^https?:\/\//i.test(loc
 
 /** For whatever is printed, since that may land in a CI log. */
 export const shownLocation = (target: Target): string =>
-  isUrl(target) ? new Mask(tokensInUrl(target.location)).text(target.location) : target.location;
+  isUrl(target) ? new Mask().add(secretsInUrl(target.location)).text(target.location) : target.location;
 
 /** An app at a URL may hold someone's real data, even on localhost. */
 export const isReadOnly = (target: Target): boolean => isUrl(target) && !target.reset && !target.allowWrites;

@@ -15,7 +15,8 @@ const LARGEST_REPORT = 19_000_000;
 export async function htmlReport({ runDir }: { runDir: string }, env = process.env): Promise<string> {
   const record = new RunRecord(runDir);
   const run = record.contents();
-  const packer = new Packer(await redactorFor(record.detailed.history.settings, env));
+  const { settings, start } = record.detailed.history;
+  const packer = new Packer(await redactorFor(settings, env, start.target));
 
   const criteria = run.features.flatMap(({ rows }) => rows.map(({ criterion }) => criterion.id));
   const proofs = record.proofs(criteria);

@@ -1,4 +1,4 @@
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isSessionFile } from "../../agent/claude/own-files.ts";
 import type { Mask } from "../../domain/util/secrets.ts";
@@ -6,12 +6,10 @@ import type { Upstream } from "../../gateway/upstream.ts";
 
 /** The model service, less the app's secrets: an agent can come across one in a file that the app wrote. */
 export function masked(upstream: Upstream, mask: Mask): Upstream {
-  if (mask.isEmpty) return upstream;
-  return {
-    ...upstream,
-    send: (path, { body, ...rest }) =>
-      upstream.send(path, { ...rest, body: [Buffer.from(mask.json(Buffer.concat(body).toString()))] }),
-  };
+  // A sign-in can add the first secret at any time.
+  const without = (body: Buffer[]): Buffer[] =>
+    mask.isEmpty ? body : [Buffer.from(mask.json(Buffer.concat(body).toString()))];
+  return { ...upstream, send: (path, { body, ...rest }) => upstream.send(path, { ...rest, body: without(body) }) };
 }
 
 /** An agent keeps transcripts of its own in each role's home. Call this only when no agent runs. */
@@ -22,6 +20,20 @@ export async function scrubTranscripts(folder: string, mask: Mask): Promise<void
     if (entry.isDirectory()) await scrubTranscripts(path, mask);
     if (!entry.isFile() || !isSessionFile(path)) continue;
     const text = await readFile(path, "utf8");
-    if (mask.text(text) !== text) await writeFile(path, mask.text(text));
+    if (mask.text(text) === text) continue;
+    const lines = entry.name.endsWith(".jsonl") ? text.split("\n").map((line) => maskedLine(line, mask)) : undefined;
+    // A resume reads this file, so it must never be found half written.
+    await rm(`${path}.new`, { force: true });
+    await writeFile(`${path}.new`, lines?.join("\n") ?? mask.text(text), { flag: "wx" });
+    await rename(`${path}.new`, path);
+  }
+}
+
+/** A resume sends these lines to the model, so each must stay JSON and keep its signed thinking. */
+function maskedLine(line: string, mask: Mask): string {
+  try {
+    return mask.json(line);
+  } catch {
+    return mask.text(line);
   }
 }
