@@ -53,7 +53,7 @@ async function sitFor(
   await session.goto("/");
   await session.settle(CALM.look);
   if (screen === "desktop")
-    pictures.push({ ...(await screenshot(page, session.mask)), caption: "the first screen at desktop width" });
+    pictures.push(captioned(await screenshot(page, session.mask), "the first screen at desktop width"));
   // Much of a page shows itself only once it has been scrolled to.
   const height = await page.evaluate(() => document.documentElement.scrollHeight);
   for (let top = size.height; top < Math.min(height, MOST_SCREENFULS * size.height); top += size.height * 0.8) {
@@ -62,11 +62,19 @@ async function sitFor(
   }
   await page.evaluate(() => scrollTo({ top: 0, behavior: "instant" }));
   await session.settle(CALM.look);
-  pictures.push({ ...(await wholePage(page, session.mask)), caption: `the whole page at ${screen} width` });
+  pictures.push(captioned(await wholePage(page, session.mask), `the whole page at ${screen} width`));
 
   const { pixels, culprit } = await page.evaluate(measureOverflow);
   measurements.push(`Overflow at ${size.width} px: ${pixels > 2 ? `${pixels} px sideways, from ${culprit}` : "none"}.`);
   measurements.push(`Contrast at ${size.width} px: ${await contrastOn(page)}.`);
+}
+
+/** Or the critic would mark the design down for the box. A caption is also a file's name. */
+function captioned(picture: Picture, caption: string): Picture {
+  return {
+    ...picture,
+    caption: caption + (picture.isCovered ? " with a grey box from the harness over each secret" : ""),
+  };
 }
 
 async function contrastOn(page: Page): Promise<string> {

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { replaySteps, sharedBrowser, startApp, toolFor } from "../../../test/support/browser.ts";
 import { temporaryFolder } from "../../../test/support/world.ts";
 import { Mask } from "../../domain/util/secrets.ts";
+import { captureFrontPage } from "../../sweep/front-page.ts";
 
 const SECRET = "sk_live/4eC3'9H>>qL+y";
 const shared = sharedBrowser({ mask: new Mask({ STRIPE_KEY: SECRET }) });
@@ -13,8 +14,11 @@ const shared = sharedBrowser({ mask: new Mask({ STRIPE_KEY: SECRET }) });
 const RED = `style="color:red;font:bold 40px sans-serif;width:900px;margin:9px"`;
 const showing = (value) => ({
   "/": `<h1 style="color:blue">Settings</h1><p ${RED}>Key: ${value.slice(0, 5)}<b>${value.slice(5)}</b></p>
-    <input ${RED} value="${value}"><textarea ${RED}>${value}</textarea><iframe width=950 src=/inner></iframe><div id=host></div>
-    <script>host.attachShadow({ mode: "open" }).innerHTML = \`<p ${RED}>${value}</p>\`</script>`,
+    <p ${RED}>${value} <i>${value}</i></p><p style="color:red;font:bold 30px serif;width:20px;white-space:nowrap;margin:0">${value}</p>
+    <select ${RED}><option>${value}</select><input ${RED} value="${value}"><textarea ${RED}>${value}</textarea><iframe width=950 src=/inner></iframe><div id=host></div>
+    <canvas id=art width=600 height=40 style="position:absolute;top:0;left:300px"></canvas>
+    <script>Object.assign(art.getContext("2d"), { fillStyle: "red", font: "bold 30px serif" }).fillText("${value}", 0, 30);
+    host.attachShadow({ mode: "open" }).innerHTML = \`<p ${RED}>${value}</p>\`</script>`,
   "/inner": `<p ${RED}>${value}</p>`,
 });
 
@@ -58,6 +62,13 @@ test.each([
     expect((await rowsOf("red", image)).length === 0).toBe(isCovered);
     expect(await rowsOf("blue", image), "the rest of the page").not.toEqual([]);
   }
+});
+
+test("the pictures of a front page say that the grey box is the harness's", async () => {
+  const app = await startApp(showing(SECRET));
+  onTestFinished(app.stop);
+  const { pictures } = await captureFrontPage(shared.browser, app);
+  expect(pictures.map(({ caption }) => caption.includes("grey box"))).toEqual([true, true, true]);
 });
 
 test("a picture of the whole page has a sticky header at its top, and leaves the page where it was", async () => {

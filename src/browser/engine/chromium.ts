@@ -6,6 +6,7 @@ import which from "which";
 import type { App } from "../../domain/ports/app.ts";
 import { messageOf, UsageError } from "../../domain/util/errors.ts";
 import type { Mask } from "../../domain/util/secrets.ts";
+import { noteCanvasText } from "../injected/secrets.ts";
 import { type ContextOptions, guardedContext, guardNavigation } from "./context.ts";
 import { originsOf } from "./origins.ts";
 
@@ -105,6 +106,7 @@ export async function launchBrowser(options: {
         if (chromium.isConnected()) throw error;
         return open(await connected());
       });
+      if (mask && !mask.isEmpty) await context.addInitScript(noteCanvasText);
       originsInUse.add(origins);
       return context.on("close", () => originsInUse.delete(origins));
     },

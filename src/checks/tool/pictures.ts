@@ -10,6 +10,8 @@ import { describeSound, heardSince } from "../steps/sound.ts";
 export interface Picture {
   jpeg: Buffer;
   caption: string;
+  /** Whether a secret in it is under a grey box. */
+  isCovered?: boolean;
 }
 
 const MAX_SIDE = 1600;
@@ -33,6 +35,7 @@ export async function screenshot(subject: Page | Locator, mask?: Mask): Promise<
   return {
     jpeg: await shrink(shot.image),
     caption: `Screenshot of ${width}x${height} px${scale}.${aboutCovers(shot)}`,
+    isCovered: shot.isCovered,
   };
 }
 
@@ -62,7 +65,11 @@ export async function wholePage(page: Page, mask?: Mask): Promise<Picture> {
       .toBuffer();
   });
   const caption = `The top ${size.height} of the page's ${full} px${columns > 1 ? `, in ${columns} columns` : ""}.`;
-  return { jpeg: await shrink(await grid(await Promise.all(parts), columns)), caption: caption + aboutCovers(shot) };
+  return {
+    jpeg: await shrink(await grid(await Promise.all(parts), columns)),
+    caption: caption + aboutCovers(shot),
+    isCovered: shot.isCovered,
+  };
 }
 
 /** Films the screen while some work goes on, and a little longer, and lays out evenly spaced frames. */
