@@ -5,6 +5,7 @@ import { CALM } from "../browser/settle.ts";
 import type { Step } from "../domain/checks/steps.ts";
 import type { App } from "../domain/ports/app.ts";
 import { UsageError } from "../domain/util/errors.ts";
+import { password, type Secret, secretsInCookie, secretsInData, secretsInUrl } from "../domain/util/secret-rules.ts";
 import { perform } from "./perform.ts";
 
 /** What Playwright's `storageState` saves. */
@@ -29,6 +30,36 @@ type StorageState = z.infer<typeof StorageState>;
 
 export type Login = { state: StorageState } | { steps: readonly Step[] };
 
+const ASKS_FOR_SECRET = /pass|pwd|secret|token|key|code|\bpin\b|otp|contrase|kennwort|senha|wachtwoord/i;
+const ASKS_FOR_NAME = /mail|user|login|name|account|phone/i;
+
+/** The tokens that a saved login holds, or what a check types to sign in. */
+export function secretsInLogin(login: Login): Secret[] {
+  if ("steps" in login) return secretsInSteps(login.steps);
+  const { cookies, origins } = login.state;
+  return [
+    ...cookies.flatMap(({ name, value }) => secretsInCookie(`LOGIN_TOKEN_${name}`, name, value)),
+    ...origins.flatMap(({ origin, localStorage, ...others }) => [
+      ...localStorage.flatMap(({ name, value }) => secretsInData(`LOGIN_TOKEN_${name}`, name, value)),
+      ...secretsInData("LOGIN_TOKEN", "", others.indexedDB),
+    ]),
+  ];
+}
+
+function secretsInSteps(steps: readonly Step[]): Secret[] {
+  return steps.flatMap((step) => {
+    if (!("do" in step)) return [];
+    if (step.do === "goto") return secretsInUrl(step.path);
+    if (step.do === "api") return [...secretsInUrl(step.path), ...secretsInData("LOGIN_TOKEN", "", step)];
+    if ((step.do !== "fill" && step.do !== "type") || step.value.includes("{{")) return [];
+    const [typed, field] = [password("LOGIN_PASSWORD", step.value), step.target ?? ""];
+    if (ASKS_FOR_SECRET.test(field)) return typed;
+    // The field may be labelled in any language. Who signs in is shown on every page, and a role must be able to read it.
+    const isName = ASKS_FOR_NAME.test(field) || /^\S+@\S+\.[a-z]+$|^[\p{L} .'-]+$/iu.test(step.value);
+    return isName || typed.scope !== "everywhere" ? [] : typed;
+  });
+}
+
 /** A browser whose first user is always signed in. Any further user of a check starts signed out. */
 export function signedIn(browser: Browser, login: Login): Browser {
   return {
@@ -48,7 +79,9 @@ async function signIn(browser: Browser, app: App, steps: readonly Step[]): Promi
     const problem = await perform(session, steps);
     if (problem) throw new UsageError(`Step ${problem.step} of the --login check failed: ${problem.message}`);
     await session.settle(CALM.leaving);
-    return await (await session.context()).storageState({ indexedDB: true });
+    const state = await (await session.context()).storageState({ indexedDB: true });
+    browser.mask?.add(secretsInLogin({ state }));
+    return state;
   } finally {
     await session.close();
   }

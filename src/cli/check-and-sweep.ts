@@ -24,7 +24,9 @@ import { colorsFor, plain, printJson } from "./output/terminal.ts";
 async function probing(target: Target, flags: Flags): Promise<TargetOptions> {
   requireReportFiles(flags.out, [join(target.location, "index.html")]);
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
-  return { ...invocation(), settings, app: await readAppSettings(settings, target), signal: stopSignal() };
+  const app = await readAppSettings(settings, target);
+  for (const warning of app.warnings) console.error(plain(warning));
+  return { ...invocation(), settings, app, signal: stopSignal() };
 }
 
 const withoutSecrets = <Value>({ app }: TargetOptions, value: Value): Value =>
@@ -62,7 +64,7 @@ export async function check(location: string, paths: string[], flags: Flags): Pr
   const { green, red, dim } = colorsFor(stream);
   const onResult = (index: number, result: CheckResult): void => {
     const { file = "", check } = checks[index] ?? {};
-    const line = `${result.status === "passed" ? green("✓") : red("✗")} ${plain(check?.title ?? "")} ${dim(plain(file))}`;
+    const line = `${result.status === "passed" ? green("✓") : red("✗")} ${plain(here.app.mask.text(check?.title ?? ""))} ${dim(plain(file))}`;
     stream.write(
       result.status === "passed" ? `${line}\n` : `${line}\n${indented(resultText(withoutSecrets(here, result)))}\n`,
     );

@@ -8,7 +8,13 @@ import { type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
 export async function mcp(location: string | undefined, flags: Flags, version: string): Promise<void> {
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
   const signal = stopSignal();
-  const probing = { ...invocation(), settings, app: await readAppSettings(settings), signal };
+  const probing = {
+    ...invocation(),
+    settings,
+    app: await readAppSettings(settings, { location: location ?? "" }),
+    signal,
+  };
+  for (const warning of probing.app.warnings) console.error(warning);
   const transport = new StdioServerTransport();
   // The SDK's transport does not notice that its client has gone.
   const stopAgent = (): void => void transport.close();

@@ -2,6 +2,7 @@ import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Target } from "../domain/settings/target.ts";
+import { secretsInUrl } from "../domain/util/secret-rules.ts";
 import { type OpenTarget, openTarget, type TargetOptions } from "../run/targets/open-target.ts";
 import { remove } from "../workspace/files.ts";
 import { fingerprintOfApp } from "./app-fingerprint.ts";
@@ -24,6 +25,7 @@ export class AppCache {
 
   /** Lends `work` the app as it now is. A cancelled call leaves nothing half done: the next starts from a new copy. */
   async with<Result>(target: Target, signal: AbortSignal, work: (held: CachedApp) => Promise<Result>): Promise<Result> {
+    this.#probing.app.mask.add(secretsInUrl(target.location));
     const version = await this.#versionOf(target);
     if (this.#held?.target.location !== target.location) await this.#clear();
     else if (this.#held.version !== version) await this.#clear("The app's files changed");

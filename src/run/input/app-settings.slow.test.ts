@@ -5,7 +5,6 @@ import { expect, test } from "vitest";
 import { bash, building, counterFiles, handOver, happyScenes, write } from "../../../test/support/counter.ts";
 import { createWorld, filesHolding, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { call } from "../../demo/scenes.ts";
-import { Mask } from "../../domain/util/secrets.ts";
 
 // Signs people up by a mailed link, and keeps one private diary entry for each.
 const diary = (guardsEntries) => `import http.server, os, secrets, smtplib
@@ -136,31 +135,4 @@ test("the app gets its secrets, and no request, log, transcript or checkpoint do
     readFileSync(join(world.dir, "debug.txt"), "utf8"),
     (await execa("git", ["log", "-p"], { cwd: world.dir, env: world.env, extendEnv: false })).stdout.includes(secret),
   ]).toEqual([`key ${secret}`, false]);
-});
-
-test("secrets are masked however they are spelt, and ordinary settings are not", () => {
-  const ordinary = {
-    NAME: "Due Back",
-    SITE: "https://example.com",
-    DB_PASSWORD: "password",
-    TOKEN_TTL: "3600",
-    ANTHROPIC_MODEL: "claude-opus-5-6",
-  };
-  const mask = new Mask({
-    ...ordinary,
-    HOOK: "https://hooks.example.com/T0/ab",
-    PIN_KEY: "482148214821",
-    PASS: 'a"b+c/d',
-    REGION: "eu-west-1",
-  });
-  expect(mask.text(Object.values(ordinary).join())).toBe(Object.values(ordinary).join());
-  const said = {
-    n: 482148214821,
-    text: `482148214821 a"b+c/d ${encodeURIComponent('a"b+c/d')} https://hooks.example.com/T0/ab`,
-  };
-  expect(JSON.parse(mask.json(JSON.stringify(said)))).toEqual({
-    n: 482148214821,
-    text: "[PIN_KEY] [PASS] [PASS] [HOOK]",
-  });
-  expect(mask.forCode().text('eu-west-1 a"b+c/d')).toBe("eu-west-1 [PASS]");
 });

@@ -81,5 +81,6 @@ export async function openTarget(target: Target, options: TargetOptions, cache?:
 }
 
 export function explained(error: unknown, { app }: Pick<TargetOptions, "app">): unknown {
-  return error instanceof AppFailure ? new NoStart(app.mask.text(error.message)) : error;
+  if (error instanceof Error && app.mask.found(error.message).length > 0) error.message = app.mask.text(error.message);
+  return error instanceof AppFailure ? new NoStart(error.message) : error;
 }
