@@ -54,8 +54,9 @@ const pages = JSON.parse(readFileSync("pages.json"));
 let inMemory = 0;
 createServer(async (request, response) => {
   if (request.url === "/ask") {
-    const headers = { "x-api-key": process.env.ANTHROPIC_API_KEY };
-    return response.end(await (await fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, body: "{}" })).text());
+    const headers = { "x-api-key": process.env.ANTHROPIC_API_KEY, "anthropic-version": "2023-06-01" };
+    const body = JSON.stringify({ model: "claude-opus-5-6", max_tokens: 4000, messages: [{ role: "user", content: "Hi" }] });
+    return response.end(await (await fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, body })).text());
   }
   if (request.url === "/invite") {
     const smtp = (await import("node:net")).connect(process.env.SMTP_PORT, process.env.SMTP_HOST);

@@ -25,7 +25,7 @@ async function assist(ask) {
   for (;;) {
     const reply = await new Anthropic().messages.stream({ model: "claude-sonnet-5-6", max_tokens: 99, tools, messages }).finalMessage();
     const use = reply.content.find(({ type }) => type === "tool_use");
-    if (!use) return reply.content[0].text;
+    if (!use) return reply.content.map(({ text }) => text ?? "").join("");
     tempo = use.input.bpm;
     messages.push({ role: "assistant", content: reply.content }, { role: "user", content: [{ type: "tool_result", tool_use_id: use.id, content: "ok" }] });
   }

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer, request as httpRequest, type IncomingMessage, type ServerResponse } from "node:http";
 import { request as httpsRequest } from "node:https";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
-import { z } from "zod";
+import { buffer } from "node:stream/consumers";
 import type { ModelReply } from "../../domain/checks/steps.ts";
-import { sendTurn } from "./scripted-reply.ts";
+import { answerFromScript, refuse } from "./messages-api/answer.ts";
+import { withoutScriptedThinking } from "./messages-api/thinking.ts";
 
 export interface ModelAccess {
   ANTHROPIC_BASE_URL: string;
@@ -20,8 +20,6 @@ export interface AppModel {
   close(): void;
 }
 
-const Asked = z.object({ model: z.string().default(""), stream: z.boolean().optional() });
-
 /** With no `real` model, a request that no check has scripted is refused as it would be with no key. */
 export async function openAppModel(real?: ModelAccess): Promise<AppModel> {
   const key = `whetstone-app-${crypto.randomUUID()}`;
@@ -30,11 +28,9 @@ export async function openAppModel(real?: ModelAccess): Promise<AppModel> {
     if ((request.headers["x-api-key"] ?? request.headers.authorization?.replace("Bearer ", "")) !== key) {
       return refuse(response, 401, "The key is not the one in ANTHROPIC_API_KEY.");
     }
-    if (script)
-      return void answer(script.shift(), request, response).catch(() => refuse(response, 400, "The body is not JSON."));
-    return real
-      ? passOn(real, request, response)
-      : refuse(response, 401, "There is no model here. Script it with a `model` step.");
+    const answering = script ? answerFromScript(script, request, response) : real && passOn(real, request, response);
+    if (answering) answering.catch(() => refuse(response, 400, "The body is not JSON."));
+    else refuse(response, 401, "There is no model here. Script it with a `model` step.");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
@@ -49,30 +45,15 @@ export async function openAppModel(real?: ModelAccess): Promise<AppModel> {
   };
 }
 
-async function answer(
-  reply: ModelReply | undefined,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
-  const asked = Asked.parse(await json(request));
-  if (!reply) return refuse(response, 400, "The check's script has no more replies.");
-  if (reply.error) return refuse(response, reply.error, reply.text ?? "The model failed, as the check asked.");
-  const calls = reply.tool ? [{ name: reply.tool, input: reply.input ?? {} }] : [];
-  sendTurn({ text: reply.text, calls }, { ...asked, tokens: 0 }, response);
-}
-
-function passOn(real: ModelAccess, request: IncomingMessage, response: ServerResponse): void {
+async function passOn(real: ModelAccess, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const body = withoutScriptedThinking(await buffer(request));
   const url = real.ANTHROPIC_BASE_URL.replace(/\/+$/, "") + (request.url?.startsWith("/") ? request.url : "/");
-  const { host: _, authorization: __, ...headers } = request.headers;
-  const options = { method: request.method, headers: { ...headers, "x-api-key": real.ANTHROPIC_API_KEY } };
+  const { host: _, authorization: __, "transfer-encoding": ___, ...headers } = request.headers;
+  const own = { "x-api-key": real.ANTHROPIC_API_KEY, "content-length": body.length };
+  const options = { method: request.method, headers: { ...headers, ...own } };
   const onward = (url.startsWith("https:") ? httpsRequest : httpRequest)(url, options, (reply) => {
     reply.on("error", () => response.destroy()).pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
   });
-  request.pipe(onward.on("error", () => response.destroy()));
+  onward.on("error", () => response.destroy()).end(body);
   response.on("close", () => response.writableEnded || onward.destroy());
-}
-
-function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false" });
-  response.end(JSON.stringify({ type: "error", error: { type: "api_error", message } }));
 }

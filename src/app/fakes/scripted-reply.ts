@@ -3,14 +3,32 @@ import type { ServerResponse } from "node:http";
 
 /** One reply of a scripted model. With no calls it ends the turn. */
 export interface Turn {
+  /** Begins the reply with a thinking block whose text is withheld, as it is by default. */
+  thinkingSignature?: string;
   text?: string;
   calls?: { name: string; input: unknown }[];
   usage?: Record<string, unknown>;
   stopReason?: string;
 }
 
+type Block =
+  | { type: "thinking"; thinking: string; signature: string }
+  | { type: "text"; text: string }
+  | { type: "tool_use"; id: string; name: string; input: unknown };
+
 export const tokensIn = (characters: number): number => Math.ceil(characters / 4);
 const unique = (kind: string): string => `${kind}_${randomUUID().slice(-12)}`;
+
+function streamed(block: Block): { empty: object; delta: object } {
+  switch (block.type) {
+    case "thinking":
+      return { empty: { signature: "" }, delta: { type: "signature_delta", signature: block.signature } };
+    case "text":
+      return { empty: { text: "" }, delta: { type: "text_delta", text: block.text } };
+    case "tool_use":
+      return { empty: { input: {} }, delta: { type: "input_json_delta", partial_json: JSON.stringify(block.input) } };
+  }
+}
 
 /** Answers a Messages API request with a reply that no model wrote, streamed if it asked for that. */
 export function sendTurn(
@@ -18,7 +36,9 @@ export function sendTurn(
   request: { model: string; stream?: boolean; tokens: number },
   response: ServerResponse,
 ): void {
-  const content = [
+  const signature = turn.thinkingSignature;
+  const content: Block[] = [
+    ...(signature ? [{ type: "thinking" as const, thinking: "", signature }] : []),
     ...(turn.text ? [{ type: "text" as const, text: turn.text }] : []),
     ...(turn.calls ?? []).map((call) => ({ type: "tool_use" as const, id: unique("toolu"), ...call })),
   ];
@@ -34,22 +54,14 @@ export function sendTurn(
 
   const events = [
     { type: "message_start", message: { ...message, content: [], usage: { ...usage, output_tokens: 1 } } },
-    ...content.flatMap((block, index) => [
-      {
-        type: "content_block_start",
-        index,
-        content_block: { ...block, ...(block.type === "text" ? { text: "" } : { input: {} }) },
-      },
-      {
-        type: "content_block_delta",
-        index,
-        delta:
-          block.type === "text"
-            ? { type: "text_delta", text: block.text }
-            : { type: "input_json_delta", partial_json: JSON.stringify(block.input) },
-      },
-      { type: "content_block_stop", index },
-    ]),
+    ...content.flatMap((block, index) => {
+      const { empty, delta } = streamed(block);
+      return [
+        { type: "content_block_start", index, content_block: { ...block, ...empty } },
+        { type: "content_block_delta", index, delta },
+        { type: "content_block_stop", index },
+      ];
+    }),
     { type: "message_delta", delta: { stop_reason }, usage: { output_tokens: usage.output_tokens } },
     { type: "message_stop" },
   ];
