@@ -113,7 +113,7 @@ test("a conversation that goes on with the real model brings it no scripted thin
 });
 
 test("any JSON in place of a part of a request is answered or refused for a stated reason", async () => {
-  const { ask, model } = await scripted([]);
+  const { client, model } = await scripted([]);
   const anywhere = fc
     .tuple(fc.nat(4), fc.jsonValue({ maxDepth: 2 }))
     .map(([place, value]) =>
@@ -127,7 +127,8 @@ test("any JSON in place of a part of a request is answered or refused for a stat
     );
   const property = fc.asyncProperty(anywhere, async (more) => {
     model.script([{ text: "Hi" }]);
-    expect(await ask(more).then(({ type }) => type, String)).toMatch(/^message$|^BadRequestError: 400 (?!.*is not JSON)/);
+    const reply = client.post("/v1/messages", { body: { ...ASKED, ...more } });
+    expect(await reply.then(({ type }) => type, String)).toMatch(/^message$|^BadRequestError: 400 (?!.*is not JSON)/);
   });
   await fc.assert(property, { seed: 3, numRuns: 100 });
 });
