@@ -48,6 +48,12 @@ test("criteria read the same whatever the list's marks, blank lines and line end
   );
 });
 
+test("titles, comments, fences and a table's header are no criteria, and no cell of a row is lost", () => {
+  const text =
+    "Shop\n====\n<!-- to do:\nask Ann -->\n| Id | Rule |\n|--|--|\n| 1 | It adds | at once |\n\n- # of items shows\n~~~md\n# More\n- It prints\n~~~";
+  expect(parseCriteria(text, "f")).toEqual(["1 | It adds | at once", "# of items shows", "It prints"]);
+});
+
 test("a list item that an editor wrapped is one criterion, and an item under it is another", () => {
   const text =
     "- A todo is\u00a0added\n  and counted\n  at once\n  - It is kept\nIt prints\n  It exports\n<!-- later -->";

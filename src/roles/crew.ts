@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Crew, Planner } from "../domain/ports/crew.ts";
-import { passagesOf } from "../domain/spec/passages.ts";
 import { newCriteriaOf } from "../domain/spec/spec.ts";
 import { Stage, stagesOf } from "../domain/spec/stage.ts";
 import { takeBaseline } from "./baseline.ts";
@@ -32,6 +31,7 @@ function noPlanner(context: RunContext): Planner {
     ...planner(context),
     async plan(key, brief) {
       await takeBaseline(context);
+      const { passagesOf } = await import("../domain/spec/passages.ts");
       return adoptCriteria(
         context,
         key,

@@ -65,6 +65,19 @@ test.each([
   ]);
 });
 
+test("underlined headings, tables without outer bars and fences in lists are read as Markdown has them", () => {
+  const brief =
+    "Shop\n====\nName | Rule\n--- | ---\nAge | Needed. Whole.\n\nCart\n----\n- ```sh\n  # run. It\n- # of items shows.\n---";
+  for (const text of [brief, brief.replace(/^/gm, "    ")]) {
+    expect(passagesOf(text).map(({ under, text }) => [under.length, text])).toEqual([
+      [1, "Name | Rule"],
+      [1, "Age | Needed. Whole."],
+      [2, "# run. It"],
+      [2, "- # of items shows."],
+    ]);
+  }
+});
+
 test("no word of any brief is lost, and every passage is in exactly one portion", () => {
   const glue = fc.constantFrom(
     " ",
@@ -77,6 +90,13 @@ test("no word of any brief is lost, and every passage is in exactly one portion"
     "\n- ",
     "\n```\n",
     "\n| ",
+    "\n===\n",
+    "\n--- | ---\n",
+    " | ",
+    "\n> ",
+    "\n  ",
+    "\n<!-- ",
+    " -->\n",
     " word".repeat(12),
   );
   fc.assert(

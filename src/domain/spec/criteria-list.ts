@@ -1,4 +1,5 @@
 import { UsageError } from "../util/errors.ts";
+import { type Line, linesOf } from "./markdown.ts";
 
 const MOST_CRITERIA = 1000;
 const LONGEST_CRITERION = 2000;
@@ -7,17 +8,17 @@ const LONGEST_CRITERION = 2000;
 // "3.5 stars are shown" starts with none.
 const LIST_MARKS =
   /^(?:[-*+–]\s+|[•◦▪‣·●○■\uF0A7\uF0B7①-⑳]\s*|\(?[a-z]\)\s+|[一二三四五六七八九十]+、\s*|\(?\d{1,4}[.)]\s+|[(（]?\d{1,4}[、．）]\s*|\d{1,4}\.(?=\p{Script=Han})|\[[ xX✓]?\]\s*|[☐☑☒✓✔]\s*)+/u;
-const NOT_A_CRITERION = /^(#{1,6}(\s|$)|[-=*_+]+$|```\w*$|<!--.*-->$)/;
+const ONLY_MARKS = /^[-=*_+`]+$/;
 
-/** One criterion a line or list item, as people write lists. Blank lines, rules and Markdown headings are passed over. */
+/** One criterion a line, list item or table row, as people write lists. Headings, rules and comments are passed over. */
 export function parseCriteria(text: string, file: string): string[] {
   const criteria: string[] = [];
   /** How far the list item on the line above was indented. */
   let itemIndent = Number.POSITIVE_INFINITY;
-  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
-    const line = raw.trim().replace(/\s+/g, " ");
-    const words = NOT_A_CRITERION.test(line) ? "" : line.replace(LIST_MARKS, "");
-    const [indent, isItem] = [raw.search(/\S/), words !== line];
+  for (const [index, written] of listIn(text).entries()) {
+    const line = contentOf(written).trim().replace(/\s+/g, " ");
+    const words = ONLY_MARKS.test(line) ? "" : line.replace(LIST_MARKS, "");
+    const [indent, isItem] = [written.text.search(/\S/), words !== line];
     const isWrapped = words !== "" && !isItem && indent > itemIndent;
     const criterion = isWrapped ? `${criteria.pop()} ${words}` : words;
     if (criterion.length > LONGEST_CRITERION) {
@@ -29,4 +30,18 @@ export function parseCriteria(text: string, file: string): string[] {
   if (criteria.length === 0) throw new UsageError(`${file} holds no criteria. Write one a line.`);
   if (criteria.length > MOST_CRITERIA) throw new UsageError(`${file} holds over ${MOST_CRITERIA} criteria. Split it.`);
   return criteria;
+}
+
+/** A list that was copied from a chat may lie in a fence, with its headings. */
+function listIn(text: string): Line[] {
+  return linesOf(
+    linesOf(text)
+      .map((line) => (line.kind === "fence" ? "" : line.text))
+      .join("\n"),
+  );
+}
+
+function contentOf(line: Line): string {
+  if (line.kind === "row") return line.isHeader ? "" : line.text.trim().replace(/^\||\|$/g, "");
+  return line.kind === "text" || line.kind === "code" ? line.text : "";
 }

@@ -1,3 +1,5 @@
+import { linesOf } from "./markdown.ts";
+
 /** One sentence, list item or table row of a brief: the smallest part that could be a requirement. */
 export interface Passage {
   /** Its place in the brief, from 1. */
@@ -11,9 +13,7 @@ const LONGEST_PASSAGE = 1500;
 /** A shorter line was ended on purpose, not by an editor's margin. */
 const SHORTEST_WRAPPED_LINE = 50;
 
-const HEADING = /^(#{1,6})\s+(.*)$/;
-/** The fence, then its language and attributes. One that is missed would turn all that follows its twin into code. */
-const FENCE = /^(`{3,}(?![^`]*`)|~{3,}(?![^~]*~))\s*[\w+#.-]*\s*(.*)$/;
+const LANGUAGE = /^[\w+#.-]*\s*/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const SENTENCE_END = /(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])(?![”」』）])/u;
 const PIECE = new RegExp(`.{1,${LONGEST_PASSAGE}}`, "gsu");
@@ -28,17 +28,15 @@ export function passagesOf(brief: string): Passage[] {
   };
   const blocks = blocksOf(brief);
   for (const [index, block] of blocks.entries()) {
-    const depth = depthOf(block);
+    const { depth, text: title } = block;
     if (depth === undefined) {
-      for (const sentence of block.isCode || block.text.startsWith("|") ? [block.text] : sentencesOf(block.text))
-        add(sentence);
+      for (const sentence of block.isWhole ? [block.text] : sentencesOf(block.text)) add(sentence);
       continue;
     }
-    const title = block.text.slice(depth).trim();
     const next = blocks[index + 1];
     headings = headings.filter((above) => above.depth < depth);
     // A heading with nothing under it is all that says what it asks for.
-    const isBare = next === undefined || (depthOf(next) ?? Number.POSITIVE_INFINITY) <= depth;
+    const isBare = next === undefined || (next.depth ?? Number.POSITIVE_INFINITY) <= depth;
     if (isBare || title.length > LONGEST_PASSAGE) add(title);
     else headings.push({ depth, title });
   }
@@ -47,31 +45,29 @@ export function passagesOf(brief: string): Passage[] {
 
 interface Block {
   text: string;
-  isCode: boolean;
+  /** Code and rows are not cut into sentences. */
+  isWhole?: boolean;
+  /** Set for a heading. */
+  depth?: number;
 }
-
-const depthOf = ({ text, isCode }: Block): number | undefined => (isCode ? undefined : HEADING.exec(text)?.[1]?.length);
 
 /** The brief's lines, with wrapped ones joined again, and code kept together up to a blank line. */
 function blocksOf(brief: string): Block[] {
   const blocks: Block[] = [];
-  let openFence: string | undefined;
-  let previous = "";
-  for (const raw of brief.split(/\r\n?|\n/)) {
-    const [whole, fence, attributes = ""] = FENCE.exec(raw.trim()) ?? [];
-    const isFence = openFence ? whole === fence && fence?.startsWith(openFence) : fence !== undefined;
-    if (isFence) {
-      openFence = openFence ? undefined : fence;
-      previous = "";
-    }
-    const isCode = openFence !== undefined;
-    const line = isFence ? attributes : raw.trim();
+  let isInCode = false;
+  let isUnfinished = false;
+  for (const line of linesOf(brief)) {
+    const text = line.kind === "fence" ? line.info.replace(LANGUAGE, "") : line.text.trim();
+    const isCode = line.kind === "code" || line.kind === "fence";
+    const isWhole = isCode || line.kind === "row" || text.startsWith("|");
     const last = blocks.at(-1);
-    const isUnfinished = previous.length >= SHORTEST_WRAPPED_LINE && /^[^#|].*[^.!?:;]$/.test(previous);
-    if (last && isCode && previous && line) last.text += `\n${raw}`;
-    else if (last && isUnfinished && /^\p{Ll}+\b(?![.)])/u.test(line)) last.text += ` ${line}`;
-    else blocks.push({ text: line, isCode });
-    previous = line;
+    if (line.kind === "heading") blocks.push({ text: line.title, depth: line.depth });
+    else if (last && line.kind === "code" && isInCode && text) last.text += `\n${line.text}`;
+    else if (last && isUnfinished && !isWhole && /^\p{Ll}+\b(?![.)])/u.test(text)) last.text += ` ${text}`;
+    else blocks.push({ text, isWhole });
+    isInCode = isCode && text !== "";
+    isUnfinished =
+      line.kind !== "heading" && !isWhole && text.length >= SHORTEST_WRAPPED_LINE && !/[.!?:;]$/.test(text);
   }
   return blocks.filter(({ text }) => HAS_WORDS.test(text));
 }

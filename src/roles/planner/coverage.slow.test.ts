@@ -67,6 +67,24 @@ test("no requirement of a 200 KB document is dropped, by a planner that summaris
   );
 });
 
+test("an account that was given of other passages is asked for again on a resume", async () => {
+  const scenes = [covering("\\d+", addingAll), ...happyScenes];
+  const world = await createWorld((request, response) =>
+    JSON.stringify(request.body).includes("portion 2 of")
+      ? reject(response, 402, "No credit")
+      : nextTurn(scenes, request),
+  );
+  await world.build({ parts: { evaluator: false } }, { brief: `Rules\n\n${documentOf(70)}` });
+  // The title was a passage when the first portion was accounted for, and now it is a heading.
+  const journal = join(world.runDir(), "journal.jsonl");
+  writeFileSync(journal, readFileSync(journal, "utf8").replace("Rules\\n\\n", "Rules\\n=====\\n"));
+  world.script = scenes;
+  const stories = criteriaOf((await world.resume()).history.ledger.spec).slice(1);
+  expect(stories.map(({ text, quotes }) => [text, quotes])).toEqual(
+    Array.from({ length: 70 }, (_, index) => [`Story ${index + 1}`, [requirement(index + 1)]]),
+  );
+});
+
 test("the evaluator gets the brief's own words with each story, also after the user has edited the plan", async () => {
   const world = await createWorld([covering(1, addingAll), ...happyScenes]);
   await world.build({ reviewPlan: true, rounds: 1 }, { brief: documentOf(20) });

@@ -1,3 +1,4 @@
+import { hash } from "ohash";
 import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import {
   coveredSpec,
@@ -9,7 +10,7 @@ import {
   unaccounted,
   whyNoAccount,
 } from "../../domain/spec/coverage.ts";
-import { type Passage, passagesOf } from "../../domain/spec/passages.ts";
+import type { Passage } from "../../domain/spec/passages.ts";
 import { criteriaOf, newCriteriaOf, Spec } from "../../domain/spec/spec.ts";
 import { dollars } from "../../domain/state/spend.ts";
 import { bullets, paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
@@ -22,13 +23,19 @@ const USD_A_STORY = 1;
 /** A planner summarises a long brief, so it is then taken through it a portion at a time, as QA is through a spec. */
 export async function coverBrief(context: RunContext, key: string, brief: string): Promise<void> {
   const { journal } = context;
+  if (journal.history.steps.has(`${key}/covered`)) return;
+  const { passagesOf } = await import("../../domain/spec/passages.ts");
   const passages = passagesOf(brief);
   if (passages.length < LONG_BRIEF_PASSAGES) return;
   const draft = await journal.step(`${key}/draft`, Spec, async () => currentSpec(context));
   const portions = portionsOf(passages);
   const accounts: PassageCoverage[] = [];
   for (const [index, portion] of portions.entries()) {
-    const part = { key: `${key}/portion-${index + 1}`, title: `${index + 1} of ${portions.length}`, portion };
+    // An account names passages by number, so it holds only for the very passages that it was given.
+    const id = hash(portion.map(({ number, text }) => [number, text]))
+      .replace(/\W/g, "")
+      .slice(0, 8);
+    const part = { key: `${key}/portion-${index + 1}-${id}`, title: `${index + 1} of ${portions.length}`, portion };
     accounts.push(
       await journal.step(part.key, PassageCoverage, () => askForAccount(context, part, draft, joined(accounts))),
     );
