@@ -9,6 +9,8 @@ export const homesFolder = (runDir: string): string => join(runDir, "homes");
 export const checkpointsFolder = (runDir: string): string => join(runDir, "checkpoints");
 /** The run's copy of a stack of the user's own. */
 export const stackFolder = (runDir: string): string => join(runDir, "stack");
+/** The hooks and settings that the user gave the workspace's .git. */
+export const gitSettingsFolder = (runDir: string): string => join(runDir, "git-settings");
 export const cacheFolder = (runDir: string): string => join(runDir, "cache");
 /** A `qa` run's copy of the folder that it tests. */
 export const snapshotFolder = (runDir: string): string => join(runDir, "app");

@@ -1,24 +1,21 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join, relative } from "node:path";
 import { z } from "zod";
 import { whyNoStart } from "../app/clean-copies.ts";
 import { readManifest } from "../app/services.ts";
 import { readChecks } from "../checks/files.ts";
-import type { Check } from "../domain/checks/check.ts";
-import type { Repository, TestRun } from "../domain/qa/repository.ts";
+import { type Baseline, NO_TESTS, type Repository } from "../domain/qa/repository.ts";
 import { crashKey } from "../domain/qa/sweep-finding.ts";
 import { MANIFEST_FILE } from "../domain/settings/manifest.ts";
-import { INHERITED_SPEC_FILE, InheritedSpec, inherit } from "../domain/spec/inherited-spec.ts";
+import { inherit, NO_SPEC } from "../domain/spec/inherited-spec.ts";
 import type { NewEvent } from "../domain/state/events.ts";
 import { Paused } from "../domain/util/errors.ts";
-import { parseYaml } from "../domain/util/yaml.ts";
+import { type DeliveredTests, readDeliveredTests, readSpec } from "../export/delivered-tests.ts";
 import { sweep } from "../sweep/sweep.ts";
-import { readInside } from "../workspace/files.ts";
+import { kindOf } from "../workspace/files.ts";
 import { announce, type RunContext } from "./context.ts";
 import { runGenerator } from "./generator/run-generator.ts";
+import { withOwnTests } from "./own-tests.ts";
 import { tryChecks } from "./replay-checks.ts";
-
-const NO_TESTS: TestRun = { passed: [], failed: [], log: "" };
 
 /** Before a repository is changed: gets it running, and records what works. Returns the checkpoint that was tried. */
 export async function takeBaseline(context: RunContext): Promise<string | undefined> {
@@ -32,10 +29,12 @@ export async function takeBaseline(context: RunContext): Promise<string | undefi
     const code = await context.copies.codeOf(checkpoint);
     const commands = (await readManifest(code)).tests;
     const tests = commands.length > 0 ? await context.copies.runTests(checkpoint, commands) : NO_TESTS;
-    const { events, failingChecks } = await earlierChecks(context, checkpoint, code);
+    const delivered = await readDeliveredTests(code);
+    const { events, ...checks } = await earlierChecks(context, checkpoint, code, delivered);
+    const baseline = { commands, tests, ...checks, crashes: await crashesIn(context, checkpoint) };
     journal.append(...events, {
       type: "baseline-taken",
-      baseline: { commands, tests, failingChecks, crashes: await crashesIn(context, checkpoint) },
+      baseline: await withOwnTests(context, baseline, checkpoint, delivered),
     });
     return checkpoint;
   });
@@ -74,34 +73,39 @@ async function earlierChecks(
   context: RunContext,
   checkpoint: string,
   code: string,
-): Promise<{ events: NewEvent[]; failingChecks: Check[] }> {
-  const folder = readdirSync(code).find(
-    (name) => /^e2e(-\d+)?$/.test(name) && existsSync(join(code, name, INHERITED_SPEC_FILE)),
-  );
-  const text = folder && (await readInside(code, join(folder, INHERITED_SPEC_FILE)));
-  if (!folder || !text) return { events: [], failingChecks: [] };
-  const earlier = parseYaml(text, InheritedSpec, join(folder, INHERITED_SPEC_FILE));
+  delivered: DeliveredTests | undefined,
+): Promise<{ events: NewEvent[] } & Pick<Baseline, "failingChecks" | "earlierChecks">> {
+  if (!delivered) return { events: [], failingChecks: [] };
+  const top = join(code, delivered.folder);
+  const earlier = (await readSpec(delivered.generated, delivered.folder)) ?? NO_SPEC;
   // A checkpoint can hold links, and these files are read outside the sandbox.
-  const names = (await context.checkpoints.filesIn(checkpoint)).filter((file) => file.startsWith(`${folder}/checks/`));
-  if (names.length === 0) return { events: [], failingChecks: [] };
-  for (const name of names)
-    if ((await readInside(code, name)) === undefined)
-      throw new Paused(`${name} is not a plain file. Remove it and start again.`);
+  const paths = delivered.files.filter((path) => path.startsWith("checks/"));
+  for (const path of paths)
+    if (kindOf(join(top, path)) !== "file")
+      throw new Paused(`${delivered.folder}/${path} is not a plain file. Remove it and start again.`);
 
-  const { checks, setups } = await readChecks([join(code, folder, "checks")]);
-  const results = await tryChecks(context, checkpoint, checks, { setups });
+  const hasChecks = paths.some((path) => /(?<!\/setups)\.(ya?ml|json)$/i.test(path));
+  const read = hasChecks ? await readChecks([join(top, "checks")]) : { checks: [], setups: {} };
+  const setups = { ...delivered.setups, ...read.setups };
+  const results = await tryChecks(context, checkpoint, read.checks, { setups });
   const passes = (index: number): boolean => results[index]?.status === "passed";
-  const kept = checks
+  const kept = read.checks
     .filter((_, index) => passes(index))
-    .map(({ file, check }) => ({ name: basename(file, ".yaml"), check }));
+    .map(({ file, check }) => {
+      const path = relative(top, file);
+      return { path, name: delivered.checks.find((each) => each.path === path)?.name ?? path, check };
+    });
   const { spec, stored } = inherit(earlier, kept);
   return {
     events: [
       { type: "inherited", spec },
       ...Object.entries(setups).map(([name, steps]): NewEvent => ({ type: "setup-saved", name, steps: [...steps] })),
-      ...stored.map((each): NewEvent => ({ type: "check-saved", round: 0, stored: each })),
+      ...stored.map(
+        ({ id, criterion, check }): NewEvent => ({ type: "check-saved", round: 0, stored: { id, criterion, check } }),
+      ),
     ],
-    failingChecks: checks.filter((_, index) => !passes(index)).map(({ check }) => check),
+    failingChecks: read.checks.filter((_, index) => !passes(index)).map(({ check }) => check),
+    earlierChecks: stored.map(({ check: _, ...source }) => source),
   };
 }
 

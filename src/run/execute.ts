@@ -18,9 +18,11 @@ import { crewOf } from "../roles/crew.ts";
 import { AS_GIVEN } from "../roles/evaluator/evaluator.ts";
 import { remove } from "../workspace/files.ts";
 import { runCustomMode } from "./custom-mode.ts";
-import { deliver, namedChecks } from "./deliver/deliver.ts";
+import { deliver } from "./deliver/deliver.ts";
 import { masked, scrubTranscripts } from "./deliver/scrub.ts";
+import { namedChecks } from "./deliver/wanted-tests.ts";
 import { type ContextParts, openContext } from "./open-context.ts";
+import { noticeDeliveredEdits } from "./resume/delivered-edits.ts";
 import { clearHalfWritten } from "./resume/half-written.ts";
 import { type Interruption, noticeHandEdits } from "./resume/hand-edits.ts";
 import { keepAwake, watchRun } from "./watchdog.ts";
@@ -111,6 +113,7 @@ async function reconcile(context: RunContext, interruption: Interruption | undef
     if (failure) throw new NoStart(failure);
   } else if (interruption) {
     await clearHalfWritten(context);
+    await noticeDeliveredEdits(context, interruption.wasClean ? undefined : interruption.at);
     await noticeHandEdits(context, interruption);
   }
 }

@@ -5,7 +5,7 @@ import type { Settings } from "../domain/settings/settings.ts";
 import { shownLocation, type Target } from "../domain/settings/target.ts";
 import type { Spec } from "../domain/spec/spec.ts";
 import type { Event, NewEvent } from "../domain/state/events.ts";
-import type { History } from "../domain/state/history.ts";
+import { type History, workspaceOf } from "../domain/state/history.ts";
 import { roundsInStage } from "../domain/state/ledger.ts";
 import { summaryOf } from "../domain/state/status.ts";
 import { UsageError } from "../domain/util/errors.ts";
@@ -14,9 +14,10 @@ import { Journal } from "../journal/journal.ts";
 import { lastAliveAt } from "../journal/lock.ts";
 import { keepOverview } from "../journal/overview-cache.ts";
 import { EVERYTHING, type ModeEntry, modeNamed } from "../modes/registry.ts";
+import { hideGitCredentials } from "../workspace/git-settings.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
 import { runOnEnd } from "./deliver/on-end.ts";
-import { checkOut } from "./deliver/repository.ts";
+import { checkOut, requireDestination, secretsOf } from "./deliver/repository.ts";
 import type { Execution } from "./execute.ts";
 import { gatherMaterials } from "./input/materials.ts";
 import { changeSettings, type SettingsInput } from "./input/settings.ts";
@@ -24,6 +25,7 @@ import { LARGEST_INPUT_BYTES } from "./input/user-files.ts";
 import { claimWorkspace, createWorkspace, reclaimWorkspace } from "./input/workspace-folder.ts";
 import { requireGit } from "./preflight/git.ts";
 import { type Machine, openMachine } from "./preflight/machine.ts";
+import { keepGitSettings } from "./resume/git-settings.ts";
 import type { FolderLock } from "./store/folder-lock.ts";
 import { type RunState, stateOf } from "./store/state.ts";
 import { createRunFolder, type Invocation } from "./store/store.ts";
@@ -72,11 +74,13 @@ export async function startRun(
     const survey = isNew ? undefined : await surveyForChange(options, dir, run);
     // A repository needs its own tools, not a stack's.
     const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
-    return await withMachine({ ...run, settings, unlock }, options, async ({ git }) => {
+    return await withMachine({ ...run, settings, unlock }, options, async ({ git, app }) => {
       if (!run.target) createWorkspace(dir);
       const { id, runDir } = createRunFolder(options);
       keepMaterials(runDir);
-      const repository = survey && (await checkOut(git, survey, runDir, id));
+      const secrets = secretsOf(settings, app.mask);
+      const repository =
+        survey && (await checkOut({ program: git, env: options.env }, survey, secrets, { runDir, id }));
       const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run, settings, repository };
       const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
       if (spec) journal.append({ type: "spec-written", spec });
@@ -130,13 +134,16 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     if (flags.rounds !== undefined && flags.rounds <= done) {
       throw new UsageError(`--rounds is the total, and ${done} are done. Give --rounds ${done + 1} or more.`);
     }
+    await requireDestination(options, history);
     unlock = reclaimWorkspace(history.start);
-    return await withMachine({ ...history.start, settings, unlock }, options, async () => {
+    return await withMachine({ ...history.start, settings, unlock }, options, async ({ git }) => {
+      await keepGitSettings(git, runDir, history);
       const interruption = { at: lastAliveAt(runDir), wasClean: history.lastSeen?.wasLeft ?? false };
       const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
       if (options.until) events.push({ type: "deadline-set", until: options.until });
       journal.append(...events);
+      if (!history.start.target) await hideGitCredentials(workspaceOf(history));
       return { runDir, journal, interruption };
     });
   } finally {

@@ -13,8 +13,14 @@ export const GIT_IDENTITY = {
  * Runs a script of git commands on the workspace's own repository, and returns what it printed. The generator can
  * configure that repository to run anything, so this happens in the sandbox. No result of a run depends on it.
  */
-export async function inAppGit(sandbox: Sandbox, workspace: string, home: string, script: string): Promise<string> {
-  const start = await sandbox.confine({ home, writable: [workspace] });
+export async function inAppGit(
+  sandbox: Sandbox,
+  workspace: string,
+  home: string,
+  script: string,
+  readable: string[] = [],
+): Promise<string> {
+  const start = await sandbox.confine({ home, writable: [workspace], readable });
   // The ceiling keeps git out of any repository that the workspace happens to lie in.
   const confined = start(["/bin/sh", "-c", `export GIT_CEILING_DIRECTORIES="\${PWD%/*}"\n${script}`], {
     cwd: workspace,

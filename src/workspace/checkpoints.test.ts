@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import which from "which";
@@ -7,7 +7,6 @@ import { foldersIn, install } from "../app/installation.ts";
 import { Mask } from "../domain/util/secrets.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { writeTests } from "./delivered-files.ts";
 
 async function checkpointsOf(files, keeping) {
   const folder = temporaryFolder();
@@ -103,18 +102,6 @@ test("the user's data is neither saved nor restored, and checkpoints hold what w
   expect(await checkpoints.save()).toBe(second);
   await checkpoints.restore(first);
   expect([read("app.db"), read("uploads/mine/a.png")]).toEqual(["real", "real too"]);
-});
-
-test("a delivery replaces only its own tests", async () => {
-  const folder = temporaryFolder();
-  writeFiles(folder, { "e2e/theirs.js": "theirs" });
-  await writeTests(folder, async () => new Map([["tests/old.js", "old"]]));
-  writeFiles(folder, { "e2e-2/tests/mine.js": "mine" });
-  await writeTests(folder, async () => new Map([["tests/new.js", "new"]]));
-  const present = ["e2e/theirs.js", "e2e-2/tests/mine.js", "e2e-2/tests/new.js", "e2e-2/tests/old.js"].map((name) =>
-    existsSync(join(folder, name)),
-  );
-  expect(present).toEqual([true, true, true, false]);
 });
 
 test("services find each other, instances share no data, SQL only reads, and a reset brings back the seed", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import {
   chmod,
   copyFile,
@@ -38,6 +38,16 @@ export function filesUnder(folder: string, inside = ""): string[] {
   return readdirSync(join(folder, inside), { withFileTypes: true }).flatMap((entry) =>
     entry.isDirectory() ? filesUnder(folder, join(inside, entry.name)) : join(inside, entry.name),
   );
+}
+
+/** A link is `other`, wherever it leads. */
+export function kindOf(path: string): "none" | "file" | "folder" | "other" {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other";
+  } catch {
+    return "none";
+  }
 }
 
 /** Reads a file that an agent could have written. A link that leads out of `root` counts as no file. */

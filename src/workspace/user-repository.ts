@@ -1,18 +1,16 @@
 import { existsSync } from "node:fs";
-import { cp, lstat, mkdir, mkdtemp, realpath } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
 import { execa } from "execa";
-import type { Repository } from "../domain/qa/repository.ts";
+import { quote } from "shell-quote";
+import type { DeliveredBranch, Repository } from "../domain/qa/repository.ts";
 import { MANIFEST_FILE } from "../domain/settings/manifest.ts";
 import { UsageError } from "../domain/util/errors.ts";
 import { GIT_IDENTITY } from "./app-git.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import { DELIVERED_DATA, readInside, remove } from "./files.ts";
+import { DELIVERED_DATA, remove } from "./files.ts";
 
-// The only code that touches the user's repository. It reads, and it adds objects and one new branch.
-
-const CONVENTION_FILES = ["AGENTS.md", "CLAUDE.md"];
-const LONGEST_CONVENTIONS = 30_000;
+// The only code that writes to the user's repository. It adds objects and one new branch.
 
 export interface UserGit {
   program: string;
@@ -20,7 +18,7 @@ export interface UserGit {
   env: NodeJS.ProcessEnv;
 }
 
-async function git(
+export async function git(
   { program, env }: UserGit,
   cwd: string,
   args: string[],
@@ -37,9 +35,15 @@ async function git(
   return stdout;
 }
 
-const split = (list: string): string[] => list.split("\0").filter(Boolean);
+export const split = (list: string): string[] => list.split("\0").filter(Boolean);
 
-export type Survey = Omit<Repository, "workspace" | "base"> & { files: string[] };
+export interface Survey extends Pick<Repository, "root" | "prefix" | "focus" | "head" | "uncommitted" | "hadChecks"> {
+  /** All that git tracks or would add. */
+  files: string[];
+  untracked: string[];
+  /** Tracked files whose local changes git was told to overlook, with skip-worktree or assume-unchanged. */
+  hidden: string[];
+}
 
 /** Looks at a folder that holds files. Throws a `UsageError` that says what to do if it cannot be worked on. */
 export async function surveyRepository(user: UserGit, dir: string): Promise<Survey> {
@@ -63,7 +67,7 @@ export async function surveyRepository(user: UserGit, dir: string): Promise<Surv
 
   const prefix = existsSync(join(dir, MANIFEST_FILE)) ? subfolder : "";
   const top = join(root, prefix);
-  const listed = split(await git(user, top, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+  const listed = split(await git(user, top, ["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]));
   const status = split(
     await git(user, top, [
       "status",
@@ -76,39 +80,35 @@ export async function surveyRepository(user: UserGit, dir: string): Promise<Surv
     ]),
   );
   const isApps = (file: string): boolean => !file.endsWith("/") && !file.startsWith(`${DELIVERED_DATA}/`);
-  const places = [...new Set(["", subfolder])].flatMap((folder) => CONVENTION_FILES.map((name) => folder + name));
-  const texts = await Promise.all(
-    places.map(async (name) => (await readInside(root, name))?.slice(0, LONGEST_CONVENTIONS)),
-  );
-  const conventions = places.flatMap((name, index) =>
-    texts[index] && texts.indexOf(texts[index]) === index ? `### ${name}\n\n${texts[index]}` : [],
-  );
+  const tagged = (tag: RegExp): string[] =>
+    listed.flatMap((line) => (tag.test(line) ? line.slice(2) : [])).filter(isApps);
+  const firstChecks = ["log", "--no-show-signature", "--format=%h", "-1", "--", ":(glob)e2e*/.generated"];
   return {
     root,
     prefix,
     focus: prefix ? "" : subfolder,
     head,
-    files: listed.filter(isApps),
-    uncommitted: status.map((line) => line.slice(3 + prefix.length)).filter(isApps),
-    conventions: [
-      ...conventions,
-      `### Latest commits\n\n${await git(user, top, ["log", "--no-show-signature", "--format=- %s", "-8"])}`,
-    ].join("\n\n"),
+    files: tagged(/^/),
+    untracked: tagged(/^\?/),
+    hidden: tagged(/^[Sa-z]/),
+    uncommitted: [...new Set(status.map((line) => line.slice(3 + prefix.length)).filter(isApps))],
+    hadChecks: Boolean(await git(user, top, firstChecks)),
   };
 }
 
-/** Copies the files that git knows or would add, and returns those that exist. Submodules stay behind. */
-export async function copyRepository({ root, prefix, files }: Survey, to: string): Promise<string[]> {
-  const copied: string[] = [];
-  await mkdir(to, { recursive: true });
-  for (const file of files) {
-    const from = join(root, prefix, file);
-    const stats = await lstat(from).catch(() => undefined);
-    if (!(stats?.isFile() || stats?.isSymbolicLink()) || (await realpath(dirname(from))) !== dirname(from)) continue;
-    await cp(from, join(to, file), { verbatimSymlinks: true });
-    copied.push(file);
-  }
-  return copied;
+/** Throws a `UsageError` that says what to do unless the repository is still there to take the change. */
+export async function requireRepository(user: UserGit, { root, head }: Repository): Promise<void> {
+  const holdsStart = await git(user, root, ["cat-file", "-e", `${head}^{commit}`]).then(
+    () => existsSync(join(root, ".git")),
+    () => false,
+  );
+  if (holdsStart) return;
+  const commit = head.slice(0, 12);
+  throw new UsageError(
+    existsSync(root)
+      ? `${root} is no longer the repository that this run changes: git finds no commit ${commit} there. Put that repository back, or fetch the commit into this one, and try again.`
+      : `The repository that this run changes is no longer at ${root}, so the change could not be delivered. Move it back, or link to its new place, and try again:\n  ln -s NEW_PATH ${quote([root])}`,
+  );
 }
 
 export interface Change {
@@ -120,12 +120,21 @@ export interface Change {
   scratch: string;
 }
 
-/** Puts the change on a new branch, above a commit of what the user had not committed. No branch is ever moved. */
-export async function deliverBranch(user: UserGit, change: Change): Promise<string | undefined> {
+/**
+ * Puts the change on a new branch, above a commit of what the user had not committed. A file that they never added to
+ * git stays out of both, unless the change edits it. No branch is ever moved.
+ */
+export async function deliverBranch(user: UserGit, change: Change): Promise<DeliveredBranch | undefined> {
   const { repository, checkpoints, checkpoint } = change;
-  const { root, prefix, head, uncommitted, base } = repository;
+  const { root, prefix, head, base, untracked = [], withheld = [] } = repository;
   const changed = await checkpoints.changes(base, checkpoint);
   if (changed.length === 0) return undefined;
+  await requireRepository(user, repository);
+  const uncommitted = repository.uncommitted.filter((file) => !untracked.includes(file) || changed.includes(file));
+  const facts = {
+    isOnUncommitted: uncommitted.length > 0,
+    clashes: withheld.filter((file) => changed.includes(file)).map((file) => prefix + file),
+  };
   await mkdir(change.scratch, { recursive: true });
   const folder = await mkdtemp(join(change.scratch, "branch-"));
   const GIT_DIR = await git(user, root, ["rev-parse", "--absolute-git-dir"]);
@@ -158,7 +167,7 @@ export async function deliverBranch(user: UserGit, change: Change): Promise<stri
       const branch = count > 1 ? `${change.branch}-${count}` : change.branch;
       const existing = await treeOf(`refs/heads/${branch}`);
       if (!existing) await git(user, root, ["update-ref", `refs/heads/${branch}`, tip, ""]);
-      if (!existing || existing === (await treeOf(tip))) return branch;
+      if (!existing || existing === (await treeOf(tip))) return { branch, ...facts };
     }
   } finally {
     await remove(folder);

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { parse } from "yaml";
 import { Manifest } from "../../src/domain/settings/manifest.ts";
 import { exportedTests } from "../../src/export/export.ts";
-import { writeLauncher } from "../../src/workspace/delivered-files.ts";
+import { writeLauncher } from "../../src/workspace/launcher.ts";
 import { writeFiles } from "./world.ts";
 
 const INSTALLED = join(import.meta.dirname, "../../node_modules");

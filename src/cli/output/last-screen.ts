@@ -7,6 +7,7 @@ import type { Item, Overview } from "../../domain/views/overview.ts";
 import { REPORT_FILE } from "../../domain/views/routes.ts";
 import { journalFile } from "../../journal/file.ts";
 import type { Flags } from "../flags.ts";
+import { mergeCommand } from "./merge-command.ts";
 import { type Colors, colorsFor, duration, plain, printJson } from "./terminal.ts";
 
 export const SCRIPTED_NOTICE =
@@ -60,12 +61,11 @@ const changedAt = (file: string): number => statSync(file, { throwIfNoEntry: fal
 
 function facts({ runDir, overview }: Shown): [string, string | false | 0 | undefined][] {
   const { summary, startCommand, change, exchange, fallbackModels, moreRounds, customMode } = overview;
-  const nearby = relative(process.cwd(), summary.dir);
-  const folder = /^(\.\.|-)/.test(nearby) ? summary.dir : nearby;
-  const there = (command: string): string => (folder ? `cd ${quote([folder])} && ${command}` : command);
-  const merge = change?.isOnUncommitted
-    ? `git cherry-pick ${change.branch}  # once your own changes are committed`
-    : `git merge ${change?.branch}`;
+  const there = (command: string, dir = summary.dir): string => {
+    const nearby = relative(process.cwd(), dir);
+    const folder = /^(\.\.|-)/.test(nearby) ? dir : nearby;
+    return folder ? `cd ${quote([folder])} && ${command}` : command;
+  };
   const report = join(runDir, REPORT_FILE);
   const resume = `whetstone resume ${summary.run}`;
   const goOn = summary.outcome === "paused" ? resume : moreRounds && `${resume} --rounds ${moreRounds}`;
@@ -80,7 +80,7 @@ function facts({ runDir, overview }: Shown): [string, string | false | 0 | undef
     ["Copy", change?.copy],
     ["App", summary.dir],
     ["Review", change?.branch && there(`git show ${change.branch}`)],
-    ["Merge", change?.branch && there(merge)],
+    ["Merge", change?.branch && there(mergeCommand({ ...change, branch: change.branch }), change.root)],
     ["Start", startCommand && there(startCommand)],
     ["Watch", summary.outcome === "running" && `whetstone status --follow ${summary.run}`],
     ["Go on", goOn && (customMode ? resumeInProgram(summary.run, customMode) : goOn)],

@@ -34,6 +34,11 @@ export async function showProgress(stream: NodeJS.WriteStream, hint: string): Pr
       print(start.demo ? SCRIPTED_NOTICE : `Model ${plain(modelsInWords(settings))}, ${settings.mode} mode.`);
       const until = history.deadline ? `, and the deadline ${new Date(history.deadline).toLocaleString()}` : "";
       print(`The cap is ${dollars(settings.budget)}${until}. ${hint}`);
+      const { withheld = [] } = start.repository ?? {};
+      if (withheld.length > 0)
+        print(
+          `The run goes without your local contents of ${plain(oneLine(withheld.join(", "), 300))}: they are private.`,
+        );
       print(`To watch it in a browser: whetstone ui ${start.id}`);
       if (live) ticker = setInterval(() => draw(history), 250).unref();
     },

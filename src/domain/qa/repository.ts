@@ -11,6 +11,12 @@ export const Repository = z.object({
   head: z.string(),
   /** Files of the copy that differed from `head`. */
   uncommitted: z.array(z.string()),
+  /** Those of them that the user had not added to git. */
+  untracked: z.array(z.string()).optional(),
+  /** Files whose local contents are private, and were left out of the copy. */
+  withheld: z.array(z.string()).optional(),
+  /** An earlier run's checks were committed at some time, whether or not they are still there. */
+  hadChecks: z.boolean().optional(),
   /** `AGENTS.md`, `CLAUDE.md` and the latest commit subjects, as they stood. */
   conventions: z.string(),
   workspace: z.string(),
@@ -19,9 +25,25 @@ export const Repository = z.object({
 });
 export type Repository = z.infer<typeof Repository>;
 
+/** A change, as it lies in the user's repository. */
+export const DeliveredBranch = z.object({
+  branch: z.string(),
+  /** It lies above a commit of the user's uncommitted work. */
+  isOnUncommitted: z.boolean().optional(),
+  /** Withheld files that it writes, by their paths from the repository's root. */
+  clashes: z.array(z.string()).optional(),
+});
+export type DeliveredBranch = z.infer<typeof DeliveredBranch>;
+
 /** One run of the repository's own tests. A command that writes no report counts as one test. */
 export const TestRun = z.object({ passed: z.array(z.string()), failed: z.array(z.string()), log: z.string() });
 export type TestRun = z.infer<typeof TestRun>;
+
+export const NO_TESTS: TestRun = { passed: [], failed: [], log: "" };
+
+/** Where a follow-up found a check: its path in the tests' folder, and the name that it was delivered under. */
+const EarlierCheck = z.object({ id: z.string(), criterion: z.string(), path: z.string(), name: z.string() });
+export type EarlierCheck = z.infer<typeof EarlierCheck>;
 
 /** How things stood before the change. What passed then must still pass, and what failed then does not block. */
 export const Baseline = z.object({
@@ -30,6 +52,9 @@ export const Baseline = z.object({
   tests: TestRun,
   failingChecks: z.array(Check),
   crashes: z.array(z.string()),
+  earlierChecks: z.array(EarlierCheck).optional(),
+  /** The one of `commands` that runs the owner's tests among the delivered ones, and the tests that it found. */
+  ownTests: z.object({ command: z.string(), titles: z.array(z.string()) }).optional(),
 });
 export type Baseline = z.infer<typeof Baseline>;
 

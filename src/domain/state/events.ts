@@ -5,7 +5,7 @@ import { Step } from "../checks/steps.ts";
 import { Critique, Direction } from "../qa/critique.ts";
 import { Dispute, Finding, Ruling } from "../qa/finding.ts";
 import { Mark } from "../qa/mark.ts";
-import { Baseline, Repository, TestRun } from "../qa/repository.ts";
+import { Baseline, DeliveredBranch, Repository, TestRun } from "../qa/repository.ts";
 import { Scores } from "../qa/rubric.ts";
 import { SweepFinding } from "../qa/sweep-finding.ts";
 import { Usage } from "../settings/prices.ts";
@@ -54,8 +54,12 @@ const runEvents = [
   event("marked", { mark: Mark }),
   event("fell-back", { role: Role, from: text, to: text, reason: text }),
   event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
-  event("branched", { branch: text }),
+  event("branched", DeliveredBranch.shape),
   event("delivered", { command: text }),
+  /** By the user, in a pause. Only the files that carry no hash of their own are listed. */
+  event("delivered-files-edited", { files: z.array(z.object({ path: text, isDeleted: z.boolean() })) }),
+  /** The latest delivery would have changed or deleted these, had the user not made them theirs. */
+  event("left-outdated", { files: z.array(text) }),
   /** What the workspace held when the harness let go of it. */
   event("left", { checkpoint }),
   event("run-ended", { outcome: Outcome, reason: text }),

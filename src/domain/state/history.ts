@@ -44,6 +44,11 @@ export interface History {
   startCommand?: string;
   /** Where the change was delivered, in the user's repository. */
   branch?: string;
+  branched?: EventOf<"branched">;
+  /** Delivered files that the user took over in a pause. */
+  usersFiles: Map<string, "changed" | "deleted">;
+  /** Files of the user's that the latest delivery left out of date. */
+  outdated: string[];
   /** Time spent running, without the gaps before each resume. */
   activeMs: number;
   /** When the run itself last recorded anything. Other commands write to the journal too. */
@@ -66,6 +71,8 @@ export function beginHistory(start: EventOf<"run-started">): History {
     marks: new Map(),
     handoffs: new Map(),
     fallbacks: [],
+    usersFiles: new Map(),
+    outdated: [],
     activities: noActivities(),
     waitsEndAt: 0,
     lastQaMs: 0,
@@ -128,6 +135,13 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "branched":
       history.branch = event.branch;
+      history.branched = event;
+      break;
+    case "delivered-files-edited":
+      for (const { path, isDeleted } of event.files) history.usersFiles.set(path, isDeleted ? "deleted" : "changed");
+      break;
+    case "left-outdated":
+      history.outdated = event.files;
       break;
     case "delivered":
       history.startCommand = event.command;

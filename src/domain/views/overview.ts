@@ -30,7 +30,7 @@ export interface Overview {
   /** What the run's exchange holds that a user would want to open. */
   exchange?: "checks" | "gallery";
   startCommand?: string;
-  change?: { copy: string; branch?: string; isOnUncommitted: boolean };
+  change?: { copy: string; branch?: string; isOnUncommitted: boolean; root: string; clashes: string[] };
   /** A total of rounds with which a failed run could go on. */
   moreRounds?: number;
   /** Set where the mode is the user's own, so that only their program can resume the run. */
@@ -44,6 +44,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
   const sections = Object.entries({
     ...verdictSections(history, verdict),
     ...recordSections(ledger),
+    ...usersFileSections(history),
     Spend: start.demo ? [] : spendItems(spend),
   });
   const { repository } = start;
@@ -61,7 +62,9 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
     change: repository && {
       copy: repository.workspace,
       branch: history.branch,
-      isOnUncommitted: repository.uncommitted.length > 0,
+      isOnUncommitted: history.branched?.isOnUncommitted ?? repository.uncommitted.length > 0,
+      root: repository.root,
+      clashes: history.branched?.clashes ?? [],
     },
     customMode: customModeName(settings),
     moreRounds:
@@ -143,6 +146,15 @@ function recordSections(ledger: Ledger): Record<string, Item[]> {
       ),
     ],
     "Decided for you": assumptionsOf(ledger).map((text) => plain(text)),
+  };
+}
+
+function usersFileSections({ start, branched, outdated }: History): Record<string, Item[]> {
+  const listed = (tone: Item["tone"], files: string[] = []): Item[] => files.map((text) => ({ tone, text }));
+  return {
+    "Yours, so left as they are, although the change outdates them": listed("warning", outdated),
+    "Private, so your local contents were not read or committed": listed("plain", start.repository?.withheld),
+    "The change also writes these private files. Merge leaves yours alone": listed("warning", branched?.clashes),
   };
 }
 

@@ -7,7 +7,7 @@ import getPort from "get-port";
 import { expect, onTestFinished, test } from "vitest";
 import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
 import { Manifest } from "../../domain/settings/manifest.ts";
-import { writeLauncher } from "../../workspace/delivered-files.ts";
+import { writeLauncher } from "../../workspace/launcher.ts";
 
 // Signals the launcher once told to, then waits for all else in this pid namespace to end, and names what does not.
 const SUPERVISOR = `

@@ -6,9 +6,10 @@ import { MANIFEST } from "../../../test/support/counter.ts";
 import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
 import { Manifest } from "../../domain/settings/manifest.ts";
 import { checkpointsFolder } from "../../journal/run-folder.ts";
-import { readmeHeading } from "../../run/deliver/deliver.ts";
+import { readmeHeading } from "../../run/deliver/own-files.ts";
 import { Checkpoints } from "../../workspace/checkpoints.ts";
-import { completeReadme, writeLauncher, writeTests } from "../../workspace/delivered-files.ts";
+import { completeReadme } from "../../workspace/delivered-files.ts";
+import { writeLauncher } from "../../workspace/launcher.ts";
 import { copyBlinded } from "./blind.ts";
 
 /** Delivers the files as a run does, and returns the blinded copy's. */
@@ -20,7 +21,7 @@ async function blinded(files, { spec, before } = {}) {
   const launcher = await writeLauncher(workspace, Manifest.parse({ services: { web: { start: "node server.js" } } }));
   const history = { start: { brief: "a counter" }, ledger: { spec }, startCommand: `node ${launcher}` };
   await completeReadme(workspace, readmeHeading(history), history.startCommand);
-  if (spec) await writeTests(workspace, async () => new Map([["checks/C1.yaml", "title: It counts"]]));
+  if (spec) writeFiles(workspace, { "e2e/.generated": "checks/C1.yaml", "e2e/checks/C1.yaml": "title: It counts" });
   const git = which.sync("git");
   const checkpoint = await (await Checkpoints.open(git, checkpointsFolder(runDir), workspace)).save();
   await copyBlinded(git, { runDir, history }, checkpoint, copy);

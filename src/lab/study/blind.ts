@@ -6,7 +6,7 @@ import { MANIFEST_FILE } from "../../domain/settings/manifest.ts";
 import type { History } from "../../domain/state/history.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { checkpointsFolder } from "../../journal/run-folder.ts";
-import { readmeHeading } from "../../run/deliver/deliver.ts";
+import { readmeHeading } from "../../run/deliver/own-files.ts";
 import type { RunState } from "../../run/store/state.ts";
 import { Checkpoints } from "../../workspace/checkpoints.ts";
 import { isDelivered } from "../../workspace/delivered-files.ts";

@@ -5,6 +5,7 @@ import { Build } from "../../domain/qa/stopping.ts";
 import { paragraphs } from "../../domain/views/documents.ts";
 import { currentRound, limitFor, type RunContext } from "../context.ts";
 import { contractTools, proposeContract } from "../contracts.ts";
+import { adoptOwnTests } from "../own-tests.ts";
 import { initialize, publishFeatureList } from "../planner/stages.ts";
 import { generatorAccess, recordBuild, runGenerator, stateOfWork } from "./run-generator.ts";
 import { handEditsText, taskForRound } from "./tasks.ts";
@@ -31,6 +32,7 @@ async function buildRound(context: RunContext, key: string): Promise<Build> {
     context.publish(`${stage?.key}/handoff.md`, markdown);
     context.journal.append({ type: "handoff-written", conversation, role: "generator", by: "harness", markdown });
   }
+  await adoptOwnTests(context);
   const task = paragraphs(
     taskForRound(context),
     isFeature && context.say("generator-feature", { listFile: publishFeatureList(context) }),

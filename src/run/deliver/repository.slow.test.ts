@@ -112,12 +112,12 @@ test("a change arrives on a new branch, is held to the tests that passed before,
 
   expect(history.branch).toBe(`whetstone/${summary.run}`);
   const changed = (commit) => sh(world, `git show --name-status --format= ${commit}`);
-  expect(await changed(`${history.branch}~1`)).toBe("A\tnew file.txt\nM\tnotes.txt\nD\told.txt");
+  expect(await changed(`${history.branch}~1`)).toBe("M\tnotes.txt\nD\told.txt");
   expect(await changed(history.branch)).toBe(
     "A\te2e/.generated\nA\te2e/checks/C1.yaml\nA\te2e/spec.json\nM\tindex.html\nA\twhetstone-app.yaml",
   );
   expect((await world.cli(["status"])).stdout).toMatch(
-    /Already failing before[\s\S]*was always broken[\s\S]*show whetstone\/[\s\S]*cherry-pick/,
+    /Already failing before[\s\S]*was always broken[\s\S]*show whetstone\/[\s\S]*git apply/,
   );
 });
 

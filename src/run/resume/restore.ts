@@ -10,10 +10,12 @@ import { readJournal } from "../../journal/read.ts";
 import { homesFolder } from "../../journal/run-folder.ts";
 import { isDelivered } from "../../workspace/delivered-files.ts";
 import { deliver } from "../deliver/deliver.ts";
+import { requireDestination } from "../deliver/repository.ts";
 import { openCheckpoints } from "../open-context.ts";
 import { openMachine } from "../preflight/machine.ts";
 import { type RunState, readRun } from "../store/state.ts";
 import type { Invocation } from "../store/store.ts";
+import { keepGitSettings } from "./git-settings.ts";
 
 /**
  * Puts a round in the workspace, and returns the id of what was there before. Given such an id in place of a round,
@@ -30,9 +32,11 @@ export async function restore(
     const { history } = journal;
     if (history.start.target) throw new UsageError("A qa run builds nothing, so it has no round to restore.");
     const { round, checkpoint } = choose(runDir, history, wanted);
+    await requireDestination(invocation, history);
     const { git, sandbox, app } = await openMachine(invocation, history.settings, { browser: false, toolchain: false });
     journal.mask = app.mask;
     const workspace = workspaceOf(history);
+    await keepGitSettings(git, runDir, history);
     await mkdir(workspace, { recursive: true });
     const checkpoints = await openCheckpoints(git, runDir, journal);
     replaced = await checkpoints.restore(checkpoint);

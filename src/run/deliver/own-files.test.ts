@@ -1,0 +1,221 @@
+import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { countingSteps, STORY, specWith } from "../../../test/support/counter.ts";
+import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
+import { Manifest } from "../../domain/settings/manifest.ts";
+import { inherit, withInherited } from "../../domain/spec/inherited-spec.ts";
+import { numberSpec, SpecDraft } from "../../domain/spec/spec.ts";
+import { applyToLedger, emptyLedger } from "../../domain/state/ledger.ts";
+import { ownTests, readDeliveredTests } from "../../export/delivered-tests.ts";
+import { updateTests } from "../../export/update-tests.ts";
+import { filesUnder } from "../../workspace/files.ts";
+import { findLauncher, updateLauncher, writeLauncher } from "../../workspace/launcher.ts";
+import { wantedTests } from "./wanted-tests.ts";
+
+const SIGN_IN = [{ do: "click", target: "#sign-in" }];
+const checkOf = (label, use) => ({ title: `${label} works`, ...(use && { use }), steps: countingSteps(label) });
+const saved = (id, criterion, check) => ({ type: "check-saved", round: 1, stored: { id, criterion, check } });
+const specOf = (labels, more) =>
+  numberSpec(SpecDraft.parse({ ...specWith(...labels.map((text) => ({ ...STORY, text }))), ...more }));
+const LABELS = ["One", "Two", "Three", "Four"];
+const FIRST_RUN = [
+  { type: "spec-written", spec: specOf(LABELS) },
+  { type: "setup-saved", name: "sign in", steps: SIGN_IN },
+  ...LABELS.map((label, index) => saved(`C${index + 1}`, `F1.${index + 1}`, checkOf(label, "sign in"))),
+];
+
+async function deliver(root, events, before) {
+  const ledger = emptyLedger();
+  for (const event of events) applyToLedger(ledger, event);
+  const wanted = await wantedTests(ledger, ledger.spec, before);
+  return updateTests(root, await readDeliveredTests(root), { ...wanted, launcher: "start.mjs" });
+}
+
+/** A change in which every earlier check passed at first. It adds one, as C5 of its own. */
+async function followUp(root, { replaces = [], events = [], check = checkOf("Reset") } = {}) {
+  const before = await readDeliveredTests(root);
+  const { spec, stored } = inherit(before.spec, before.checks);
+  const idOf = (title) => stored.find((each) => each.check.title.startsWith(title));
+  const change = specOf(["Reset"], { name: "Add a reset", design: "As the other buttons.", dataModel: "No change." });
+  const all = [
+    ...stored.map(({ id, criterion, check }) => saved(id, criterion, check)),
+    { type: "baseline-taken", baseline: { earlierChecks: stored } },
+    {
+      type: "spec-written",
+      spec: withInherited(
+        change,
+        spec,
+        replaces.map((title) => idOf(title).criterion),
+      ),
+    },
+    ...events.map((event) => event(idOf)),
+    saved(`C${stored.length + 1}`, "F1.1", check),
+  ];
+  return deliver(root, all, before);
+}
+
+async function deliveredApp({ hashes = true } = {}) {
+  const root = temporaryFolder();
+  await deliver(root, FIRST_RUN);
+  const at = (path) => join(root, "e2e", path);
+  const read = (path) => readFileSync(at(path), "utf8");
+  const edit = (path, change) => writeFiles(root, { [`e2e/${path}`]: change(read(path)) });
+  if (!hashes) edit(".generated", (list) => list.replace(/^\w+ {2}/gm, ""));
+  const all = () => Object.fromEntries(filesUnder(at("")).map((path) => [path, read(path)]));
+  /** The files that some work adds (+), changes (~) and deletes (-). */
+  async function touchedBy(work) {
+    const before = all();
+    await work();
+    const after = all();
+    const paths = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
+    return paths.sort().map((path) => `${path in before ? (path in after ? "~" : "-") : "+"}${path}`);
+  }
+  return { root, at, read, edit, touchedBy };
+}
+
+const amending = (title) => (idOf) => saved(idOf(title).id, idOf(title).criterion, checkOf("Renamed", "sign in"));
+
+test.each([true, false])("a follow-up adds its check and touches nothing else (hashes: %s)", async (hashes) => {
+  const { root, at, read, edit, touchedBy } = await deliveredApp({ hashes });
+  edit("tests/C3.spec.js", (text) => text.replace(/}\);\n$/, "  expect(1).toBe(1);\n});\n"));
+  edit("playwright.config.js", (text) => text.replace("300_000", "9000"));
+  edit("checks/C1.yaml", (text) => `# Mine\n${text}`);
+  edit("spec.json", (text) => JSON.stringify({ ...JSON.parse(text), owner: "Ana" }, null, "\t"));
+  renameSync(at("checks/C2.yaml"), at("checks/second.yaml"));
+  renameSync(at("tests/C2.spec.js"), at("tests/second.spec.js"));
+  for (const path of ["checks/C4.yaml", "tests/C4.spec.js", "README.md"]) rmSync(at(path));
+  writeFiles(at("tests"), { "mine.spec.js": "" });
+
+  expect(await ownTests(await readDeliveredTests(root))).toEqual(
+    ["C3", "mine", "second"].map((name) => `tests/${name}.spec.js`),
+  );
+  expect(await touchedBy(async () => expect(await followUp(root)).toEqual([]))).toEqual([
+    "~.generated",
+    "+checks/C5.yaml",
+    "~spec.json",
+    "+tests/C5.spec.js",
+  ]);
+  const { spec, proves, changes, owner } = JSON.parse(read("spec.json"));
+  expect([spec.name, spec.design, spec.dataModel, owner]).toEqual(["Counter", "Plain.", "A number.", "Ana"]);
+  expect(spec.features.map(({ criteria }) => criteria.map(({ id }) => id).join())).toEqual([
+    "F1.1,F1.2,F1.3,F1.4",
+    "F2.1",
+  ]);
+  expect([proves.C1, proves.C5, changes]).toMatchObject(["F1.1", "F2.1", [{ name: "Add a reset" }]]);
+
+  expect(await touchedBy(() => followUp(root, { check: checkOf("Undo") }))).toEqual([
+    "~.generated",
+    "+checks/C6.yaml",
+    "~spec.json",
+    "+tests/C6.spec.js",
+  ]);
+  const next = await readDeliveredTests(root);
+  expect(inherit(next.spec, next.checks).spec.design).toMatch(/^Plain\.\n\nSince "Add a reset": As the other/);
+});
+
+test.each([true, false])("outdated checks are rewritten or dropped only if untouched (hashes: %s)", async (hashes) => {
+  const { root, at, read, edit, touchedBy } = await deliveredApp({ hashes });
+  edit("tests/C1.spec.js", (text) => text.replaceAll("\n", "\r\n"));
+  edit("checks/C3.yaml", (text) => text.replace("Three works", "Three really works"));
+  renameSync(at("checks/C4.yaml"), at("checks/last.yaml"));
+  const outdated = [];
+  const change = { replaces: ["One", "Four"], events: [amending("Two"), amending("Three")] };
+  const touched = await touchedBy(async () => outdated.push(...(await followUp(root, change))));
+
+  // With no hashes, a check and a test that disagree could each be the edited one.
+  expect(touched.filter((path) => !/\/C[15]\.|spec\.json|generated/.test(path))).toEqual([
+    "~checks/C2.yaml",
+    "+checks/C3-amended.yaml",
+    "~tests/C2.spec.js",
+    "+tests/C3-amended.spec.js",
+    ...(hashes ? ["-tests/C3.spec.js"] : []),
+    "-tests/C4.spec.js",
+  ]);
+  expect(touched).toEqual(expect.arrayContaining(["-checks/C1.yaml", "-tests/C1.spec.js"]));
+  expect(outdated).toEqual(expect.arrayContaining(["e2e/checks/C3.yaml", "e2e/checks/last.yaml"]));
+  const { spec, proves } = JSON.parse(read("spec.json"));
+  expect(spec.features[0].criteria.map(({ text }) => text)).toEqual(["Two", "Three"]);
+  expect(proves).toEqual({ C2: "F1.2", "C3-amended": "F1.3", C5: "F2.1" });
+});
+
+test("a later delivery of the same run leaves the user's files, and finds a name beside them", async () => {
+  const { root, at, read, edit, touchedBy } = await deliveredApp();
+  edit("tests/C1.spec.js", (text) => `// Mine\n${text}`);
+  edit("spec.json", (text) => text.replace("Plain.", "Bold."));
+  rmSync(at("tests/C2.spec.js"));
+  writeFiles(at("tests"), { "C5.spec.js": "mine" });
+  const events = [...FIRST_RUN, saved("C1", "F1.1", checkOf("Uno")), saved("C5", "F1.1", checkOf("Five"))];
+
+  expect(await touchedBy(async () => expect(await deliver(root, events)).toEqual(["e2e/tests/C1.spec.js"]))).toEqual([
+    "~.generated",
+    "~checks/C1.yaml",
+    "+checks/C5-2.yaml",
+    "~spec.json",
+    "+tests/C5-2.spec.js",
+  ]);
+  expect(JSON.parse(read("spec.json"))).toMatchObject({ spec: { design: "Bold." }, proves: { "C5-2": "F1.1" } });
+  expect(await touchedBy(() => deliver(root, events))).toEqual([]);
+});
+
+test("a new check carries a set-up that the user's own file lacks, and gets the package that it needs", async () => {
+  const { root, read, edit } = await deliveredApp();
+  edit("tests/setups.js", (text) => `// Mine\n${text}`);
+  edit("package.json", (text) => text.replace('"e2e"', '"ours"'));
+  const before = read("tests/setups.js");
+  const steps = [...countingSteps(), { expect: "sql", query: "select 1", equals: 1 }];
+  const events = [() => ({ type: "setup-saved", name: "as admin", steps: [{ do: "click", target: "#admin" }] })];
+  await followUp(root, { events, check: { title: "Admin", use: "as admin", steps } });
+
+  expect(read("tests/setups.js")).toBe(before);
+  expect(read("tests/C5.spec.js")).toContain("#admin");
+  expect(read("tests/C5.spec.js")).not.toContain("setups.js");
+  expect(read("package.json")).toMatch(/"ours"[\s\S]*node-sqlite3-wasm/);
+});
+
+test("the tests' folder is found where the user moved it, and an app's own e2e/ is left alone", async () => {
+  const root = temporaryFolder();
+  writeFiles(root, { "e2e/theirs.js": "theirs", "test/unit.js": "" });
+  await deliver(root, FIRST_RUN);
+  renameSync(join(root, "e2e-2"), join(root, "test/browser"));
+  await followUp(root);
+  expect(filesUnder(join(root, "e2e"))).toEqual(["theirs.js"]);
+  expect(["e2e-2", "test/browser/checks/C5.yaml"].map((path) => existsSync(join(root, path)))).toEqual([false, true]);
+});
+
+test("nothing is written through a link, or where the list points outside the folder", async () => {
+  const { root, at, edit } = await deliveredApp();
+  const outside = temporaryFolder();
+  renameSync(at("tests"), join(outside, "tests"));
+  symlinkSync(join(outside, "tests"), at("tests"));
+  writeFiles(root, { "app.js": "" });
+  edit(".generated", (list) => `${list}e3b0c44298fc1c14  tests/../../app.js\n`);
+  const before = filesUnder(outside);
+  await deliver(root, [...FIRST_RUN, saved("C5", "F1.1", checkOf("Five"))]);
+  expect([filesUnder(outside), existsSync(join(root, "app.js"))]).toEqual([before, true]);
+});
+
+const manifestOf = (start) => Manifest.parse({ services: { web: { start } } });
+
+test.each([
+  ["as delivered", (script) => script, true],
+  ["with no hash", (script) => script.replace(/ \/\/ As delivered.*/, ""), true],
+  ["formatted", (script) => script.replace(/^( +)"(\w+)":/gm, "$1$2:"), true],
+  ["edited", (script) => script.replace("node one.js", "node mine.js"), false],
+])(
+  "a launcher keeps the user's edits, and its manifest is renewed unless it is one (%s)",
+  async (_, change, renews) => {
+    const root = temporaryFolder();
+    await writeLauncher(root, manifestOf("node one.js"));
+    const script = change(readFileSync(join(root, "start.mjs"), "utf8")).replace(/^.*/, "// Port 4800 is ours.");
+    rmSync(join(root, "start.mjs"));
+    writeFiles(root, { "run.mjs": script });
+
+    const name = await findLauncher(root);
+    const earlier = async () => [manifestOf("node one.js")];
+    expect(await updateLauncher(root, name, manifestOf("node two.js"), earlier)).toBe(renews);
+    const now = readFileSync(join(root, "run.mjs"), "utf8");
+    const withoutCopy = (text) => text.replace(/const manifest = \{[\s\S]*?\n\};.*/, "");
+    expect([withoutCopy(now), now.includes("node two.js")]).toEqual([withoutCopy(script), renews]);
+  },
+);
