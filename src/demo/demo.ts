@@ -39,6 +39,7 @@ export async function withScriptedModel<Result>(
   try {
     return await work({
       ...Object.fromEntries(others),
+      WHETSTONE_PROVIDER: "anthropic",
       ANTHROPIC_BASE_URL: server.url,
       ANTHROPIC_API_KEY: "scripted-model",
     });

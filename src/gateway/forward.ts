@@ -5,7 +5,7 @@ import { messageOf } from "../domain/util/errors.ts";
 import { sendError } from "./anthropic/errors.ts";
 import { readRejection, readWholeReply, StreamReader } from "./anthropic/reply.ts";
 import type { Meter } from "./meter.ts";
-import type { Upstream, UpstreamResponse } from "./upstream.ts";
+import type { Upstream, UpstreamResponse } from "./model-service.ts";
 
 export interface Forwarding {
   upstream: Upstream;

@@ -10,8 +10,8 @@ import { sendError } from "./anthropic/errors.ts";
 import { type MessagesRequest, readRequest } from "./anthropic/request.ts";
 import { forward } from "./forward.ts";
 import { Meter } from "./meter.ts";
+import type { Upstream } from "./model-service.ts";
 import { mostStillToPay, Reservations } from "./reservations.ts";
-import type { Upstream } from "./upstream.ts";
 
 /** One holder's way to the model. Its token works only on this gateway, and only until it is revoked. */
 export interface GatewayClient {
