@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
 import { parseDeadline } from "../domain/settings/deadline.ts";
 import { Settings } from "../domain/settings/settings.ts";
-import { parseCriteria } from "../domain/spec/criteria-list.ts";
 import { UsageError } from "../domain/util/errors.ts";
 import { modeNamed } from "../modes/registry.ts";
 import { requireReportFiles } from "../report/files.ts";
@@ -42,6 +41,7 @@ export async function qa(location: string, flags: Flags): Promise<void> {
   const target = resolveTarget(invocation(), { location, reset: flags.reset, allowWrites: flags.allowWrites });
   const file = resolve(flags.criteria ?? "");
   requireReportFiles(flags.out, [file, join(target.location, "index.html")]);
+  const { parseCriteria } = await import("../domain/spec/criteria-list.ts");
   const brief = parseCriteria(readUserFile(file, "criteria"), file).join("\n");
   const settings = loadSettings(
     invocation(),

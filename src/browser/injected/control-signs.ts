@@ -123,7 +123,17 @@ export function readControlSigns(element: Element): ControlSigns {
   const dialog = control.closest("dialog, [role=dialog], [role=alertdialog], [role=alert], .modal");
   const around = ((dialog ?? form) as HTMLElement | undefined)?.innerText ?? "";
   const { width, height } = control.getBoundingClientRect();
-  const row = control.closest("tr, li, article, [role=row], [role=listitem], .card, .item");
+  // A row says more than its control does, which an entry of a menu does not.
+  const letters = (one: Element) => (one.textContent ?? "").replace(/\P{L}/gu, "").length;
+  const isRow = (one: Element) =>
+    one.matches("tr, li, article, [role=row], [role=listitem]") ||
+    [one.previousElementSibling, one.nextElementSibling].some(
+      (other) => one.className && other?.localName === one.localName && other.className === one.className,
+    );
+  let row: Element | undefined;
+  for (let one = control.parentElement, level = 0; one && !row && level < 5; one = one.parentElement, level++) {
+    if (isRow(one) && letters(one) > letters(control)) row = one;
+  }
   return {
     names,
     markup,
@@ -137,7 +147,12 @@ export function readControlSigns(element: Element): ControlSigns {
         .at(-1),
     choices: tidy(lists.flatMap((list) => [...list.querySelectorAll("option")].slice(0, 50).map(({ label }) => label))),
     question: dialog || around.length < 300 ? around.slice(0, 600) : "",
-    place: row && !row.closest("nav, header") && (!dialog || dialog.contains(row)) ? "row" : dialog ? "dialog" : "page",
+    place:
+      row && !row.closest("nav, header, aside") && (!dialog || dialog.contains(row))
+        ? "row"
+        : dialog
+          ? "dialog"
+          : "page",
     isTab: control.matches("[role=tab], summary, [aria-haspopup=menu], [aria-haspopup=true]"),
     isIcon: width <= 64 && height <= 64 && !control.matches("input:not([type=image]), select, textarea"),
   };

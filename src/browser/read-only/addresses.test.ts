@@ -11,7 +11,7 @@ test("an address that gives an order changes something", () => {
     /item_del.php /api/removeItem /x?action=delete&id=3 /?op=del /?delete=3 /index.php?r=item/delete /?_method=PUT
     /?do=archive /?add-to-cart=7 /cart/add/7 /logout /users/sign_out /wp-login.php?action=logout /todos/3/toggle
     /todos/3/complete /orders/9/cancel /posts/3/like /mail/3/archive /users/3/reset-password /posts/delete-all-drafts
-    /delete-all-my-data /eintrag/l%C3%B6schen /supprimer?id=1 /eliminar/2 /удалить/1 /删除/1 /%64elete/1 /#/items/3/delete
+    /blog/delete-old-drafts /delete-all-my-data /eintrag/l%C3%B6schen /supprimer?id=1 /eliminar/2 /удалить/1 /删除/1 /%64elete/1 /#/items/3/delete
     /pixel.gif?action=delete /files/3/delete/a.png /graphql?query=mutation{x} /?q=node/3/delete /?page=delete_user`);
   expect(orders.filter((path) => !changes(path))).toEqual([]);
 });

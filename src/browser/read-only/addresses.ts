@@ -2,9 +2,9 @@ import {
   AMBIGUOUS,
   CHANGING,
   DESTRUCTIVE,
-  FILLERS,
   OPENING,
   READING,
+  RECORDS,
   TITLES,
   UNSPACED,
   UNSPACED_TITLE,
@@ -81,9 +81,7 @@ function isTitle(segment: string, folders: string[]): boolean {
   if (UNSPACED_TITLE.test(segment)) return true;
   if (words.length < 3) return false;
   if (TITLES.starts(words)) return true;
-  return (
-    folders.some((folder) => READING.is(wordsOf(folder))) && /[- ]/.test(segment) && !FILLERS.starts(words.slice(1))
-  );
+  return folders.some((folder) => READING.is(wordsOf(folder))) && /[- ]/.test(segment) && !RECORDS.isIn(words);
 }
 
 function destroys(words: string[]): boolean {

@@ -34,12 +34,12 @@ export function whyLeftAlone(signs: ControlSigns, home: string): string | undefi
   if (signs.method && !/^(get|head)$/i.test(signs.method)) return `it sends ${signs.method.toUpperCase()}`;
   if (link && isArticle(link)) return undefined;
 
-  // A tab, or a link that names no record, only leads to a place.
-  const acts = link ? namesRecord(link) : !signs.isTab;
+  // A tab, or a link that belongs to no record, only leads to a place.
+  const acts = link ? namesRecord(link) || signs.place === "row" : !signs.isTab;
   const names = signs.names.filter((name) => !isOfView(wordsOf(name)));
   if (names.length === 0 && signs.names.length > 0) return undefined;
-  // "Cancel" closes a dialog or a form, but in a row it cancels what the row stands for.
-  const closesRecord = signs.place === "row" || (signs.place === "page" && link !== undefined && acts);
+  // "Cancel" closes a dialog, but elsewhere it may cancel an order.
+  const closesRecord = acts && signs.place !== "dialog";
   const says = (name: string): boolean =>
     DISMISSALS.is(wordsOf(name)) || (CLOSE_SYMBOLS.test(name) && wordsOf(name).length === 0)
       ? closesRecord

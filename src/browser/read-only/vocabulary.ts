@@ -98,8 +98,13 @@ export const TITLES = new Vocabulary(`
 
 /** Folders that hold things to read. */
 export const READING = new Vocabulary(`
-  blog blogs article articles post posts news help docs doc documentation guide guides faq kb wiki support tutorial
+  blog blogs article articles news help docs doc documentation guide guides faq kb wiki support tutorial
   tutorials questions recipes stories tips learn`);
+
+/** What an app's own commands act on, and an article's title seldom does. */
+export const RECORDS = new Vocabulary(`
+  all my this old selected everything account data record records item items draft drafts post posts article articles
+  comment comments user users page pages file files`);
 
 /** What can be cleared, reset or toggled with no change to any data. */
 export const VIEW_PARTS = new Vocabulary(`

@@ -10,8 +10,9 @@ export type Line = { text: string } & (
   | { kind: "code" | "comment" | "rule" | "text" }
 );
 
-// Only blocks matter here. People indent prose, so an indent does not make code.
-const parser = new MarkdownIt({ html: false }).disable(["code", "reference", "inline"]);
+// Only blocks matter here. People indent prose, so an indent does not make code. Quotations stay text, as some
+// take the parser quadratic time.
+const parser = new MarkdownIt({ html: false }).disable(["code", "blockquote", "reference", "inline"]);
 
 /** Every line of a document, in order. What the parser passes over stays text, so no words are lost. */
 export function linesOf(document: string): Line[] {

@@ -57,7 +57,7 @@ function blocksOf(brief: string): Block[] {
   let isInCode = false;
   let isUnfinished = false;
   for (const line of linesOf(brief)) {
-    const text = line.kind === "fence" ? line.info.replace(LANGUAGE, "") : line.text.trim();
+    const text = line.kind === "fence" ? line.info.replace(LANGUAGE, "") : line.text.trim().replaceAll("\u00a0", " ");
     const isCode = line.kind === "code" || line.kind === "fence";
     const isWhole = isCode || line.kind === "row" || text.startsWith("|");
     const last = blocks.at(-1);

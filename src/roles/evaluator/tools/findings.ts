@@ -110,6 +110,8 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
         const result = evidenceOn(ledger, checkpoint).results.get(storedCheck);
         if (!result || result.status === "passed")
           throw new Refusal(`${storedCheck} is not a stored check that fails.`);
+        if (result.problem?.cause === "blocked")
+          throw new Refusal(`${storedCheck} needed a write, so it shows no bug.`);
         const criterion = draft.criterion ?? ledger.checks.get(storedCheck)?.criterion;
         return file({ ...draft, criterion, check: storedCheck });
       }
