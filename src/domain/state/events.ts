@@ -101,7 +101,7 @@ const ledgerEvents = [
   event("judged", { checkpoint, criterion: text, passed: z.boolean(), reason: text, picture: text }),
   event("declined", { checkpoint, criterion: text, reason: text }),
   event("scored", { checkpoint, scores: Scores, summary: text, picture: text }),
-  event("swept", { checkpoint, findings: z.array(SweepFinding) }),
+  event("swept", { checkpoint, findings: z.array(SweepFinding), leftAlone: z.array(text).optional() }),
   event("waived", { criterion: text, reason: text }),
 ] as const;
 

@@ -31,6 +31,8 @@ export interface Evidence {
   doubted: Set<string>;
   scoring?: EventOf<"scored">;
   sweep?: SweepFinding[];
+  /** What the sweep did not use, as the app is read-only. */
+  leftAlone?: string[] | undefined;
   tests?: TestRun;
 }
 
@@ -225,12 +227,16 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       break;
     case "swept":
       evidence(event.checkpoint).sweep = event.findings;
+      evidence(event.checkpoint).leftAlone = event.leftAlone;
       break;
     case "waived":
       ledger.waivers.set(event.criterion, event.reason);
       break;
   }
 }
+
+export const leftAloneIn = (ledger: Ledger): string[] =>
+  evidenceOn(ledger, roundInWorkspace(ledger)?.checkpoint).leftAlone ?? [];
 
 function doubtFailures(evidence: Evidence): void {
   for (const [id, { status }] of evidence.results) {

@@ -3,8 +3,9 @@ import { scoresLine } from "../qa/critique.ts";
 import type { Finding } from "../qa/finding.ts";
 import { DIMENSIONS } from "../qa/rubric.ts";
 import type { CriterionVerdict, Standing, Verdict } from "../qa/verdict.ts";
+import { LEFT_ALONE } from "../settings/target.ts";
 import type { History } from "../state/history.ts";
-import { assumptionsOf, type Ledger, roundInWorkspace, roundsInStage } from "../state/ledger.ts";
+import { assumptionsOf, type Ledger, leftAloneIn, roundInWorkspace, roundsInStage } from "../state/ledger.ts";
 import { dollars, type Spend } from "../state/spend.ts";
 import { type RunSummary, verdictInWorkspace } from "../state/status.ts";
 import { addressOf } from "./routes.ts";
@@ -112,6 +113,7 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
       ...verdict.crashes.map(({ target, detail }): Item => ({ tone: "bad", text: `Crash at ${target}`, detail })),
     ],
     "Not verified": listed("open", standing("unverified"), roundInWorkspace(ledger)?.reviewed),
+    [LEFT_ALONE]: leftAloneIn(ledger).map((text) => ({ tone: "open", text })),
     Waived: listed("plain", standing("waived"), true),
     "A model's opinion": [
       ...listed("opinion", standing("passed").filter(isJudged)),

@@ -4,12 +4,13 @@ import { DIMENSIONS } from "../../domain/qa/rubric.ts";
 import type { Verdict } from "../../domain/qa/verdict.ts";
 import { isUrl } from "../../domain/settings/target.ts";
 import type { History } from "../../domain/state/history.ts";
+import { leftAloneIn } from "../../domain/state/ledger.ts";
 import { type RunSummary, verdictInWorkspace } from "../../domain/state/status.ts";
 import { counted, duration } from "../../domain/util/text.ts";
 import { findingText, paragraphs } from "../../domain/views/documents.ts";
 import { phasesOf } from "../../domain/views/phases.ts";
 import type { RunState } from "../../run/store/state.ts";
-import { nameOf } from "./check-and-sweep.ts";
+import { leftAloneCases, nameOf } from "./check-and-sweep.ts";
 import type { Case, Digest } from "./digest.ts";
 
 const RESULTS = { passed: "passed", failed: "failed", unverified: "open", waived: "skipped" } as const;
@@ -39,7 +40,7 @@ export function runDigest({ history, summary, overview }: RunState): Digest {
         title,
         items: items.map((item) => ({ ...item, detail: causes.get(item.text) ?? item.detail })),
       })),
-    cases: [...cases, ...outcomeCase(summary, cases)],
+    cases: [...cases, ...outcomeCase(summary, cases), ...leftAloneCases(leftAloneIn(ledger))],
     startedAt: start.at,
     activeMs: overview.activeMs,
     phases: phasesOf(history),

@@ -108,11 +108,11 @@ async function sweepOnce(context: RunContext, checkpoint: string): Promise<void>
   if (evidenceOn(ledger, checkpoint).sweep || settings.sweepSeconds === 0) return;
   announce(context, "sweeping for crashes and dead controls");
   const source = await context.copies.sourceOf(checkpoint);
-  const { findings } = await sweep({
+  const { findings, leftAlone } = await sweep({
     browser: context.browser(),
     source,
     signal: context.signal,
     maxSeconds: settings.sweepSeconds,
   });
-  context.journal.append({ type: "swept", checkpoint, findings });
+  context.journal.append({ type: "swept", checkpoint, findings, ...(leftAlone.length > 0 && { leftAlone }) });
 }

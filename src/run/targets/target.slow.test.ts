@@ -92,7 +92,7 @@ test("sweep exits 1 on an error, and on a URL writes only when it is allowed to"
 
   const careful = await world.cli(["sweep", book.url]);
   expect([careful.exitCode, book.writes]).toEqual([0, 0]);
-  expect(careful.stdout).toMatch(/unverified[\s\S]*--allow-writes/);
+  expect(careful.stdout).toMatch(/left alone .*"Add"[\s\S]*--allow-writes/);
   await world.cli(["sweep", book.url, "--reset", "echo reset >> resets"]);
   expect([book.writes > 0, readFileSync(join(world.cwd, "resets"), "utf8")]).toEqual([
     true,
@@ -125,17 +125,38 @@ test("qa on a bare URL sends no write: what needed one is unverified and never a
   const { code: _, ...scores } = score().calls[0].input;
   const world = await createWorld([
     marking([]),
-    testing(1, fileBug(), fileBug(countingSteps(), { check: undefined, whyNoCheck: "I saw it." }), saveCheck()),
+    testing(
+      1,
+      fileBug(),
+      fileBug(countingSteps(), { check: undefined, whyNoCheck: "I saw it." }),
+      saveCheck(),
+      fileBug(countingSteps(), { check: undefined, storedCheck: "C1" }),
+    ),
     scoring(1, screenshot, call("score", scores)),
   ]);
   writeFiles(world.cwd, { "list.txt": "A click adds one." });
-  const { stdout } = await world.cli(["qa", book.url, "--criteria", "list.txt", "--json"]);
+  const reports = ["qa.md", "qa.xml"];
+  const { stdout } = await world.cli([
+    "qa",
+    book.url,
+    "--criteria",
+    "list.txt",
+    "--json",
+    ...reports.flatMap((file) => ["--out", file]),
+  ]);
   expect(JSON.parse(stdout)).toMatchObject({
     reason: expect.stringContaining("--allow-writes"),
     criteria: { failed: 0, unverified: 1 },
   });
   expect(toolResults(world.requests.findLast(({ text }) => text.includes("# Round 1: test")))).toEqual(
-    ["Not filed", "needs a failing check", "stays unverified"].map((words) => expect.stringContaining(words)),
+    ["Not filed", "needs a failing check", "stays unverified", "shows no bug"].map((words) =>
+      expect.stringContaining(words),
+    ),
   );
+  const shown = [
+    (await world.cli(["status"])).stdout,
+    ...reports.map((file) => readFileSync(join(world.cwd, file), "utf8")),
+  ];
+  for (const text of shown) expect(text).toMatch(/left alone.*Add.*its name says/is);
   expect([book.writes, world.events("finding-filed"), world.events("scored").length]).toEqual([0, [], 1]);
 });
