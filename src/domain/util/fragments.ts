@@ -2,6 +2,7 @@ const CHUNK = 10;
 /** Any stretch of this length holds a whole chunk, wherever it starts. */
 export const SHORTEST_FRAGMENT = 2 * CHUNK;
 
+const LONG_STRETCH = 200;
 const BASE = 31;
 const LEAVING = Array.from({ length: CHUNK }).reduce<number>((power) => Math.imul(power, BASE), 1);
 const FILTER_BITS = 0xfffff;
@@ -43,7 +44,7 @@ export class FragmentIndex<Owner> {
     const filter = this.#filter;
     if (!filter || text.length < SHORTEST_FRAGMENT) return [];
     const found: Fragment<Owner>[] = [];
-    const followed = new Map<Entry<Owner>, { shift: number; end: number }>();
+    const followed = new Map<Entry<Owner>, { shift: number; start: number; end: number }>();
     for (let last = 0, hash = 0; last < text.length; last++) {
       const leaving = last < CHUNK ? 0 : Math.imul(text.charCodeAt(last - CHUNK), LEAVING);
       hash = (Math.imul(hash, BASE) + text.charCodeAt(last) - leaving) | 0;
@@ -52,10 +53,11 @@ export class FragmentIndex<Owner> {
         let [start, end] = [last + 1 - CHUNK, last + 1 - CHUNK];
         const shift = start - offset;
         const known = followed.get(entry);
-        if (known?.shift === shift && last < known.end) continue;
+        // A text that repeats itself would otherwise be followed anew from each position.
+        if (known && last < known.end && (known.shift === shift || known.end - known.start > LONG_STRETCH)) continue;
         while (start > 0 && text[start - 1] === entry.text[start - 1 - shift]) start--;
         while (end < text.length && text[end] === entry.text[end - shift]) end++;
-        followed.set(entry, { shift, end });
+        followed.set(entry, { shift, start, end });
         if (end - start >= SHORTEST_FRAGMENT)
           found.push({ start, end, owner: entry.owner, isWhole: end - start === entry.text.length });
       }

@@ -111,7 +111,8 @@ function isToken(key: string, value: string): boolean {
 
 /** Any cookie that is long enough to sign someone in is taken to do so. */
 export function secretsInCookie(name: string, key: string, value: string): Secret[] {
-  const whole: Secret[] = value.length >= 16 ? [{ name, value: decoded(value), scope: "everywhere" }] : [];
+  const isLong = value.length >= (/\d/.test(value) && /[a-z]/i.test(value) ? 10 : 16);
+  const whole: Secret[] = isLong ? [{ name, value: decoded(value), scope: "everywhere" }] : [];
   return [...whole, ...secretsInData(name, key, decoded(value))];
 }
 
