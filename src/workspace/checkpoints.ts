@@ -236,17 +236,17 @@ export class Checkpoints {
     const { mask, base } = this.#keeping;
     const entries = new Map<string, Entry>();
     if (!mask || mask.isEmpty) return entries;
-    const holdsSecret = (text: string): boolean => mask.text(text) !== text;
     for (const file of files) {
       const stats = await lstat(join(this.#folder, file)).catch(() => undefined);
       // Latin-1 gives back every byte as it was.
       const text =
         stats?.isFile() && stats.size < LARGEST_MASKED_BYTES ? await readFile(join(this.#folder, file), "latin1") : "";
-      if (!stats || !holdsSecret(text)) continue;
-      if (base && holdsSecret(await this.#objects.run(["cat-file", "blob", `${base}:${file}`]).catch(() => "")))
-        continue;
+      if (!stats || mask.found(text).length === 0) continue;
+      const earlier = base && (await this.#objects.run(["cat-file", "blob", `${base}:${file}`]).catch(() => ""));
+      const masked = mask.text(text, earlier);
+      if (masked === text) continue;
       const blob = await this.#objects.run(["hash-object", "-w", "--stdin"], {
-        input: Buffer.from(mask.text(text), "latin1"),
+        input: Buffer.from(masked, "latin1"),
       });
       entries.set(file, { path: file, mode: stats.mode & 0o100 ? "100755" : "100644", blob });
     }

@@ -23,6 +23,7 @@ const SPELLINGS = {
   "url twice": (value) => encodeURIComponent(encodeURIComponent(value)),
   form: (value) => new URLSearchParams({ v: value }).toString().slice(2),
   html: (value) => value.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`),
+  decomposed: (value) => value.normalize("NFD"),
   inspect: (value) => inspect(value).slice(1, -1),
   "a file's bytes": (value) => Buffer.from(value).toString("latin1"),
   base64,
@@ -166,4 +167,9 @@ test("a mask for files also knows the secrets that are added after it was made",
   const forCode = mask.forCode();
   mask.addKeys("key", ["late-arrival", "short"]);
   expect(forCode.text("late-arrival short")).toBe("[key] short");
+});
+
+test("a file that already held one secret keeps it, and gains no other", () => {
+  const mask = new Mask({ MAPS_KEY: "SunFlowerQz", TOKEN: JWT });
+  expect(mask.text(`SunFlowerQz ${JWT}`, "key = SunFlowerQz")).toBe("SunFlowerQz [TOKEN]");
 });

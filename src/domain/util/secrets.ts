@@ -44,7 +44,9 @@ export class Mask {
       // A name comes from a file or a page, and is written into code and JSON.
       const secret = { name: name.replace(/[^\w.-]/g, "_").slice(0, 60), value: value.trim(), scope };
       this.#registry.secrets.set(key, secret);
-      if (scope !== "nowhere") this.#index(secret);
+      if (scope === "nowhere") continue;
+      const normalForms = ["NFC", "NFD"].map((form) => secret.value.normalize(form));
+      for (const form of new Set([secret.value, ...normalForms])) this.#index({ ...secret, value: form });
     }
     return this;
   }
@@ -84,10 +86,12 @@ export class Mask {
     return this.#spans(text).map(({ start, end }) => text.slice(start, end));
   }
 
-  /** Also takes a file's bytes, read as Latin-1. */
-  text(text: string): string {
+  /** Also takes a file's bytes, read as Latin-1. The secrets that its `earlier` version holds are left as they are. */
+  text(text: string, earlier = ""): string {
+    const kept = new Set(earlier && this.#spans(earlier).map(({ name }) => name));
     let [masked, done] = ["", 0];
     for (const { start, end, name } of this.#spans(text)) {
+      if (kept.has(name)) continue;
       if (start >= done) masked += `${text.slice(done, start)}[${name}]`;
       done = Math.max(done, end);
     }

@@ -6,6 +6,7 @@ import { gitSettingsFolder, scratchFolder } from "../../journal/run-folder.ts";
 import type { RunContext } from "../../roles/context.ts";
 import { inAppGit } from "../../workspace/app-git.ts";
 import { resetGitSettings } from "../../workspace/git-settings.ts";
+import { maskHistory } from "../../workspace/masked-history.ts";
 import { deliverBranch, type UserGit } from "../../workspace/user-repository.ts";
 import { addOwnFiles } from "./own-files.ts";
 import { commitMessage } from "./repository.ts";
@@ -32,8 +33,11 @@ export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean 
   // No agent has been at the repository since a run last let go of it.
   const saved = gitSettingsFolder(runDir);
   const script = [!wasLeft && resetGitSettings(saved), isOver && manifest && COMMIT].filter(Boolean).join("\n");
-  if (existsSync(join(workspace, ".git")))
+  if (existsSync(join(workspace, ".git"))) {
     await inAppGit(sandbox, workspace, join(homesDir, "generator"), script, existsSync(saved) ? [saved] : []);
+    // A change to a repository is delivered from its checkpoint, which is masked already.
+    if (!repository) await maskHistory(sandbox, workspace, scratchFolder(runDir), journal.mask.forCode());
+  }
   const checkpoint = await checkpoints.save();
   journal.append({ type: "left", checkpoint });
   if (!repository || !isOver) return;

@@ -98,24 +98,30 @@ test.each([
   );
 });
 
-test("the app gets its secrets, and no request, log, transcript or checkpoint does", async () => {
+test("the app gets its secrets, and no request, log, transcript, checkpoint or commit does", async () => {
   const secret = "sk_live_4eC39HqLyjWD";
+  const keyLine = "u8Hk/2RwPy5eNd1sXa7bJf4oQg6iKt0vMl3ZrEn9WcYh8UpD2xGs5BjA+1Fq7Ow4";
+  const more = `SIGNING_KEY="-----BEGIN KEY-----\n${keyLine}\n-----END KEY-----"
+    DB_PASSWORD=SunFlowerQz\nADMIN_PASSCODE=48151623\nLOGIN_PASS=Contraseña-2027!`;
   const files = counterFiles();
   const leaky = `console.log("key", process.env.STRIPE, process.env.MODE, process.env.DATABASE_URL);
-    require("fs").writeFileSync("debug.txt", "key " + process.env.STRIPE); ${files["server.js"]}`;
+    require("fs").writeFileSync("debug.txt", "key " + process.env.STRIPE);
+    const { SIGNING_KEY, DB_PASSWORD, ADMIN_PASSCODE, LOGIN_PASS } = process.env;
+    console.log({ SIGNING_KEY }, DB_PASSWORD, ADMIN_PASSCODE);
+    require("fs").writeFileSync("more.txt", [DB_PASSWORD, ADMIN_PASSCODE, LOGIN_PASS].join()); ${files["server.js"]}`;
   const world = await createWorld([
     building(
       1,
       write({ ...files, "server.js": leaky }),
       call("app", { action: "start" }),
       call("app", { action: "logs" }),
-      bash("cat debug.txt; env"),
+      bash("cat debug.txt; env; git add -A; git commit -qm Work"),
       handOver(),
     ),
     ...happyScenes,
   ]);
   writeFiles(world.cwd, {
-    "app.env": `\uFEFF# Payments\r\n  \r\nexport STRIPE="${secret}"\r\nMODE=production\r\nDATABASE_URL=postgres://me:hunter2hunter2@db/live\r\n`,
+    "app.env": `\uFEFF# Payments\r\n  \r\nexport STRIPE="${secret}"\r\nMODE=production\r\nDATABASE_URL=postgres://me:hunter2hunter2@db/live\r\n${more}`,
   });
   const { summary, history } = await world.build({ appEnv: join(world.cwd, "app.env") });
   expect(summary.outcome).toBe("passed");
@@ -125,14 +131,17 @@ test("the app gets its secrets, and no request, log, transcript or checkpoint do
     expect.stringMatching(/^key \[STRIPE\]/),
   ]);
   expect(shell).not.toContain("STRIPE=");
-  expect([world.requests.filter(({ text }) => text.includes(secret)), filesHolding(world.store, secret)]).toEqual([
-    [],
-    [],
-  ]);
+  const commits = (await execa("git", ["log", "-p"], { cwd: world.dir, env: world.env, extendEnv: false })).stdout;
+  for (const each of [secret, keyLine, "SunFlowerQz", "48151623", "Contraseña-2027!"]) {
+    const sent = world.requests.filter(({ text }) => text.includes(each));
+    expect([sent.length, filesHolding(world.store, each), commits.includes(each)], each).toEqual([0, [], false]);
+  }
   const git = { env: { GIT_DIR: join(world.runDir(), "checkpoints"), PATH: world.env.PATH }, extendEnv: false };
   expect((await execa("git", ["show", `${history.lastSeen.checkpoint}:debug.txt`], git)).stdout).toBe("key [STRIPE]");
-  expect([
-    readFileSync(join(world.dir, "debug.txt"), "utf8"),
-    (await execa("git", ["log", "-p"], { cwd: world.dir, env: world.env, extendEnv: false })).stdout.includes(secret),
-  ]).toEqual([`key ${secret}`, false]);
+  const shown = "[DB_PASSWORD],[ADMIN_PASSCODE],[LOGIN_PASS]";
+  expect((await execa("git", ["show", `${history.lastSeen.checkpoint}:more.txt`], git)).stdout).toBe(shown);
+  expect([readFileSync(join(world.dir, "debug.txt"), "utf8"), commits]).toEqual([
+    `key ${secret}`,
+    expect.stringContaining(shown),
+  ]);
 });
