@@ -131,10 +131,7 @@ export async function deliverBranch(user: UserGit, change: Change): Promise<Deli
   if (changed.length === 0) return undefined;
   await requireRepository(user, repository);
   const uncommitted = repository.uncommitted.filter((file) => !untracked.includes(file) || changed.includes(file));
-  const facts = {
-    isOnUncommitted: uncommitted.length > 0,
-    clashes: withheld.filter((file) => changed.includes(file)).map((file) => prefix + file),
-  };
+  const shared = withheld.filter((file) => changed.includes(file)).map((file) => prefix + file);
   await mkdir(change.scratch, { recursive: true });
   const folder = await mkdtemp(join(change.scratch, "branch-"));
   const GIT_DIR = await git(user, root, ["rev-parse", "--absolute-git-dir"]);
@@ -161,6 +158,9 @@ export async function deliverBranch(user: UserGit, change: Change): Promise<Deli
     const from =
       uncommitted.length > 0 ? await commit(head, uncommitted, base, "Changes that were not yet committed\n") : head;
     const tip = await commit(from, changed, checkpoint, change.message);
+    const clashes: string[] = [];
+    for (const file of shared) if (!(await applies(user, root, tip, file))) clashes.push(file);
+    const facts = { isOnUncommitted: uncommitted.length > 0 || shared.length > 0, clashes };
     const treeOf = (name: string): Promise<string | undefined> =>
       git(user, root, ["rev-parse", "--verify", "-q", `${name}^{tree}`]).catch(() => undefined);
     for (let count = 1; ; count++) {
@@ -172,4 +172,13 @@ export async function deliverBranch(user: UserGit, change: Change): Promise<Deli
   } finally {
     await remove(folder);
   }
+}
+
+/** Whether what a commit does to one file could be done to that file as the user now has it. */
+async function applies(user: UserGit, root: string, commit: string, file: string): Promise<boolean> {
+  const patch = await git(user, root, ["diff-tree", "-p", "--binary", commit, "--", `:(literal)${file}`]);
+  return git(user, root, ["apply", "--check", "--whitespace=nowarn"], { input: `${patch}\n` }).then(
+    () => true,
+    () => false,
+  );
 }

@@ -6,7 +6,7 @@ import type { DeliveredBranch } from "../../domain/qa/repository.ts";
  * uncommitted work, so there the change is applied to the files, and the user commits it with the rest.
  */
 export function mergeCommand({ branch, isOnUncommitted, clashes = [] }: DeliveredBranch): string {
-  if (!isOnUncommitted && clashes.length === 0) return `git merge ${branch}`;
+  if (!isOnUncommitted) return `git merge ${branch}`;
   const excluded = clashes.map((file) => ` --exclude ${quote([file.replace(/[\\*?[]/g, "\\$&")])}`).join("");
   return `git diff-tree -p --binary ${branch} | git apply --whitespace=nowarn${excluded}`;
 }

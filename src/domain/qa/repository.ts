@@ -28,9 +28,9 @@ export type Repository = z.infer<typeof Repository>;
 /** A change, as it lies in the user's repository. */
 export const DeliveredBranch = z.object({
   branch: z.string(),
-  /** It lies above a commit of the user's uncommitted work. */
+  /** It lies above the user's uncommitted work, or writes a file that holds some. */
   isOnUncommitted: z.boolean().optional(),
-  /** Withheld files that it writes, by their paths from the repository's root. */
+  /** Withheld files whose local contents its edits do not fit, by their paths from the repository's root. */
   clashes: z.array(z.string()).optional(),
 });
 export type DeliveredBranch = z.infer<typeof DeliveredBranch>;

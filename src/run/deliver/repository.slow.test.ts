@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import {
   bash,
@@ -19,17 +18,9 @@ import {
   write,
 } from "../../../test/support/counter.ts";
 import { isolated } from "../../../test/support/namespace.ts";
+import { sh } from "../../../test/support/repository.ts";
 import { createWorld, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { call, scene, sdkCall } from "../../demo/scenes.ts";
-
-const sh = async (world, script) =>
-  (
-    await execa("sh", ["-ec", script], {
-      cwd: world.dir,
-      extendEnv: false,
-      env: { ...world.env, EMAIL: "me@example.com", GIT_AUTHOR_NAME: "Me", GIT_COMMITTER_NAME: "Me" },
-    })
-  ).stdout;
 
 const OWN_TESTS = `const test = require("node:test"), assert = require("assert"), page = require("fs").readFileSync("index.html", "utf8");
 test("has a title", () => assert.match(page, /<title>/));
