@@ -11,7 +11,7 @@ export interface Forwarding {
   upstream: Upstream;
   path: string;
   headers: IncomingHttpHeaders;
-  body: Buffer[];
+  body: string;
   response: ServerResponse;
   /** Left out for a request that is free and brings no message. */
   meter?: Meter;

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import type { Limit, ModelFailure } from "../domain/ports/model-failure.ts";
 import { costOf, type Price, priceOf, type Usage } from "../domain/settings/prices.ts";
 import type { Settings } from "../domain/settings/settings.ts";
@@ -134,8 +135,8 @@ async function handle(
   requests.add(cut);
   response.on("close", () => response.writableEnded || cut.abort());
   try {
-    const body: Buffer[] = await request.toArray();
-    const asked = readRequest(Buffer.concat(body).toString());
+    const body = await text(request);
+    const asked = readRequest(body);
     if (!asked) return sendError(response, 400, "The body must be JSON that names a model.");
     const mustWait = (): boolean => holder.inFlight >= MOST_IN_FLIGHT || (!isFree && !limit() && reservations.takeAll);
     // Nothing may be awaited between this and `reserve`, or two requests could both take the last of the money.

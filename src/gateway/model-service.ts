@@ -5,7 +5,7 @@ import type { Rejection } from "../domain/ports/model-failure.ts";
 export interface Upstream {
   send(
     path: string,
-    init: { headers: IncomingHttpHeaders; body: Buffer[]; signal: AbortSignal },
+    init: { headers: IncomingHttpHeaders; body: string; signal: AbortSignal },
   ): Promise<UpstreamResponse>;
   /** Removes the key from a text, such as an error that quotes it. */
   redact(text: string): string;

@@ -82,7 +82,12 @@ export async function moveToCloud(world, cloud, throttled) {
   const server = createServer(async (request, response) => {
     const [model, body] = [route.exec(request.url)?.[1], await json(request)];
     if (!isSigned(request.headers)) return response.writeHead(403).end('{"message":"Not signed"}');
-    if (!model || body.anthropic_version !== version || "model" in body || "context_management" in body)
+    if (
+      !model ||
+      ![version, "2026-10-21"].includes(body.anthropic_version) ||
+      "model" in body ||
+      "context_management" in body
+    )
       return response.writeHead(404).end('{"message":"Not in the form of this cloud"}');
     if (++count === throttled) return throttle(response, { type: "message_start", message: { usage: {} } });
     const asked = JSON.stringify({ ...body, model: decodeURIComponent(model), stream: true });

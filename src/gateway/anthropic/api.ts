@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { request } from "undici";
 import { UsageError } from "../../domain/util/errors.ts";
 import { Mask } from "../../domain/util/secrets.ts";
@@ -31,9 +30,8 @@ export function openAnthropicApi(env: NodeJS.ProcessEnv): Upstream {
       for (const [name, value] of base.searchParams) url.searchParams.set(name, value);
       // The agent's requests depend on the betas that it names, so the user's are added to them.
       const betas = [forwarded["anthropic-beta"], custom["anthropic-beta"]].filter(Boolean).join(",");
-      const length = String(body.reduce((bytes, piece) => bytes + piece.length, 0));
-      const all = { ...forwarded, ...own, "content-length": length, ...(betas && { "anthropic-beta": betas }) };
-      return request(url, { method: "POST", headers: all, body: Readable.from(body), signal, dispatcher });
+      const all = { ...forwarded, ...own, ...(betas && { "anthropic-beta": betas }) };
+      return request(url, { method: "POST", headers: all, body, signal, dispatcher });
     },
     redact: (text) => keys.text(text),
     close: connections.close,

@@ -22,6 +22,7 @@ export function bedrock(env: NodeJS.ProcessEnv): CloudAccess {
 
   return {
     idOf,
+    oldVersion: "bedrock-2023-05-31",
     isRegional: (model) => namesRegion(idOf(model)),
     adviceOn,
     adaptStream: withPings,

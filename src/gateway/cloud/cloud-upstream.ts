@@ -16,6 +16,8 @@ export interface ClientOptions {
 export interface CloudAccess extends Cloud {
   /** The cloud's id for a model that may be given by Anthropic's name. */
   idOf(model: string): string;
+  /** Its name for version 2023-06-01 of the API. Later versions have one name everywhere. */
+  oldVersion: string;
   /** Loads the SDK. */
   connect(options: ClientOptions): Promise<Pick<BaseAnthropic, "post">>;
   /** Called with a stream of events, for a cloud whose streams need more than passing on. */
@@ -57,8 +59,11 @@ export function openCloudUpstream(access: CloudAccess, env: NodeJS.ProcessEnv): 
   return {
     cloud: access,
     async send(path, { headers, body, signal }) {
-      const asked = JSON.parse(Buffer.concat(body).toString());
-      const request = { ...asked, model: access.idOf(asked.model) };
+      const asked = JSON.parse(body);
+      // The SDK would claim its own version of the API, which need not be the one that the caller speaks.
+      const version = headers["anthropic-version"] ?? "2023-06-01";
+      const anthropic_version = version === "2023-06-01" ? access.oldVersion : version;
+      const request = { ...asked, anthropic_version, model: access.idOf(asked.model) };
       const route = path.replace(/\?.*/, "");
       const own = headers["x-whetstone-role"] === "app" ? undefined : TOOL_STREAMING;
       const named = [headers["anthropic-beta"], custom["anthropic-beta"], own].join(",").split(/\s*,\s*/);

@@ -47,6 +47,15 @@ test.each(["bedrock", "vertex"])("on %s a model's name cannot lead the credentia
   expect(received[0].url).toMatch(/\/models?\/x%2F\.\.%2F\.\.%2F\.\.%2Fother%3Fa=%23[/:](invoke|rawPredict)$/);
 });
 
+test.each([
+  ["bedrock", "bedrock-2023-05-31"],
+  ["vertex", "vertex-2023-10-16"],
+])("%s is told the version of the API that the caller speaks", async (cloud, old) => {
+  const { pass, received } = await on(cloud, MILLION);
+  for (const version of ["2023-06-01", "2026-10-21"]) await post(pass, { headers: { "anthropic-version": version } });
+  expect(received.map(({ body }) => JSON.parse(body).anthropic_version)).toEqual([old, "2026-10-21"]);
+});
+
 test.each(["bedrock", "vertex"])("on %s a redirect is not followed", async (cloud) => {
   const { pass, received } = await on(cloud, (_, response) => response.writeHead(307, { location: "/moved" }).end());
   await post(pass);

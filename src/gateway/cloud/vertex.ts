@@ -25,6 +25,7 @@ export function vertex(env: NodeJS.ProcessEnv): CloudAccess {
 
   return {
     idOf: (model) => model.replace(/-(\d{8})$/, "@$1"),
+    oldVersion: "vertex-2023-10-16",
     isRegional: () => region !== "global",
     adviceOn,
     async connect(options) {

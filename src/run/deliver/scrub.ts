@@ -7,9 +7,7 @@ import type { Upstream } from "../../gateway/upstream.ts";
 /** The model service, less the app's secrets: an agent can come across one in a file that the app wrote. */
 export function masked(upstream: Upstream, mask: Mask): Upstream {
   // A sign-in can add the first secret at any time.
-  const without = (body: Buffer[]): Buffer[] =>
-    mask.isEmpty ? body : [Buffer.from(mask.json(Buffer.concat(body).toString()))];
-  return { ...upstream, send: (path, { body, ...rest }) => upstream.send(path, { ...rest, body: without(body) }) };
+  return { ...upstream, send: (path, { body, ...rest }) => upstream.send(path, { ...rest, body: mask.json(body) }) };
 }
 
 /** An agent keeps transcripts of its own in each role's home. Call this only when no agent runs. */

@@ -10,7 +10,12 @@ async function scripted(replies, real) {
   model.script(replies);
   const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = model.environment;
   const client = new Anthropic({ apiKey, authToken: null, baseURL, timeout: 60_000, logLevel: "off" });
-  return { model, client, ask: (more) => client.messages.create({ ...ASKED, ...more }) };
+  return {
+    model,
+    client,
+    ask: (more, version = "2023-06-01") =>
+      client.messages.create({ ...ASKED, ...more }, { headers: { "anthropic-version": version } }),
+  };
 }
 
 const user = (content) => ({ role: "user", content });
@@ -76,6 +81,16 @@ test.each([
 ])("%j is answered, beginning with %s", async (more, type) => {
   const { ask } = await scripted([{ text: "Hi" }]);
   expect((await ask(more)).content[0].type).toBe(type);
+});
+
+test.each([
+  [{ model: "claude-haiku-4-5", temperature: 1 }, "no longer part"],
+  [{ messages: [user("a"), assistant([{ type: "document" }]), user("b")] }, "document block"],
+  [{ messages: [user([{ type: "text", text: "a", citations: [{}] }])] }, "citations"],
+])("%j is refused only by the newer version of the API", async (more, why) => {
+  const { ask } = await scripted([{ text: "Hi" }]);
+  await expect(ask(more, "2026-10-21")).rejects.toThrow(why);
+  expect((await ask(more)).type).toBe("message");
 });
 
 test("thinking goes back unchanged through a streamed tool loop, and is refused once anything before it changes", async () => {

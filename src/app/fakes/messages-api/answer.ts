@@ -29,12 +29,13 @@ export async function answerFromScript(
     return void response.end(JSON.stringify({ input_tokens: tokensIn(body.length) }));
   }
   if (route !== "/v1/messages") return refuse(response, 404, "A script answers only POST /v1/messages.");
-  if (!incoming.headers["anthropic-version"]) return refuse(response, 400, "anthropic-version: header is required");
+  const version = incoming.headers["anthropic-version"]?.toString();
+  if (!version) return refuse(response, 400, "anthropic-version: header is required");
   const { data: request, error } = MessagesRequest.safeParse(JSON.parse(body));
   if (!request) return refuse(response, 400, z.prettifyError(error));
   const traits = traitsOf(request.model);
   if (!traits) return refuse(response, 404, `model: ${request.model} is retired or does not exist.`);
-  const [flaw] = flawsIn(request, traits);
+  const [flaw] = flawsIn(request, traits, version);
   if (flaw) return refuse(response, 400, flaw);
 
   const reply = script.shift();

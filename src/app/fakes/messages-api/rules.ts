@@ -3,7 +3,8 @@ import type { Block, MessagesRequest } from "./request.ts";
 import { isScripted, signatureAfter } from "./thinking.ts";
 
 /** Every reason why the real API would answer 400 to a request of the right shape. */
-export function* flawsIn(request: MessagesRequest, traits: Traits): Generator<string> {
+export function* flawsIn(request: MessagesRequest, traits: Traits, version: string): Generator<string> {
+  if (version >= "2026-10-21") yield* flawsSince2026(request);
   yield* flawsInSettings(request, traits);
   yield* flawsInTurns(request, traits);
   yield* flawsInToolCalls(request);
@@ -12,6 +13,19 @@ export function* flawsIn(request: MessagesRequest, traits: Traits): Generator<st
 
 export const isForced = ({ tool_choice }: MessagesRequest): boolean =>
   tool_choice?.type === "any" || tool_choice?.type === "tool";
+
+/** The version that the SDKs now ask for takes these away from every model. */
+function* flawsSince2026(request: MessagesRequest): Generator<string> {
+  for (const name of ["temperature", "top_p", "top_k"] as const) {
+    if (request[name] != null) yield `\`${name}\` is no longer part of the API. Leave it out.`;
+  }
+  for (const [index, { role, content }] of request.messages.entries()) {
+    if (role === "assistant" && content.some(({ type }) => type === "document"))
+      yield `messages.${index}: a document block cannot stand in an assistant message.`;
+    if (role === "user" && content.some(({ citations }) => Array.isArray(citations) && citations.length > 0))
+      yield `messages.${index}: a user's text cannot carry citations.`;
+  }
+}
 
 function* flawsInSettings(request: MessagesRequest, traits: Traits): Generator<string> {
   const { model, max_tokens, thinking, tool_choice, temperature, top_p, top_k } = request;
