@@ -86,6 +86,10 @@ test("from the tarball, installed globally", async () => {
   expect(existsSync(join(installed, "node_modules/@temporalio"))).toBe(false);
   const worker = await asUser(whetstone, ["worker", "--temporal", "127.0.0.1:9"]);
   expect(worker).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/npm install.*@temporalio/s) });
+  for (const cloud of ["bedrock", "vertex"]) {
+    const build = await asUser("env", [`WHETSTONE_PROVIDER=${cloud}`, whetstone, "build", "a counter"]);
+    expect(build).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(`install @anthropic-ai/${cloud}-sdk`) });
+  }
 });
 
 test("from a git URL, installed in a project", async () => {

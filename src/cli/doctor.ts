@@ -5,12 +5,13 @@ import { modeNamed } from "../modes/registry.ts";
 import { loadPrompts } from "../roles/prompts.ts";
 import { loadSettings } from "../run/input/settings.ts";
 import { requireGit } from "../run/preflight/git.ts";
+import { modelsIn, tryModel } from "../run/preflight/live.ts";
 import { requireBrowser, requireSandbox, requireToolchain } from "../run/preflight/machine.ts";
 import { type Flags, invocation, settingsIn } from "./flags.ts";
 import { colorsFor, plain, printJson } from "./output/terminal.ts";
 
-/** Tries what a build would try before it starts. It sends nothing to the model. */
-export async function doctor(flags: Flags): Promise<void> {
+/** Tries what a build would try before it starts. Only with `--live` does it send anything to the model. */
+export async function doctor(flags: Flags & { live?: boolean }): Promise<void> {
   const here = invocation();
   const settings = loadSettings(here, settingsIn(flags), flags.config);
   const needs: Record<string, () => Promise<unknown>> = {
@@ -25,7 +26,11 @@ export async function doctor(flags: Flags): Promise<void> {
         here,
       ),
     "Agent SDK": async () => sdkExecutable(),
-    "model key (set, not tried)": async () => openUpstream(here.env).close(),
+    ...(flags.live
+      ? Object.fromEntries(
+          modelsIn(settings).map((model) => [`model ${model}`, () => tryModel(model, settings, here.env)]),
+        )
+      : { "model key (set, not tried)": async () => openUpstream(here.env).close() }),
   };
   const checks = await Promise.all(
     Object.entries(needs).map(([name, need]) =>

@@ -23,6 +23,7 @@ import { gatherMaterials } from "./input/materials.ts";
 import { changeSettings, type SettingsInput } from "./input/settings.ts";
 import { LARGEST_INPUT_BYTES } from "./input/user-files.ts";
 import { claimWorkspace, createWorkspace, reclaimWorkspace } from "./input/workspace-folder.ts";
+import { requireCredentialsOutside } from "./preflight/cloud-credentials.ts";
 import { requireGit } from "./preflight/git.ts";
 import { type Machine, openMachine } from "./preflight/machine.ts";
 import { keepGitSettings } from "./resume/git-settings.ts";
@@ -74,7 +75,7 @@ export async function startRun(
     const survey = isNew ? undefined : await surveyForChange(options, dir, run);
     // A repository needs its own tools, not a stack's.
     const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
-    return await withMachine({ ...run, settings, unlock }, options, async ({ git, app }) => {
+    return await withMachine({ ...run, dir, settings, unlock }, options, async ({ git, app }) => {
       if (!run.target) createWorkspace(dir);
       const { id, runDir } = createRunFolder(options);
       keepMaterials(runDir);
@@ -167,11 +168,18 @@ function modeOf(settings: Settings, { customMode }: RunOptions): Omit<ModeEntry,
 }
 
 async function withMachine(
-  { settings, demo, target, unlock }: Pick<NewRun, "settings" | "demo" | "target"> & { unlock?: FolderLock },
+  {
+    dir,
+    settings,
+    demo,
+    target,
+    unlock,
+  }: Pick<NewRun, "settings" | "demo" | "target"> & { dir: string; unlock?: FolderLock },
   options: RunOptions,
   open: (machine: Machine) => Promise<Pick<Execution, "runDir" | "journal" | "interruption">>,
 ): Promise<RunState> {
   const { needs } = modeOf(settings, options);
+  requireCredentialsOutside(dir, options.env);
   // The SDK and the rest take a second to load, and bad input is refused before this.
   const upstream = (await import("../gateway/upstream.ts")).openUpstream(options.env);
   const { execute } = await import("./execute.ts");
