@@ -10,6 +10,7 @@ import type { Trial } from "../lab/calibration/trials.ts";
 import { writeReportOnClose } from "../report/write-on-close.ts";
 import { loadSettings } from "../run/input/settings.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+import { sayAppWarnings } from "./output/app-warnings.ts";
 import { aligned, colorsFor, plain, printJson, say } from "./output/terminal.ts";
 
 interface CalibrateFlags extends Flags {
@@ -28,6 +29,7 @@ export async function calibrateCommand(dataset: string, flags: CalibrateFlags): 
   if (only?.length === 0) throw new UsageError("--only names no app.");
   if (repeats > MOST_REPEATS) throw new UsageError(`--repeats is at most ${MOST_REPEATS}.`);
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
+  await sayAppWarnings({ ...settings, login: undefined });
   const calibration = await calibrate(
     {
       ...{ dataset, dir, only, repeats, parallel, settings },

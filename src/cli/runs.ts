@@ -15,6 +15,7 @@ import { findRun } from "../run/store/store.ts";
 import { resolveTarget } from "../run/targets/target.ts";
 import { detach, isDetached, reportToParent } from "./detach.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+import { sayAppWarnings } from "./output/app-warnings.ts";
 import { printRun } from "./output/last-screen.ts";
 import { showProgress } from "./output/progress.ts";
 import { writeReports } from "./output/report-files.ts";
@@ -86,7 +87,11 @@ async function attend(
   { script, stdin }: { script?: string; stdin?: string } = {},
 ): Promise<void> {
   const until = flags.until === undefined ? undefined : parseDeadline(flags.until, Date.now());
-  if (flags.detach && !isDetached()) return printRun(readRun(await findRun(invocation(), await detach(stdin))), flags);
+  if (flags.detach && !isDetached()) {
+    const state = readRun(await findRun(invocation(), await detach(stdin)));
+    await sayAppWarnings(state.history.settings);
+    return printRun(state, flags);
+  }
 
   const progress = await showProgress(process.stderr, "Ctrl-C pauses the run.");
   let id: string | undefined;

@@ -15,6 +15,7 @@ import { writeReportOnClose } from "../report/write-on-close.ts";
 import { loadSettings } from "../run/input/settings.ts";
 import { chooseWorkspace } from "../run/input/workspace-folder.ts";
 import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+import { sayAppWarnings } from "./output/app-warnings.ts";
 import { followProgress, planLines, printDryRun, printResults } from "./output/study-screen.ts";
 import { printJson, say } from "./output/terminal.ts";
 
@@ -49,6 +50,7 @@ export async function study(location: string, flags: StudyFlags): Promise<void> 
   const plan = isFolder ? planIn(location, flags) : readStudyFile(resolve(location), given);
   const dir = resolve(isFolder ? location : (flags.dir ?? `${parse(location).name}-study`));
   checkStudy(invocation(), dir, plan);
+  await sayAppWarnings(plan.grader);
   if (flags.dryRun) return printDryRun(plan, dir, flags);
   const { temporal: address } = flags;
   return address === undefined ? here(plan, dir, flags) : onFleet(plan, dir, { ...flags, address });

@@ -59,6 +59,7 @@ export async function execute(execution: Execution): Promise<Ending> {
   let cause: unknown;
   const spentBefore = journal.history.spend.usd;
   try {
+    for (const text of machine.app.warnings) journal.append({ type: "warned", text });
     await remove(scratchFolder(runDir));
     const opened = await openContext({ ...execution, gateway, postgres, signal });
     await reconcile(opened, execution.interruption);

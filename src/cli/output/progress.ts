@@ -107,6 +107,8 @@ function milestone(event: Event, history: History): string | undefined {
       return `Iteration ${event.critique.round} scores ${scoresLine(event.critique)}`;
     case "baseline-taken":
       return `Before the change, ${event.baseline.tests.passed.length} of the repository's tests pass and ${event.baseline.tests.failed.length} fail`;
+    case "warned":
+      return event.text;
     case "noted":
       return `Your note: ${oneLine(event.text, 100)}`;
     case "waived":

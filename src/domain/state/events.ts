@@ -50,6 +50,8 @@ const runEvents = [
   event("settings-changed", { settings: Settings }),
   event("rounds-granted", {}),
   event("deadline-set", { until: z.number().optional() }),
+  /** What the user must know about the app's settings. It comes before any spend, at the start and on each resume. */
+  event("warned", { text }),
   event("noted", { id: text, text }),
   event("marked", { mark: Mark }),
   event("fell-back", { role: Role, from: text, to: text, reason: text }),

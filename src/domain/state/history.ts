@@ -29,6 +29,8 @@ export interface History {
   qaBeganAtActiveMs: number;
   /** What the workspace held when the harness last looked. */
   lastSeen?: { checkpoint: string; wasLeft: boolean };
+  /** Since the run was last started or resumed. */
+  warnings: string[];
   /** What the user has said since the brief, oldest first. */
   notes: EventOf<"noted">[];
   /** Where the user says that the evaluator was wrong, by subject. */
@@ -67,6 +69,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     attempts: new Map(),
     sessions: new Map(),
     lastSeen: start.repository && { checkpoint: start.repository.base, wasLeft: false },
+    warnings: [],
     notes: [],
     marks: new Map(),
     handoffs: new Map(),
@@ -94,6 +97,7 @@ export function applyEvent(history: History, event: Event): void {
   switch (event.type) {
     case "run-resumed":
       history.ending = undefined;
+      history.warnings = [];
       if (history.lastSeen) history.lastSeen.wasLeft = false;
       break;
     case "settings-changed":
@@ -120,6 +124,9 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "left":
       history.lastSeen = { checkpoint: event.checkpoint, wasLeft: true };
+      break;
+    case "warned":
+      history.warnings.push(event.text);
       break;
     case "noted":
       history.notes.push(event);

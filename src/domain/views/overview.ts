@@ -46,6 +46,10 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
     ...verdictSections(history, verdict),
     ...recordSections(ledger),
     ...usersFileSections(history),
+    "The app's settings": history.warnings.map((warning): Item => {
+      const [text = "", ...advice] = warning.split(/(?<=\.) /);
+      return { tone: "warning", text, detail: advice.join(" ") || undefined };
+    }),
     Spend: start.demo ? [] : spendItems(spend),
   });
   const { repository } = start;
