@@ -80,11 +80,11 @@ async function isPrivate(file: string, survey: Survey, secrets: KnownSecrets, co
   const [now, before] = await Promise.all([bytesOf(path), bytesOf(join(committed, file))]);
   if (now && before?.equals(now)) return false;
   if (survey.hidden.includes(file) || hasPrivateName(file) || secrets.files.includes(path)) return true;
-  // What is committed already is no news, so only the other lines count.
-  const known = new Set(before?.toString().split("\n"));
-  const lines = now?.toString().split("\n") ?? [];
-  const added = lines.filter((line) => !known.has(line)).join("\n");
-  return holdsCredential(added) || secrets.mask.text(added) !== added;
+  // What is committed already is no news.
+  const [text = "", earlier = ""] = [now?.toString("latin1"), before?.toString("latin1")];
+  const known = new Set(earlier.split("\n"));
+  const added = text.split("\n").filter((line) => !known.has(line));
+  return holdsCredential(file, added.join("\n")) || secrets.mask.text(text, earlier) !== text;
 }
 
 async function bytesOf(path: string): Promise<Buffer | undefined> {
