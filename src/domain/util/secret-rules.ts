@@ -26,6 +26,9 @@ const PLACEHOLDER =
 const SWITCH = /^(true|false|yes|no|on|off|none|null|[01]|)$/i;
 const ONE_WORD = /^([A-Z]?[a-z]{1,11}|[A-Z]{1,11})$/;
 const ROUND_NUMBER = /^(\d{1,3}0{3,}|(\d)\2+|0?1234567?8?9?0?|123456|9?8?7?654321)$/;
+/** What apps store beside a token and also show: an address, a route, a date, a time zone. */
+const CONTENT =
+  /^(https?:\/\/[^?#]*|[\w.+-]+@[\w.-]+|(\/[a-z-]+)+|\d{4}-\d\d-\d\d(T[\d:.+Z-]+)?|[A-Z][a-z]+\/[A-Z][a-z]+(_[A-Z][a-z]+)*)$/;
 const RANDOM_RUN = /(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z\d]{12}/i;
 const PASSWORD_IN_ADDRESS =
   /:\/\/[^\s:/@]*:([^\s/]+)@|^[\w.-]+:(\S+)@(?:tcp|unix)\(|\b(?:password|pwd|\w{0,20}(?:key|token|secret))\s*=\s*(?:'([^']+)'|"([^"]+)"|\{([^}]+)\}|([^\s;&,]+))/gi;
@@ -102,17 +105,20 @@ export function secretsInData(name: string, key: string, data: unknown, depth = 
 }
 
 function isToken(key: string, value: string): boolean {
+  if (/TOKEN$|SECRET$|PASSWORD$/.test(key)) return scopeOfPassword(value) === "everywhere";
+  if (CONTENT.test(value)) return false;
   if (key !== "KEY" && (NAMES_SECRET.test(key) || NAMES_SESSION.test(key)))
-    return scopeOfPassword(value) === "everywhere";
-  if (NAMES_RECORD.test(key) || !/^(Bearer )?[\w+=.:|~%-][\w+/=.:|~%-]{15,}$/.test(value)) return false;
-  if (/^(https?:|\d{4}-\d\d-\d\d)/.test(value)) return false;
+    return scopeOfPassword(value) === "everywhere" && (/\d/.test(value) || value.length >= 12);
+  if (NAMES_RECORD.test(key) || /^https?:/.test(value) || !/^(Bearer )?[\w+=.:|~%-][\w+/=.:|~%-]{15,}$/.test(value))
+    return false;
   return looksRandom(value) || /TOKEN|AUTH|SESSION|LOGIN/.test(key) || (value.length >= 20 && /\d/.test(value));
 }
 
 /** Any cookie that is long enough to sign someone in is taken to do so. */
 export function secretsInCookie(name: string, key: string, value: string): Secret[] {
   const isLong = value.length >= (/\d/.test(value) && /[a-z]/i.test(value) ? 10 : 16);
-  const whole: Secret[] = isLong ? [{ name, value: decoded(value), scope: "everywhere" }] : [];
+  const whole: Secret[] =
+    isLong && !CONTENT.test(decoded(value)) ? [{ name, value: decoded(value), scope: "everywhere" }] : [];
   return [...whole, ...secretsInData(name, key, decoded(value))];
 }
 

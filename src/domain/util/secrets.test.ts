@@ -147,6 +147,17 @@ test("the tokens in a browser's storage are masked, and the app's own content is
   expect(mask.text(`${Object.values(content)} bearer`)).toBe(`${Object.values(content)} bearer`);
 });
 
+test("what a login stores and the app shows, such as the user's address, stays readable", () => {
+  const shown = {
+    user: "ann.smith@example.com",
+    zone: "America/Los_Angeles",
+    access: "read-only",
+    lastRefresh: "2027-01-31T07:00:00Z",
+  };
+  const secrets = Object.entries(shown).flatMap(([key, value]) => secretsInCookie("A", key, encodeURIComponent(value)));
+  expect([...secrets, ...secretsInData("B", "state", JSON.stringify(shown))]).toEqual([]);
+});
+
 test("in JSON, numbers, pictures and signed thinking stay as they are", () => {
   const kept = [
     { type: "thinking", thinking: "Try 48151623.", signature: "c2ln48151623" },
