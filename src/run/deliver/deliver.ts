@@ -46,7 +46,7 @@ export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean 
     checkpoints,
     checkpoint,
     branch: `whetstone/${id}`,
-    message: commitMessage(journal.history),
+    message: journal.mask.text(commitMessage(journal.history)),
   };
   const delivered = await deliverBranch(delivery.userGit, { ...change, scratch: scratchFolder(runDir) });
   if (delivered) journal.append({ type: "branched", ...delivered });
