@@ -33,14 +33,14 @@ async function deliver(root, events, before) {
 }
 
 /** A change in which every earlier check passed at first. It adds one, as C5 of its own. */
-async function followUp(root, { replaces = [], events = [], check = checkOf("Reset") } = {}) {
+async function followUp(root, { replaces = [], events = [], check = checkOf("Reset"), isOld = false } = {}) {
   const before = await readDeliveredTests(root);
   const { spec, stored } = inherit(before.spec, before.checks);
   const idOf = (title) => stored.find((each) => each.check.title.startsWith(title));
   const change = specOf(["Reset"], { name: "Add a reset", design: "As the other buttons.", dataModel: "No change." });
   const all = [
     ...stored.map(({ id, criterion, check }) => saved(id, criterion, check)),
-    { type: "baseline-taken", baseline: { earlierChecks: stored } },
+    { type: "baseline-taken", baseline: { earlierChecks: isOld ? undefined : stored } },
     {
       type: "spec-written",
       spec: withInherited(
@@ -137,6 +137,12 @@ test.each([true, false])("outdated checks are rewritten or dropped only if untou
   const { spec, proves } = JSON.parse(read("spec.json"));
   expect(spec.features[0].criteria.map(({ text }) => text)).toEqual(["Two", "Three"]);
   expect(proves).toEqual({ C2: "F1.2", "C3-amended": "F1.3", C5: "F2.1" });
+});
+
+test("a follow-up that 0.1.0 began overwrites no earlier check", async () => {
+  const { root, touchedBy } = await deliveredApp({ hashes: false });
+  const touched = await touchedBy(() => followUp(root, { isOld: true, events: [amending("Two")] }));
+  expect(touched.filter((path) => path.includes("checks/"))).toEqual(["+checks/C6.yaml", "+checks/C9.yaml"]);
 });
 
 test("a later delivery of the same run leaves the user's files, and finds a name beside them", async () => {

@@ -31,7 +31,8 @@ export async function wantedTests(ledger: Ledger, spec: Spec, before?: Delivered
 
   // New checks are numbered on from every name that was ever in use.
   const used = [...before.files, ...before.generated.paths].map((path) => /^(?:checks|tests)\/C(\d+)\b/.exec(path));
-  const offset = Math.max(0, Math.max(0, ...used.map((match) => Number(match?.[1] ?? 0))) - earlier.length);
+  const highest = Math.max(0, ...used.map((match) => Number(match?.[1] ?? 0)));
+  const offset = Math.max(0, highest - (ledger.baseline?.earlierChecks?.length ?? 0));
   const written = [];
   for (const stored of ledger.checks.values()) {
     const old = earlier.find(({ id }) => id === stored.id);
