@@ -8,8 +8,8 @@ import { INHERITED_SPEC_FILE, InheritedSpec } from "../domain/spec/inherited-spe
 import { criteriaOf } from "../domain/spec/spec.ts";
 import { parseYaml } from "../domain/util/yaml.ts";
 import { isReadable } from "../sandbox/access.ts";
-import { isDependencyFolder, kindOf, readInside } from "../workspace/files.ts";
-import { GENERATED_LIST, GeneratedFiles } from "../workspace/generated-files.ts";
+import { isDependencyFolder, kindOf } from "../workspace/files.ts";
+import { GeneratedFiles, isTestsFolder } from "../workspace/generated-files.ts";
 import { setupsFile, testFile } from "./codegen/test-files.ts";
 
 export const SETUPS = { yaml: "checks/setups.yaml", code: "tests/setups.js" };
@@ -74,13 +74,8 @@ async function findFolder(root: string): Promise<string | undefined> {
     level = level
       .flatMap((parent) => foldersIn(root, parent))
       .filter((folder) => kindOf(join(root, folder, MANIFEST_FILE)) === "none");
-    for (const folder of level) {
-      const list = await readInside(root, join(folder, GENERATED_LIST));
-      const hasSpec = (): boolean =>
-        kindOf(join(root, folder, INHERITED_SPEC_FILE)) === "file" && kindOf(join(root, folder, "checks")) === "folder";
-      if (/^e2e(-\d+)?$/.test(folder) ? list !== undefined || hasSpec() : list && /\bspec\.json\r?$/m.test(list))
-        return folder;
-    }
+    const found = level.find((folder) => isTestsFolder(root, folder));
+    if (found) return found;
   }
   return undefined;
 }

@@ -1,17 +1,19 @@
-import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { kindOf, readInside } from "./files.ts";
-import { GENERATED_LIST } from "./generated-files.ts";
+import { isTestsFolder } from "./generated-files.ts";
+import { isLauncher, USUAL_LAUNCHER } from "./launcher.ts";
+import { parentsOf } from "./paths.ts";
 
 // The harness adds files to a folder that an agent controlled. It never replaces one of the app's own, and never
 // writes through a link.
 
 /** Whether a path is of the kind that the harness writes on delivery. */
 export function isDelivered(workspace: string, path: string): boolean {
-  const [top = ""] = path.split("/");
   return (
-    /^start(-\d+)?\.mjs$/.test(path) || (/^e2e(-\d+)?$/.test(top) && existsSync(join(workspace, top, GENERATED_LIST)))
+    USUAL_LAUNCHER.test(path) ||
+    isLauncher(workspace, path) ||
+    parentsOf(path).some((folder) => isTestsFolder(workspace, folder))
   );
 }
 

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { mkdir, realpath, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { INHERITED_SPEC_FILE } from "../domain/spec/inherited-spec.ts";
 import { isInside } from "../sandbox/mounts.ts";
 import { kindOf, readInside } from "./files.ts";
 
@@ -95,6 +96,14 @@ export class GeneratedFiles {
     const lines = [...this.#hashes].map(([path, hash]) => `${hash ? `${hash}  ` : ""}${path}\n`);
     await this.amend(GENERATED_LIST, lines.join(""));
   }
+}
+
+/** Whether the harness delivered tests in this folder. Under another name than its own, the list must be the usual one. */
+export function isTestsFolder(workspace: string, folder: string): boolean {
+  const has = (name: string): boolean => kindOf(join(workspace, folder, name)) === "file";
+  if (/^e2e(-\d+)?$/.test(folder))
+    return has(GENERATED_LIST) || (has(INHERITED_SPEC_FILE) && kindOf(join(workspace, folder, "checks")) === "folder");
+  return has(GENERATED_LIST) && readFileSync(join(workspace, folder, GENERATED_LIST)).includes(INHERITED_SPEC_FILE);
 }
 
 /** A restore takes the list away with the tests, and leaves these. */

@@ -1,12 +1,14 @@
-import { readdirSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Manifest } from "../domain/settings/manifest.ts";
 import { parseYaml } from "../domain/util/yaml.ts";
+import { isReadable } from "../sandbox/access.ts";
 import { kindOf, readInside } from "./files.ts";
 import { hashOf } from "./generated-files.ts";
 
 const LAUNCHER = new URL("../../dist/runtime/start.mjs", import.meta.url);
+export const USUAL_LAUNCHER = /^start(-\d+)?\.mjs$/;
 const MARKS = /^\/\/ Starts this app:|\/\/ As delivered: |\.runEach\("seed"\)/m;
 /** The launcher's copy of the manifest, and the hash that tells whether someone has edited it. */
 const MANIFEST_COPY = /(?<=\bconst manifest = )(\{\r?\n[\s\S]*?\n\});?(?: \/\/ As delivered: (\w+))?/;
@@ -15,13 +17,17 @@ const hashOfManifest = (manifest: Manifest): string => hashOf(JSON.stringify(Man
 const copyOf = (manifest: Manifest): string =>
   `${JSON.stringify(manifest, null, 2)}; // As delivered: ${hashOfManifest(manifest)}`;
 
-/** The script that an earlier delivery wrote, under whatever name it now has. */
+/** Whether a file is the script that a delivery wrote, under whatever name it now has. */
+export function isLauncher(workspace: string, path: string): boolean {
+  const file = join(workspace, path);
+  return (
+    /^[^/]+\.m?js$/.test(path) && kindOf(file) === "file" && isReadable(file) && MARKS.test(readFileSync(file, "utf8"))
+  );
+}
+
 export async function findLauncher(workspace: string): Promise<string | undefined> {
-  const isUsual = (name: string): number => Number(/^start(-\d+)?\.mjs$/.test(name));
-  const scripts = readdirSync(workspace).filter((name) => /\.m?js$/.test(name));
-  for (const name of scripts.sort((one, other) => isUsual(other) - isUsual(one)))
-    if (kindOf(join(workspace, name)) === "file" && MARKS.test((await readInside(workspace, name)) ?? "")) return name;
-  return undefined;
+  const found = (await readdir(workspace)).filter((name) => isLauncher(workspace, name));
+  return found.find((name) => USUAL_LAUNCHER.test(name)) ?? found[0];
 }
 
 /** Writes the script that starts the app without Whetstone, from the manifest that QA ran. Returns its name. */

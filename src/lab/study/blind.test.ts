@@ -9,6 +9,7 @@ import { checkpointsFolder } from "../../journal/run-folder.ts";
 import { readmeHeading } from "../../run/deliver/own-files.ts";
 import { Checkpoints } from "../../workspace/checkpoints.ts";
 import { completeReadme } from "../../workspace/delivered-files.ts";
+import { freeTestsFolder } from "../../workspace/generated-files.ts";
 import { writeLauncher } from "../../workspace/launcher.ts";
 import { copyBlinded } from "./blind.ts";
 
@@ -21,7 +22,8 @@ async function blinded(files, { spec, before } = {}) {
   const launcher = await writeLauncher(workspace, Manifest.parse({ services: { web: { start: "node server.js" } } }));
   const history = { start: { brief: "a counter" }, ledger: { spec }, startCommand: `node ${launcher}` };
   await completeReadme(workspace, readmeHeading(history), history.startCommand);
-  if (spec) writeFiles(workspace, { "e2e/.generated": "checks/C1.yaml", "e2e/checks/C1.yaml": "title: It counts" });
+  const tests = { ".generated": "checks/C1.yaml", "checks/C1.yaml": "title: It counts" };
+  if (spec) writeFiles(join(workspace, freeTestsFolder(workspace)), tests);
   const git = which.sync("git");
   const checkpoint = await (await Checkpoints.open(git, checkpointsFolder(runDir), workspace)).save();
   await copyBlinded(git, { runDir, history }, checkpoint, copy);

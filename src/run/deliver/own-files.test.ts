@@ -9,6 +9,7 @@ import { numberSpec, SpecDraft } from "../../domain/spec/spec.ts";
 import { applyToLedger, emptyLedger } from "../../domain/state/ledger.ts";
 import { ownTests, readDeliveredTests } from "../../export/delivered-tests.ts";
 import { updateTests } from "../../export/update-tests.ts";
+import { isDelivered } from "../../workspace/delivered-files.ts";
 import { filesUnder } from "../../workspace/files.ts";
 import { findLauncher, updateLauncher, writeLauncher } from "../../workspace/launcher.ts";
 import { wantedTests } from "./wanted-tests.ts";
@@ -185,6 +186,8 @@ test("the tests' folder is found where the user moved it, and an app's own e2e/ 
   await deliver(root, FIRST_RUN);
   renameSync(join(root, "e2e-2"), join(root, "test/browser"));
   await followUp(root);
+  const paths = ["e2e/theirs.js", "test/unit.js", "test/browser/checks/C5.yaml"];
+  expect(paths.map((path) => isDelivered(root, path))).toEqual([false, false, true]);
   expect(filesUnder(join(root, "e2e"))).toEqual(["theirs.js"]);
   expect(["e2e-2", "test/browser/checks/C5.yaml"].map((path) => existsSync(join(root, path)))).toEqual([false, true]);
 });
