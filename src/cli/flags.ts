@@ -27,6 +27,7 @@ export interface Flags {
   criteria?: string;
   reset?: string;
   allowWrites?: boolean;
+  allowHost?: string[];
   allowOrigin?: string[];
   seconds?: number;
   out?: string[];
@@ -43,7 +44,7 @@ export function settingsIn(flags: Flags): SettingsInput {
     flags;
   // The parser reports `sandbox: true` when the flag is absent, which must not outrank a file.
   const sandbox = flags.sandbox === false ? false : undefined;
-  const renamed = { allowOrigins: flags.allowOrigin, sweepSeconds: flags.seconds };
+  const renamed = { allowOrigins: flags.allowOrigin, allowHosts: flags.allowHost, sweepSeconds: flags.seconds };
   const paths = withPathsFrom(process.cwd(), { stack, appEnv, login, assets });
   return { mode, budget, rounds, iterations, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed, ...paths };
 }

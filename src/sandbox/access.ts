@@ -1,4 +1,5 @@
 import { accessSync, constants } from "node:fs";
+import type { Network } from "./network/network.ts";
 
 /** The folders that one confined process may use, besides the system's. */
 export interface Access {
@@ -6,6 +7,8 @@ export interface Access {
   home: string;
   writable?: string[];
   readable?: string[];
+  /** With none it can reach nothing. */
+  network?: Network;
   /** It may start a browser of its own, as a project's tests do. */
   browser?: boolean;
   /** For a program that refuses to run as root. */

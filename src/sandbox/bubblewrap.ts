@@ -7,6 +7,7 @@ const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --n
   " ",
 );
 const PRIVATE_MOUNTS = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp".split(" ");
+const NO_NETWORK = { prefix: [], flags: [] };
 /** A second way to a process's own home. */
 export const SHORT_HOME = "/own-home";
 
@@ -29,9 +30,12 @@ export function bubblewrap(bwrap: string, view: View): Jail {
       ...[home, ...writable].flatMap((path) => ["--bind", path, path]),
       ...["--bind", home, SHORT_HOME],
     ];
-    // With the root read-only, a write outside these folders fails instead of vanishing later.
-    const flags = [...ISOLATION, ...PRIVATE_MOUNTS, ...machine, ...own, "--remount-ro", "/"];
-    return ({ argv, cwd, env }) => ({ argv: [bwrap, ...flags, "--chdir", cwd, "--", ...argv], cwd: "/", env });
+    return ({ argv, cwd, env }) => {
+      const entrance = access.network?.entrance ?? NO_NETWORK;
+      // With the root read-only, a write outside these folders fails instead of vanishing later.
+      const flags = [...ISOLATION, ...PRIVATE_MOUNTS, ...machine, ...entrance.flags, ...own, "--remount-ro", "/"];
+      return { argv: [...entrance.prefix, bwrap, ...flags, "--chdir", cwd, "--", ...argv], cwd: "/", env };
+    };
   };
 }
 

@@ -19,20 +19,22 @@ export const CERTIFICATE_VARIABLES = [
   "npm_config_cafile",
 ];
 
+const MIRRORS = [
+  ...["npm_config_registry", "NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER"],
+  ...["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"],
+  "GOPROXY",
+];
+
 /** These hold addresses, which may carry a user name, a password or a token. */
 const ADDRESSES = [
   ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
-  "npm_config_registry",
-  "NPM_CONFIG_REGISTRY",
-  "PIP_INDEX_URL",
-  "PIP_EXTRA_INDEX_URL",
-  "UV_DEFAULT_INDEX",
-  "UV_INDEX_URL",
+  ...MIRRORS,
+  "PIP_TRUSTED_HOST",
 ];
 
 /** The part of the user's environment that a confined process gets. Nothing that is not named here passes. */
 export function allowedEnvironment(user: NodeJS.ProcessEnv): Environment {
-  const source = { ...packageSettings(user.HOME), ...user };
+  const source = { ...packageSettings(user), ...user };
   const allowed: Environment = versionManagerVariables(user);
   for (const name of [...PLAIN, ...CERTIFICATE_VARIABLES]) {
     if (source[name]) allowed[name] = source[name];
@@ -60,21 +62,45 @@ function withoutCredentials(address: string): string {
   return address.replace(/^([a-z][a-z0-9+.-]*:\/\/)?.*@/i, "$1").replace(/\?.*/, "");
 }
 
+/** Where the user's own package managers go, as the environment and their files say. The proxies keep their logins. */
+export function packageSources(user: NodeJS.ProcessEnv): { mirrors: string[]; proxies: NodeJS.ProcessEnv } {
+  const { npm, pip } = packageFiles(user);
+  const source = { ...packageSettings(user), ...user };
+  const scoped = Object.keys(npm).filter((name) => /^@.+:registry$/.test(name));
+  const addresses = [...MIRRORS.map((name) => source[name]), ...scoped.map((name) => npm[name])];
+  const inFiles = onlyText({ HTTP_PROXY: npm.proxy || pip.proxy, HTTPS_PROXY: npm["https-proxy"], NO_PROXY: npm.noproxy });
+  return { mirrors: addresses.join(" ").match(/https?:\/\/[^\s,|]+/g) ?? [], proxies: { ...inFiles, ...user } };
+}
+
 /** npm's and pip's own files hold tokens, so they stay hidden and only these settings are passed on. */
-function packageSettings(home = "/"): NodeJS.ProcessEnv {
-  const read = (files: string[], section?: string): Record<string, unknown> => {
-    const parsed = files.filter(isReadable).map((file) => parseIni(readFileSync(file, "utf8")));
-    return Object.assign({}, ...parsed.map((each) => (section ? each[section] : each)));
-  };
-  const npm = read([join(home, ".npmrc")]);
-  const pip = read(["/etc/pip.conf", join(home, ".pip/pip.conf"), join(home, ".config/pip/pip.conf")], "global");
-  const settings = {
+function packageSettings(user: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { npm, pip } = packageFiles(user);
+  return onlyText({
     npm_config_registry: npm.registry,
     npm_config_cafile: npm.cafile,
     PIP_INDEX_URL: pip["index-url"],
+    PIP_EXTRA_INDEX_URL: pip["extra-index-url"],
+    PIP_TRUSTED_HOST: pip["trusted-host"],
     PIP_CERT: pip.cert,
+  });
+}
+
+function packageFiles({ HOME = "/", ...user }: NodeJS.ProcessEnv): Record<"npm" | "pip", Record<string, unknown>> {
+  const read = (files: (string | undefined)[]): string[] =>
+    files.flatMap((file) => (file && isReadable(file) ? readFileSync(file, "utf8") : []));
+  const pipFolders = [".pip", ".config/pip", "Library/Application Support/pip"];
+  const pip = read(["/etc/pip.conf", ...pipFolders.map((folder) => join(HOME, folder, "pip.conf")), user.PIP_CONFIG_FILE])
+    // In pip's files an indented line carries on the value above it.
+    .map((text) => parseIni(text.replace(/\r?\n[ \t]+(?=[^\s=]+\r?$)/gm, " ")));
+  const npmrc = user.NPM_CONFIG_USERCONFIG ?? user.npm_config_userconfig ?? join(HOME, ".npmrc");
+  return {
+    npm: parseIni(read([npmrc]).join()),
+    pip: Object.assign({}, ...pip.map((file) => file.global), ...pip.map((file) => file.install)),
   };
+}
+
+function onlyText(settings: Record<string, unknown>): NodeJS.ProcessEnv {
   return Object.fromEntries(
-    Object.entries(settings).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+    Object.entries(settings).flatMap(([name, value]) => (value && typeof value === "string" ? [[name, value]] : [])),
   );
 }

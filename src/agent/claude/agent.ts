@@ -1,8 +1,10 @@
 import { PassThrough } from "node:stream";
-import { query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
+import { type HookCallback, query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
+import { refusalNotice } from "../../domain/settings/hosts.ts";
 import { messageOf } from "../../domain/util/errors.ts";
 import { oneLine, wholeCharacters } from "../../domain/util/text.ts";
 import type { GatewayClient } from "../../gateway/gateway.ts";
+import type { Network } from "../../sandbox/network/network.ts";
 import { type Confined, keepLog } from "../../sandbox/process.ts";
 import type { AgentContext, Assignment } from "../assignment.ts";
 import type { Agent, Launch, Progress } from "../backend.ts";
@@ -18,10 +20,23 @@ const MOST_FAILURES = { paid: 4, free: 10 };
 // The SDK spools a command's output to a file, in memory inside the sandbox. This ends a writer at 1 GiB.
 const WITH_FILE_SIZE_LIMIT = ["/bin/sh", "-c", 'ulimit -f 2097152 2>/dev/null; exec "$@"', "whetstone"];
 
+/** An agent gets a network of its own, unless its assignment brings one. */
 export async function startAgent(context: AgentContext, work: Assignment, launch: Launch): Promise<Agent> {
+  if (work.access.network) return startIn(work.access.network, context, work, launch);
+  const network = await context.sandbox.openNetwork("agent");
+  try {
+    const agent = await startIn(network, context, work, launch);
+    return { ...agent, stop: () => agent.stop().finally(() => network.close()) };
+  } catch (error) {
+    network.close();
+    throw error;
+  }
+}
+
+async function startIn(network: Network, context: AgentContext, work: Assignment, launch: Launch): Promise<Agent> {
   const executable = sdkExecutable();
   const readable = [...(work.access.readable ?? []), executable];
-  const start = await context.sandbox.confine({ ...work.access, readable });
+  const start = await context.sandbox.confine({ ...work.access, readable, network });
   const halt = new AbortController();
   const tools = work.tools.length > 0 ? await serveRoleTools(work.tools, (error) => halt.abort(error)) : undefined;
   const signal = AbortSignal.any([context.signal, halt.signal]);
@@ -35,6 +50,7 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
     return seen.interrupted;
   };
   const client: GatewayClient = context.gateway.admit(work.role, work.limit, hold, work.key);
+  await network.admit(Number(new URL(client.environment.ANTHROPIC_BASE_URL).port));
   const input = new PassThrough({ objectMode: true });
   let confined: Confined | undefined;
   let stderr = (): string => "";
@@ -49,6 +65,13 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
     seen.compacted = true;
     return {};
   };
+  // To a command, a refusal looks like a network that is down.
+  const tellOfRefusals: HookCallback = async ({ hook_event_name }) => {
+    const additionalContext = refusalNotice(await network.takeRefused());
+    const hookEventName = hook_event_name === "PostToolUse" ? hook_event_name : "PostToolUseFailure";
+    return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
+  };
+  const afterCommand = [{ matcher: "Bash", hooks: [tellOfRefusals] }];
   const options = sdkOptions(work, context.journal.history.settings, client.environment, context.sandbox.shortHome);
   const { session } = launch;
   const messages = query({
@@ -60,7 +83,7 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
       ...(tools && {
         mcpServers: { [SERVER_NAME]: { type: "sdk", name: SERVER_NAME, instance: tools.instance } },
       }),
-      hooks: { ...options.hooks, PostCompact: [{ hooks: [onCompaction] }] },
+      hooks: { ...options.hooks, PostCompact: [{ hooks: [onCompaction] }], PostToolUse: afterCommand, PostToolUseFailure: afterCommand },
       pathToClaudeCodeExecutable: executable,
       spawnClaudeCodeProcess({ command, args, env }) {
         const argv = [...WITH_FILE_SIZE_LIMIT, command, ...args];

@@ -127,13 +127,16 @@ export class Postgres {
     this.#cleanUp.push(() => remove(home));
     if (needsOtherUser) await chown(home, NOBODY, NOBODY);
     await writeFile(join(home, "password"), this.#passwords.harness);
-    const start = await this.#sandbox.confine({ home, notRoot: true });
+    const network = await this.#sandbox.openNetwork("app");
+    this.#cleanUp.push(() => network.close());
+    const start = await this.#sandbox.confine({ home, notRoot: true, network });
     const options = { cwd: home, env: { LANG: "C", LC_ALL: "C" } };
     const init = ["-D", "data", "-U", "harness", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-sync"];
     const { code, log: initLog } = await finish(start([join(bin, "initdb"), ...init], options), 300);
     if (code !== 0) throw new Error(`PostgreSQL's initdb failed: ${initLog}`);
 
     const port = await holdPort();
+    await network.publish(port, port);
     const server = start(
       [join(bin, "postgres"), "-D", "data", "-p", String(port), ...TUNING.flatMap((setting) => ["-c", setting])],
       options,

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { HOST_ADVICE, parseHost } from "../../domain/settings/hosts.ts";
 
 /** Adds a command that has `--json`, and examples in its help. */
 export type Declare = (usage: string, summary: string, ...examples: string[]) => Command;
@@ -16,10 +17,16 @@ export function count(text: string): number {
 
 export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+function hosts(text: string, earlier?: string[]): string[] {
+  if (!parseHost(text)) throw new InvalidArgumentError(`${HOST_ADVICE}.`);
+  return repeatable(text, earlier);
+}
+
 export function withMachineFlags(command: Command): Command {
   return command
     .option("--config <file>", "a YAML file of settings")
     .option("--app-env <file>", "the app's settings and secrets, as NAME=value lines")
+    .option("--allow-host <host[:port]>", "a host that the agents and the app may reach; repeatable", hosts)
     .option("--allow-origin <origin>", "another origin that the browser may visit; repeatable", repeatable)
     .option("--no-sandbox", "run unconfined; only for a machine that is already disposable");
 }

@@ -33,6 +33,7 @@ export async function requireSandbox(invocation: Invocation, settings: Settings)
     enabled: settings.sandbox,
     userEnvironment: invocation.env,
     secret: [storeFolder(invocation), invocation.cwd],
+    allowHosts: settings.allowHosts,
     chromium: await findChromium(settings.browser),
   });
 }

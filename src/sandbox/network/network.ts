@@ -18,6 +18,6 @@ export interface Network {
   /** The ports on which its own processes listen, where that can be told. */
   ownPorts(): Promise<number[]>;
   /** The hosts that it was refused since this was last called. */
-  takeRefused(): string[];
+  takeRefused(): Promise<string[]>;
   close(): void;
 }

@@ -16,6 +16,8 @@ const LOOPBACK = "127.0.0.1";
 const PROXY_PORT = 32_128;
 /** Those of the web, mail and the usual databases. Ports that apps like to fix are left free for them. */
 const USUAL_PORTS = [80, 443, 465, 587, 1433, 3306, 5432, 5672, 6379, 6543, 8443, 9200, 27_017];
+/** A scan of ports must not keep the harness busy. */
+const LONGEST_BACKLOG = 50;
 
 /**
  * A network of its own, on Linux. Nothing leads out but the sockets on which the harness listens inside it: the
@@ -34,11 +36,18 @@ export class PrivateNetwork implements Network {
   /** The allowed name behind each stand-in address. */
   readonly #names = new Map([[LOOPBACK, "localhost"]]);
   #nameServer?: UdpSocket;
+  #noticing = Promise.resolve();
+  #backlog = 0;
 
   private constructor(namespace: Namespace, filter: Filter) {
     this.#namespace = namespace;
     this.#filter = filter;
-    namespace.onClosedPort = (address, port) => void this.#noticeClosedPort(address, port).catch(() => {});
+    namespace.onClosedPort = (address, port) => {
+      if (this.#backlog > LONGEST_BACKLOG) return;
+      this.#backlog++;
+      const notice = (): Promise<void> => this.#noticeClosedPort(address, port).catch(() => {});
+      this.#noticing = this.#noticing.then(notice).finally(() => this.#backlog--);
+    };
   }
 
   static async open(tools: NamespaceTools, filter: Filter): Promise<Network> {
@@ -89,7 +98,8 @@ export class PrivateNetwork implements Network {
     return this.#namespace.ownPorts();
   }
 
-  takeRefused(): string[] {
+  async takeRefused(): Promise<string[]> {
+    await this.#noticing;
     return this.#filter.takeRefused();
   }
 

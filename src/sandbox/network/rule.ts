@@ -1,5 +1,4 @@
 import { type Host, hostOfUrl, parseHost } from "../../domain/settings/hosts.ts";
-import type { Environment } from "../environment.ts";
 
 const REGISTRIES = [
   ...["registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com", "repo.yarnpkg.com", "npm.jsr.io", "jsr.io"],
@@ -16,7 +15,6 @@ const FONT_HOSTS = [
   ...["api.fontshare.com", "cdn.fontshare.com", "fonts.cdnfonts.com", "rsms.me"],
 ];
 
-const MIRROR_VARIABLE = /registry|index|^GOPROXY$/i;
 const HTTPS = 443;
 
 /** Why a host is let through, which decides the addresses that its name may lead to. */
@@ -26,11 +24,8 @@ export type Grant = "user" | "registry" | "fonts";
 export class HostRule {
   readonly #entries: (Host & { grant: Grant })[];
 
-  /** `environment` is what confined processes get, and names the user's mirrors. */
-  constructor(allowHosts: readonly string[], environment: Environment) {
-    const mirrors = Object.entries(environment)
-      .filter(([name]) => MIRROR_VARIABLE.test(name))
-      .flatMap(([, value]) => value.match(/https?:\/\/[^\s,|]+/g) ?? []);
+  /** `mirrors` are the URLs of the user's own package registries. */
+  constructor(allowHosts: readonly string[], mirrors: readonly string[]) {
     const named = [...allowHosts.map(parseHost), ...mirrors.map(hostOfUrl)].flatMap((host) => host ?? []);
     this.#entries = [
       ...named.map((host) => ({ ...host, grant: "user" as const })),

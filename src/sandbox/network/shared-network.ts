@@ -11,7 +11,7 @@ export const MACHINE_NETWORK: Network = {
   publish: async (port) => port,
   connect: connectToLoopback,
   ownPorts: async () => [],
-  takeRefused: () => [],
+  takeRefused: async () => [],
   close() {},
 };
 
@@ -33,7 +33,7 @@ export async function openSharedNetwork(filter: Filter): Promise<Network> {
       admitted.add(port);
       return port;
     },
-    takeRefused: () => filter.takeRefused(),
+    takeRefused: async () => filter.takeRefused(),
     close: () => listeners.close(),
   };
 }
