@@ -26,7 +26,7 @@ export async function install(host: AppHost, folder: string, capacity: number): 
     manifest.postgres ? host.postgres.database() : undefined;
   const template = { ...foldersIn(folder), database: await newDatabase() };
   await template.database?.renew();
-  const setup = await Services.create(host, manifest, template);
+  const setup = await Services.create(host, manifest, template, { seeker: "install" });
   try {
     await setup.runEach("install");
     await setup.runEach("seed");

@@ -23,6 +23,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
       { ...host, environment: { ...host.environment, ...fakes } },
       manifest,
       place,
+      { servers: [fakes.ANTHROPIC_BASE_URL, fakes.SMTP_URL] },
     );
     const dispose = async (): Promise<void> => {
       await services.dispose();
@@ -37,6 +38,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
     }
     return {
       urls: services.urls,
+      network: services.page,
       start: () => services.start(),
       stop: (graceMs) => services.stop(graceMs),
       freshen: () => plan.freshen(services),

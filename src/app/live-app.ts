@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { App } from "../domain/ports/app.ts";
+import { hostOfUrl } from "../domain/settings/hosts.ts";
+import type { Network } from "../sandbox/network/network.ts";
 import { remove } from "../workspace/files.ts";
 import { launchInstance } from "./instance.ts";
 import { type AppFolders, type AppHost, readManifest, type Services } from "./services.ts";
@@ -11,9 +13,13 @@ export class LiveApp {
   readonly #host: AppHost;
   readonly #place: AppFolders;
   readonly #seededMark: string;
+  readonly #visitor: Network;
   #app?: App;
+  readonly #dismissals: (() => void)[] = [];
 
-  constructor(host: AppHost, workspace: string, folder: string) {
+  /** `visitor` is the network from which the app can be reached while it runs. */
+  constructor(host: AppHost, workspace: string, folder: string, visitor: Network) {
+    this.#visitor = visitor;
     this.#host = host;
     this.#place = { code: workspace, data: join(folder, "data"), home: join(folder, "home") };
     this.#seededMark = join(folder, "seeded");
@@ -49,10 +55,16 @@ export class LiveApp {
       },
       freshen,
     });
+    for (const host of Object.values(this.#app.services).flatMap((url) => hostOfUrl(url) ?? [])) {
+      const admitting = this.#visitor.admit(host.port, await this.#app.network?.portFor(host));
+      // The generator may have started a copy of its own on the app's fixed port.
+      this.#dismissals.push(await admitting.catch(() => () => {}));
+    }
     return this.#app;
   }
 
   async stop(): Promise<void> {
+    for (const dismiss of this.#dismissals.splice(0)) dismiss();
     await this.#app?.stop();
     this.#app = undefined;
   }

@@ -9,6 +9,7 @@ export const SHUTDOWN_GRACE_MS = 3000;
 /** What differs between a copy in the harness's sandbox and one that the exported tests start. */
 export interface AppProcesses {
   urls: Record<string, string>;
+  network?: App["network"];
   start(): Promise<void>;
   stop(graceMs?: number): Promise<unknown>;
   /** Puts back freshly seeded data, while nothing runs. */
@@ -39,6 +40,7 @@ export async function managedApp(
   return {
     url: processes.urls[manifest.open] ?? "",
     services: processes.urls,
+    network: processes.network,
     async restart() {
       await processes.stop(SHUTDOWN_GRACE_MS);
       await processes.start();

@@ -1,17 +1,21 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { type HostSeeker, refusalNotice } from "../domain/settings/hosts.ts";
 import { MANIFEST_FILE, Manifest, type Service } from "../domain/settings/manifest.ts";
 import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { tail } from "../domain/util/text.ts";
 import { parseYaml } from "../domain/util/yaml.ts";
 import type { Environment } from "../sandbox/environment.ts";
+import type { Network } from "../sandbox/network/network.ts";
 import { type Confined, keepLog } from "../sandbox/process.ts";
 import { type Finished, finish, type Sandbox } from "../sandbox/sandbox.ts";
 import { readInside } from "../workspace/files.ts";
 import type { Database, Postgres } from "./database/postgres.ts";
 import type { ModelAccess } from "./fakes/model.ts";
+import { pageNetwork } from "./page-network.ts";
+import { PortFinder } from "./port-finder.ts";
 import { holdPort, releasePort } from "./ports.ts";
-import { statusAt, whyNotReady } from "./readiness.ts";
+import { answerAt, whyNotReady } from "./readiness.ts";
 import { serviceEnvironment, urlsOf } from "./service-environment.ts";
 
 /** What every process of the app runs with. */
@@ -23,6 +27,8 @@ export interface AppHost {
   /** The app's way to the gateway, during a run. */
   model?: ModelAccess;
   postgres: Postgres;
+  /** Holds the app's page to the hosts that its processes may reach. */
+  restrictsPage?: boolean;
   signal: AbortSignal;
 }
 
@@ -64,27 +70,49 @@ export async function readManifest(folder: string): Promise<Manifest> {
   }
 }
 
-/** The processes of one copy of the app, on ports of their own. */
+export interface NetworkPlan {
+  /** Whose refusals they are. */
+  seeker?: HostSeeker;
+  /** The URLs of the harness's own servers that it may reach, besides its database. */
+  servers?: (string | undefined)[];
+}
+
+/** The processes of one copy of the app, in a network of their own. */
 export class Services {
   readonly urls: Record<string, string>;
+  readonly page: ReturnType<typeof pageNetwork>;
   readonly #host: AppHost;
   readonly #manifest: Manifest;
   readonly #place: AppFolders;
   readonly #ports: Map<string, number>;
+  readonly #servicePorts: Set<number>;
+  /** It opens while the caller copies the app's files. */
+  readonly #network: Promise<Network>;
+  #opened?: Network;
   #running: { name: string; confined: Confined; log(): string }[] = [];
 
-  private constructor(host: AppHost, manifest: Manifest, place: AppFolders, ports: Map<string, number>) {
+  private constructor(host: AppHost, manifest: Manifest, place: AppFolders, ports: Map<string, number>, plan: NetworkPlan) {
     this.#host = host;
     this.#manifest = manifest;
     this.#place = place;
     this.#ports = ports;
     this.urls = urlsOf(ports);
+    this.#servicePorts = new Set(ports.values());
+    this.#network = this.#openNetwork(plan);
+    // A failure is thrown where the network is first needed.
+    this.#network.catch(() => {});
+    this.page = pageNetwork({
+      network: this.#network,
+      outside: host.sandbox.outside,
+      servicePorts: this.#servicePorts,
+      isRestricted: Boolean(host.restrictsPage) && host.sandbox.isConfining,
+    });
   }
 
-  static async create(host: AppHost, manifest: Manifest, place: AppFolders): Promise<Services> {
+  static async create(host: AppHost, manifest: Manifest, place: AppFolders, plan: NetworkPlan = {}): Promise<Services> {
     const ports = new Map<string, number>();
     for (const name of Object.keys(manifest.services)) ports.set(name, await holdPort());
-    return new Services(host, manifest, place, ports);
+    return new Services(host, manifest, place, ports, plan);
   }
 
   async runEach(phase: "install" | "seed"): Promise<void> {
@@ -96,30 +124,52 @@ export class Services {
       const { code, timedOut, log } = await finish(running, SETUP_SECONDS, this.#host.signal);
       if (code === 0) continue;
       const how = timedOut ? `did not end within ${SETUP_SECONDS / 60} minutes` : `exited with ${code}`;
-      throw new AppFailure(`The ${phase} command of "${name}" ${how}.\n$ ${command}\n${shown(log)}`);
+      throw new AppFailure(`The ${phase} command of "${name}" ${how}.\n$ ${command}\n${await this.#withRefusals(shown(log))}`);
     }
   }
 
   /** Runs a command at the top of the app's folder, with what its services are given. */
   async runCommand(command: string, environment: Environment): Promise<Finished> {
     const start = await this.#shell(this.#place.home, { browser: true, more: environment });
-    return finish(start(this.#manifest.open, { dir: "." }, `set -e\n${command}`), TEST_SECONDS, this.#host.signal);
+    const running = start(this.#manifest.open, { dir: "." }, `set -e\n${command}`);
+    const finished = await finish(running, TEST_SECONDS, this.#host.signal);
+    return { ...finished, log: await this.#withRefusals(finished.log) };
   }
 
   /** Starts the services in the order listed, each once the one before it answers. */
   async start(): Promise<void> {
+    const told = Object.values(this.urls).join();
+    await this.#startEach();
+    if (Object.values(this.urls).join() === told) return;
+    // One has a port of its own choosing, so all were given a wrong URL for it.
+    await this.stop();
+    await this.#startEach();
+  }
+
+  async #startEach(): Promise<void> {
+    const network = await this.#network;
     const start = await this.#shell(this.#place.home);
     this.#running = [];
     for (const [name, service] of Object.entries(this.#manifest.services)) {
       const port = this.#ports.get(name) ?? 0;
-      if (await statusAt(port, "/", 1000))
+      if (!network.entrance && (await answerAt(port, "/", { timeoutMs: 1000 })))
         throw new Error(`Another program took port ${port}, which was held for the app.`);
+      const earlier = this.#running.length > 0 ? await network.ownPorts() : [];
+      const finder = new PortFinder({
+        service,
+        isOpened: name === this.#manifest.open,
+        given: port,
+        listening: async () => (await network.ownPorts()).filter((each) => !earlier.includes(each)),
+        connect: (each) => network.connect(each),
+      });
       // The trap keeps the shell, and with it the sandbox, alive while the service shuts down.
       const confined = start(name, service, `trap : TERM\n${service.start}`);
       const log = keepLog(confined.child.stdout, confined.child.stderr);
       this.#running.push({ name, confined, log });
-      const problem = await whyNotReady(confined, port, service.ready, this.#host.signal);
-      if (problem) throw new AppFailure(`The service "${name}" ${problem}.\n$ ${service.start}\n${shown(log())}`);
+      const problem = await whyNotReady(confined, finder, service.ready, this.#host.signal);
+      if (problem) throw new AppFailure(`The service "${name}" ${problem}.\n$ ${service.start}\n${await this.#withRefusals(shown(log()))}`);
+      this.#servicePorts.add(finder.port);
+      Object.assign(this.urls, urlsOf(new Map([[name, finder.port]])));
     }
   }
 
@@ -129,11 +179,31 @@ export class Services {
 
   async dispose(): Promise<void> {
     await this.stop();
+    this.page.close();
+    await this.#network.catch(() => {});
+    this.#opened?.close();
     for (const port of this.#ports.values()) releasePort(port);
   }
 
   logs(): string {
-    return this.#running.map(({ name, log }) => `[${name}]\n${shown(log())}`).join("\n");
+    const logs = this.#running.map(({ name, log }) => `[${name}]\n${shown(log())}`);
+    return [...logs, refusalNotice(this.#opened?.refused() ?? [])].filter(Boolean).join("\n");
+  }
+
+  /** To a program a refusal looks like a network that is down, so its log alone would mislead. */
+  async #withRefusals(log: string): Promise<string> {
+    return `${log}\n${refusalNotice(await (await this.#network).takeRefused())}`.trimEnd();
+  }
+
+  async #openNetwork({ seeker = "app", servers = [] }: NetworkPlan): Promise<Network> {
+    const network = await this.#host.sandbox.openNetwork(seeker);
+    this.#opened = network;
+    const admitted = [...servers, this.#place.database?.url].flatMap((url) => (url ? Number(new URL(url).port) : []));
+    await Promise.all([
+      ...admitted.map((port) => network.admit(port)),
+      ...[...this.#ports.values()].map((port) => network.publish(port, port)),
+    ]);
+    return network;
   }
 
   async #shell(
@@ -142,7 +212,8 @@ export class Services {
   ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
     const { code, data, home, origin, database } = this.#place;
     const readable = origin ? [origin] : [];
-    const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable, browser });
+    const network = await this.#network;
+    const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable, browser, network });
     const shared = {
       ...cacheEnvironment(cache),
       ...this.#host.environment,

@@ -7,7 +7,7 @@ const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --n
   " ",
 );
 const PRIVATE_MOUNTS = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp".split(" ");
-const NO_NETWORK = { prefix: [], flags: [] };
+const NO_NETWORK = { prefix: [], flags: ["--unshare-net"] };
 /** A second way to a process's own home. */
 export const SHORT_HOME = "/own-home";
 

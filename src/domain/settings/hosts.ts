@@ -44,11 +44,13 @@ export function allowHostFlags(hosts: readonly string[]): string {
   return hosts.map((host) => `--allow-host ${host.startsWith("[") ? `'${host}'` : host}`).join(" ");
 }
 
+export const REFUSAL_OPENING = "Whetstone's sandbox refused the connection to";
+
 /** What a role is told. Nothing where no host was refused. */
 export function refusalNotice(hosts: readonly string[]): string {
   if (hosts.length === 0) return "";
   return (
-    `Whetstone's sandbox refused the connection to ${hosts.join(", ")}. It reaches only the app's own services, ` +
+    `${REFUSAL_OPENING} ${hosts.join(", ")}. It reaches only the app's own services, ` +
     `the package registries and the hosts that the owner allows (${allowHostFlags(hosts)}). Trying again will not help.`
   );
 }

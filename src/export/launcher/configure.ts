@@ -1,9 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { randomPort } from "../../app/ports.ts";
+import { PortFinder } from "../../app/port-finder.ts";
 import { whyNotReady } from "../../app/readiness.ts";
 import { serviceEnvironment, urlsOf } from "../../app/service-environment.ts";
 import { freePort } from "./free-port.ts";
+import { portsOfGroup } from "./group-ports.ts";
 import { manifest } from "./manifest.ts";
 import { postgresIn } from "./postgres.ts";
 import { type Shell, Shells } from "./shells.ts";
@@ -63,10 +65,15 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
     },
     async start() {
       await postgres?.start(shells, env);
-      for (const [name, { dir, start, ready }] of services) {
+      for (const [name, service] of services) {
+        const { dir, start, ready } = service;
         const shell = await run(name, dir, `trap exit TERM\n${start}`);
-        const problem = await whyNotReady(shell, ports.get(name) ?? 0, ready);
+        const listening = (): Promise<number[]> => portsOfGroup(shell.child.pid ?? 0);
+        const given = ports.get(name) ?? 0;
+        const finder = new PortFinder({ service, isOpened: name === manifest.open, given, listening });
+        const problem = await whyNotReady(shell, finder, ready);
         if (problem) throw new Error(`The service "${name}" ${problem}.\n$ ${start}`);
+        Object.assign(urls, urlsOf(new Map([[name, finder.port]])));
       }
     },
     ended: () => shells.firstEnd(),

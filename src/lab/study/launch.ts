@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { takeScreenshot } from "../../browser/capture/screenshot.ts";
 import { BrowserSession } from "../../browser/session.ts";
+import { REFUSAL_OPENING } from "../../domain/settings/hosts.ts";
 import { MANIFEST_FILE } from "../../domain/settings/manifest.ts";
 import { NoStart } from "../../domain/util/errors.ts";
 import { tail } from "../../domain/util/text.ts";
@@ -103,7 +104,7 @@ async function askForManifest(job: StudyJob, app: string, failure: string): Prom
 
 /** Returns why the app does not start. What is the machine's fault is thrown, so that it is never a zero. */
 async function tryStart(job: StudyJob, folder: string): Promise<string | undefined> {
-  const settings = job.onThisMachine(job.study.plan.grader);
+  const settings = job.onThisMachine({ ...job.study.plan.grader, restrictPage: true });
   const probing = { ...job.host, settings, app: await readAppSettings(settings) };
   try {
     await withTarget({ location: folder }, probing, async (browser, source) => {
@@ -126,7 +127,8 @@ async function tryStart(job: StudyJob, folder: string): Promise<string | undefin
     job.host.signal.throwIfAborted();
     if (!(error instanceof NoStart)) throw error;
     const failure = error.log;
-    if (MACHINE_FAULT.test(failure)) throw new Error(`The app could not be installed here. ${tail(failure, 600)}`);
+    // An install that needs a host which the study does not allow fails alike on every machine.
+    if (MACHINE_FAULT.test(failure) && !failure.includes(REFUSAL_OPENING)) throw new Error(`The app could not be installed here. ${tail(failure, 600)}`);
     return failure;
   }
 }

@@ -42,4 +42,4 @@ export const builderSettings = (dir: string, variant: Variant): Settings =>
   withKept(variant.settings, folderOf(dir, ownerOf(variant)));
 
 export const graderSettings = (dir: string, { grader }: Plan, work: "grader" | "criteria" = "grader"): Settings =>
-  withKept(grader, folderOf(dir, work));
+  withKept({ ...grader, restrictPage: true }, folderOf(dir, work));

@@ -50,7 +50,7 @@ export function planOf(study: StudyFile, file: string, given: Given): Plan {
     briefs: Object.entries(study.briefs).map(([name, brief]) => briefOf(name, brief, beside)),
     variants: variantsOf(study, (own) => settled(defu(own, shared), dirname(file))),
     grader: settled(
-      { ...GRADER, restrictPage: true, ...study.grader, mode: "qa", stack: "none", appEnv, login, allowOrigins, allowHosts, prices },
+      { ...GRADER, ...study.grader, mode: "qa", stack: "none", appEnv, login, allowOrigins, allowHosts, prices },
       dirname(file),
     ),
   };

@@ -87,7 +87,9 @@ export async function runGenerator(
   ];
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
     await laySkeletonOnce(context);
-    const { tools, close } = generatorTools(context, onlyTalks ? undefined : { key: work.key, objection });
+    const place = await generatorAccess(context, !onlyTalks);
+    const network = await context.sandbox.openNetwork("agent");
+    const { tools, close } = generatorTools(context, network, onlyTalks ? undefined : { key: work.key, objection });
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
       workspace: context.workspace,
@@ -99,7 +101,8 @@ export async function runGenerator(
     };
     try {
       await supervise(context, {
-        ...(await generatorAccess(context, !onlyTalks)),
+        ...place,
+        access: { ...place.access, network },
         ...work,
         conversation: work.conversation ?? "generator",
         system: context.say(system, values),
@@ -108,7 +111,7 @@ export async function runGenerator(
         reminder: async () => (owed().length > 0 ? context.say("reminder", { missing: bullets(owed()) }) : undefined),
       });
     } finally {
-      await close();
+      await close().finally(() => network.close());
     }
   }
   const done = handover();

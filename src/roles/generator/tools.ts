@@ -7,6 +7,7 @@ import { Dispute } from "../../domain/qa/finding.ts";
 import { lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { bullets, resultText, stepsText } from "../../domain/views/documents.ts";
+import type { Network } from "../../sandbox/network/network.ts";
 import { announce, type RunContext } from "../context.ts";
 import { tryChecks } from "../replay-checks.ts";
 
@@ -23,9 +24,9 @@ interface Due {
   objection?(checkpoint: string): Promise<string | undefined>;
 }
 
-/** With nothing `due`, a handover is refused. */
-export function generatorTools(context: RunContext, due: Due | undefined): GeneratorTools {
-  const live = new LiveApp(context.host, context.workspace, context.liveDir);
+/** `network` is the generator's own. With nothing `due`, a handover is refused. */
+export function generatorTools(context: RunContext, network: Network, due: Due | undefined): GeneratorTools {
+  const live = new LiveApp(context.host, context.workspace, context.liveDir, network);
   const browser = browserTools({
     browser: context.browser(),
     app: async () => live.running ?? explained(live.start(false)),

@@ -33,7 +33,9 @@ export async function openRoundApp(
     const host = { sandbox, cache: cacheFolder(runDir), environment: app.environment, postgres, signal };
     const copies = new CleanCopies(host, Checkpoints.existing(git, checkpointsFolder(runDir)), scratch, 1);
     const instance = await (await copies.sourceOf(checkpoint)).launch();
-    return { url: instance.url, stop: () => instance.stop().finally(clear) };
+    // The port may be one that only the app's own network has.
+    const port = await instance.network?.portFor({ name: "localhost", port: Number(new URL(instance.url).port) });
+    return { url: `http://localhost:${port}`, stop: () => instance.stop().finally(clear) };
   } catch (error) {
     await clear();
     if (!(error instanceof AppFailure)) throw error;

@@ -5,8 +5,9 @@ import { HostRefused, MOST_REFUSALS, type Outside } from "./outside.ts";
 /** One network's way to the outside. It applies the rule, and remembers what it refused. */
 export class Filter {
   readonly outside: Outside;
+  readonly refused = new Set<string>();
   readonly #seeker: HostSeeker;
-  readonly #refused = new Set<string>();
+  readonly #untold = new Set<string>();
 
   constructor(outside: Outside, seeker: HostSeeker) {
     this.outside = outside;
@@ -30,14 +31,14 @@ export class Filter {
   }
 
   refuse(host: Host): void {
-    if (this.#refused.size < MOST_REFUSALS) this.#refused.add(formatHost(host));
+    for (const hosts of [this.refused, this.#untold]) if (hosts.size < MOST_REFUSALS) hosts.add(formatHost(host));
     this.outside.record(host, this.#seeker);
   }
 
   /** The hosts refused since this was last called. */
   takeRefused(): string[] {
-    const hosts = [...this.#refused];
-    this.#refused.clear();
+    const hosts = [...this.#untold];
+    this.#untold.clear();
     return hosts;
   }
 }

@@ -17,6 +17,8 @@ export interface Network {
   connect(port: number): Promise<Socket>;
   /** The ports on which its own processes listen, where that can be told. */
   ownPorts(): Promise<number[]>;
+  /** All the hosts that it was refused. */
+  refused(): string[];
   /** The hosts that it was refused since this was last called. */
   takeRefused(): Promise<string[]>;
   close(): void;

@@ -98,6 +98,10 @@ export class PrivateNetwork implements Network {
     return this.#namespace.ownPorts();
   }
 
+  refused(): string[] {
+    return [...this.#filter.refused];
+  }
+
   async takeRefused(): Promise<string[]> {
     await this.#noticing;
     return this.#filter.takeRefused();

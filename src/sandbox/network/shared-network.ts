@@ -11,6 +11,7 @@ export const MACHINE_NETWORK: Network = {
   publish: async (port) => port,
   connect: connectToLoopback,
   ownPorts: async () => [],
+  refused: () => [],
   takeRefused: async () => [],
   close() {},
 };
@@ -33,6 +34,7 @@ export async function openSharedNetwork(filter: Filter): Promise<Network> {
       admitted.add(port);
       return port;
     },
+    refused: () => [...filter.refused],
     takeRefused: async () => filter.takeRefused(),
     close: () => listeners.close(),
   };

@@ -45,12 +45,13 @@ export class Listeners {
   }
 
   /** Joins each connection to a new one from `dial`, or drops it if there is none to be had. */
-  forward(server: Server, dial: Dial): void {
+  forward(server: Server, dial: Dial, timeoutMs?: number): void {
     this.serve(server, (client) => {
-      dial().then(
-        (upstream) => join(client, upstream),
-        () => client.destroy(),
-      );
+      const timer = timeoutMs && setTimeout(() => client.destroy(), timeoutMs).unref();
+      dial()
+        .then((upstream) => join(client, upstream))
+        .catch(() => client.destroy())
+        .finally(() => clearTimeout(timer));
     });
   }
 
