@@ -38,7 +38,9 @@ export async function managedApp(
     throw error;
   });
   return {
-    url: processes.urls[manifest.open] ?? "",
+    get url() {
+      return processes.urls[manifest.open] ?? "";
+    },
     services: processes.urls,
     network: processes.network,
     async restart() {

@@ -34,12 +34,13 @@ export class PortFinder {
 
   /** The status with which the service answers, at `port`. */
   async status(path: string): Promise<number | undefined> {
-    const { service, given, connect } = this.#search;
-    for (const port of [given, found.get(service) ?? []].flat()) {
-      const answer = await answerAt(port, path, { connect });
-      this.port = port;
-      if (answer) return answer.status;
-    }
+    const { service, given, listening, connect } = this.#search;
+    const fixed = found.get(service);
+    const ports = fixed === undefined ? [] : await listening();
+    // Outside the sandbox another program may hold the fixed port, so it is asked only once the service has it.
+    this.port = fixed !== undefined && ports.includes(fixed) && !ports.includes(given) ? fixed : given;
+    const answer = await answerAt(this.port, path, { connect });
+    if (answer) return answer.status;
     if (!/\$\{?PORT\b/.test(service.start) && Date.now() - this.#lookedAt >= LOOK_EVERY_MS) await this.#look(path);
     return undefined;
   }

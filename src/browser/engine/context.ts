@@ -1,4 +1,5 @@
 import type { BrowserContext, BrowserContextOptions, Browser as Chromium } from "playwright-core";
+import type { PageNetwork } from "../../domain/ports/app.ts";
 import { initScript } from "../injected/init-script.ts";
 import { blockChangingReads, blockWrites } from "../read-only/requests.ts";
 import { originFor } from "./origins.ts";
@@ -20,13 +21,15 @@ export interface ContextOptions {
   onBlockedWrite?(request: string): void;
   /** Told of each address outside the app that the page was kept from loading. */
   onBlockedAddress?(address: string): void;
+  /** Told of each host that the sandbox's rule kept from the page. */
+  onRefusedHost?(host: string): void;
 }
 
 export const VIEWPORT = { width: 1280, height: 800 };
 
 export async function guardedContext(
   chromium: Chromium,
-  { origins, readOnly, home = String(origins[0]) }: { origins: readonly URL[]; readOnly: boolean; home?: string },
+  { origins, network, readOnly, home = String(origins[0]) }: { origins: readonly URL[]; network?: PageNetwork; readOnly: boolean; home?: string },
   {
     viewport = VIEWPORT,
     locale = "en-US",
@@ -35,9 +38,10 @@ export async function guardedContext(
     sendsNoWrites = readOnly,
     onBlockedWrite = () => {},
     onBlockedAddress = () => {},
+    onRefusedHost = () => {},
   }: ContextOptions,
 ): Promise<BrowserContext> {
-  const proxy = await startProxy({ origins, readOnly: sendsNoWrites, onBlockedWrite, onBlockedAddress });
+  const proxy = await startProxy({ origins, network, readOnly: sendsNoWrites, onBlockedWrite, onBlockedAddress, onRefusedHost });
   try {
     const context = await chromium.newContext({
       proxy: { server: proxy.url, bypass: "<-loopback>" },

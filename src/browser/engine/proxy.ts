@@ -2,15 +2,19 @@ import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { Agent, createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
-import { type AddressInfo, connect, type LookupFunction, type Socket } from "node:net";
+import { type AddressInfo, connect, type LookupFunction, type Socket, type TcpNetConnectOpts } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
+import type { PageNetwork } from "../../domain/ports/app.ts";
+import { formatHost, hostOfUrl } from "../../domain/settings/hosts.ts";
 import { isPublicAddress, originFor, portOf } from "./origins.ts";
 
 export interface ProxyRules {
   origins: readonly URL[];
+  network?: PageNetwork | undefined;
   readOnly: boolean;
   onBlockedWrite(request: string): void;
   onBlockedAddress(address: string): void;
+  onRefusedHost(host: string): void;
 }
 
 const PUBLIC_CONNECT_MS = 3000;
@@ -45,12 +49,26 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
   const agent = new Agent({ keepAlive: false });
   const sockets = new Set<Socket>();
 
-  function forward(incoming: IncomingMessage, outgoing: ServerResponse): void {
+  /** Where to connect for an address, if the page may reach it. */
+  async function endpointFor(url: URL): Promise<TcpNetConnectOpts | undefined> {
+    const host = hostOfUrl(url.href);
+    const port = host && (await rules.network?.portFor(host));
+    if (port) return endpointOf(new URL(`http://localhost:${port}`));
+    const origin = originFor(url, rules.origins);
+    if (origin) return endpointOf(origin);
+    if (host && rules.network?.refuse) {
+      rules.network.refuse(host);
+      rules.onRefusedHost(formatHost(host));
+    }
+    return undefined;
+  }
+
+  async function forward(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { method = "GET", url: address = "" } = incoming;
     const url = URL.parse(address);
-    const origin = url && originFor(url, rules.origins);
-    if (!origin || (rules.readOnly && !isRead(method))) {
-      if (origin) rules.onBlockedWrite(`${method} ${address}`);
+    const endpoint = url && (await endpointFor(url).catch(() => undefined));
+    if (!endpoint || (rules.readOnly && !isRead(method))) {
+      if (endpoint) rules.onBlockedWrite(`${method} ${address}`);
       else rules.onBlockedAddress(address);
       outgoing.destroy();
       return;
@@ -59,7 +77,7 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
     if (rules.readOnly && incoming.headers["sec-purpose"]?.includes("prefetch"))
       return void outgoing.writeHead(503).end();
     const { "proxy-connection": _, ...headers } = incoming.headers;
-    const upstream = request({ ...endpointOf(origin), agent, method, headers, path: url.pathname + url.search });
+    const upstream = request({ ...endpoint, agent, method, headers, path: url.pathname + url.search });
     upstream.on("response", (answer) => {
       try {
         outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
@@ -70,14 +88,15 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
     });
     upstream.on("error", () => outgoing.destroy());
     outgoing.on("close", () => upstream.destroy());
+    if (incoming.socket.destroyed) upstream.destroy();
     incoming.pipe(upstream);
   }
 
   async function dial(authority: string): Promise<Socket> {
     const url = new URL(`http://${authority}`);
-    const origin = originFor(url, rules.origins);
-    if (origin) return connect(endpointOf(origin));
-    const addresses = portOf(url) === 443 ? await lookup(hostOf(url), { all: true }) : [];
+    const endpoint = await endpointFor(url);
+    if (endpoint) return connect(endpoint);
+    const addresses = portOf(url) === 443 && !rules.network?.refuse ? await lookup(hostOf(url), { all: true }) : [];
     if (addresses.length === 0 || !addresses.every(({ address }) => isPublicAddress(address))) {
       rules.onBlockedAddress(authority);
       throw new Error(`${authority} is not allowed`);

@@ -1,5 +1,14 @@
 import type { Mail } from "../checks/mail.ts";
 import type { ModelReply } from "../checks/steps.ts";
+import type { Host } from "../settings/hosts.ts";
+
+/** The browser runs outside the app's network, and reaches through this what the app itself can. */
+export interface PageNetwork {
+  /** The port on this machine's loopback that leads to a host, if the page may reach it. */
+  portFor(host: Required<Host>): Promise<number | undefined>;
+  /** Present where the page may reach nothing else, and told of each host that it was refused. */
+  refuse?(host: Required<Host>): void;
+}
 
 /** One running instance of the app under test, with data of its own. */
 export interface App {
@@ -7,6 +16,8 @@ export interface App {
   readonly url: string;
   /** Each service's URL by name. These and `url` are the app's origins, and they never change. */
   readonly services: Readonly<Record<string, string>>;
+  /** Set where the harness runs the app. Its URLs are then those inside its network, and may not be the machine's. */
+  readonly network?: PageNetwork | undefined;
   /** Set where the app may hold someone's real data: nothing is sent or used that says that it changes something. */
   readonly readOnly?: boolean;
   /** Stops and starts every service and keeps the data. Throws where the harness does not own the processes. */

@@ -32,6 +32,14 @@ export function formatHost({ name, port }: Host): string {
   return `${name.includes(":") ? `[${name}]` : name}${port === undefined ? "" : `:${port}`}`;
 }
 
+/** A host that was refused by name alone, before any port was tried, counts as allowed once any of its ports is. */
+export function isAllowedBy(allowHosts: readonly string[], text: string): boolean {
+  const { name, port } = parseHost(text) ?? {};
+  return allowHosts
+    .flatMap((each) => parseHost(each) ?? [])
+    .some((allowed) => allowed.name === name && (!port || (allowed.port ?? port) === port));
+}
+
 export const HOST_ADVICE = "Give one host's name or address, with or without a port: api.example.com or localhost:5432";
 
 export const AllowedHost = z.string().refine((text) => parseHost(text) !== undefined, HOST_ADVICE);

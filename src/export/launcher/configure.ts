@@ -45,17 +45,19 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
   const postgres = manifest.postgres && !base.APP_DATABASE_URL ? postgresIn(data, await nextPort()) : undefined;
   // A shell's DATABASE_URL usually belongs to some other project.
   const databaseUrl = manifest.postgres ? (postgres?.url ?? base.APP_DATABASE_URL) : undefined;
-  const env = { ...base, ...serviceEnvironment(urls, data, databaseUrl) };
+  const env = (): NodeJS.ProcessEnv => ({ ...base, ...serviceEnvironment(urls, data, databaseUrl) });
   const shells = new Shells(output);
   const run = (name: string, dir: string, script: string): Promise<Shell> =>
-    shells.start(script, join(root, dir), { ...env, PORT: String(ports.get(name)) });
+    shells.start(script, join(root, dir), { ...env(), PORT: String(ports.get(name)) });
 
   return {
-    url: urls[manifest.open] ?? "",
+    get url() {
+      return urls[manifest.open] ?? "";
+    },
     urls,
     databaseUrl,
     async runEach(phase) {
-      const server = await postgres?.start(shells, env);
+      const server = await postgres?.start(shells, env());
       for (const [name, { dir, [phase]: command }] of services) {
         if (!command) continue;
         const { ended } = await run(name, dir, `set -e\n${command}`);
@@ -64,7 +66,7 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
       await server?.stop();
     },
     async start() {
-      await postgres?.start(shells, env);
+      await postgres?.start(shells, env());
       for (const [name, service] of services) {
         const { dir, start, ready } = service;
         const shell = await run(name, dir, `trap exit TERM\n${start}`);

@@ -31,8 +31,10 @@ async function main(): Promise<void> {
     await app.runEach("install");
     if (existsSync(unseeded)) await app.runEach("seed");
     rmSync(unseeded, { force: true });
+    // A service with a port of its own changes its URL as it starts.
+    const isTaken = !app.url.endsWith(`:${port}`);
     await app.start();
-    if (!app.url.endsWith(`:${port}`)) console.log(`\nPort ${port} is taken.`);
+    if (isTaken) console.log(`\nPort ${port} is taken.`);
     console.log(`\nOpen ${app.url} (Ctrl-C stops it)`);
     await app.ended();
     throw new Error("The app has stopped.");
