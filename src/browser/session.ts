@@ -1,6 +1,7 @@
 import type { BrowserContext, Page } from "playwright-core";
 import type { App } from "../domain/ports/app.ts";
 import { readOnlyNotice } from "../domain/settings/target.ts";
+import { refusalNotice } from "../domain/settings/hosts.ts";
 import { messageOf } from "../domain/util/errors.ts";
 import type { Mask } from "../domain/util/secrets.ts";
 import type { Browser } from "./engine/chromium.ts";
@@ -224,6 +225,7 @@ export class BrowserSession {
       seed: this.#seed * 100 + this.#users.size,
       locale: this.#newUserLocale,
       isStranger: name !== FIRST,
+      onRefusedHost: (host) => this.pageLog.note(refusalNotice([host])),
       onBlockedWrite: (request) => this.#onBlockedWrite(request),
     });
     if (this.#isClosed) {

@@ -92,6 +92,11 @@ export async function openContext({
     model: appClient.environment,
     postgres,
     signal,
+    restrictsPage: settings.restrictPage ?? !start.target,
+  };
+  machine.sandbox.outside.onRefused = (refused) => {
+    const isKnown = journal.history.refusedHosts.some(({ host }) => host === refused.host);
+    if (!isKnown && !journal.history.ending) journal.append({ type: "host-refused", ...refused });
   };
   const [scratch, capacity] = [scratchFolder(runDir), instanceCount(settings.instances)];
   const tools = async () => ({ git: machine.git, host });

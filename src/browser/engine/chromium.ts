@@ -15,7 +15,7 @@ export interface Browser {
   readonly allowOrigins: readonly string[];
   /** The secrets that no picture may show. */
   readonly mask?: Mask;
-  /** A context that reaches only this app, the allowed origins and public HTTPS resources. The caller closes it. */
+  /** A context that reaches only this app, the allowed origins and, unless restricted, public HTTPS. The caller closes it. */
   openContext(app: App, options?: ContextOptions): Promise<BrowserContext>;
   close(): Promise<void>;
 }
@@ -100,7 +100,7 @@ export async function launchBrowser(options: {
     async openContext(app, contextOptions = {}) {
       const origins = originsOf(app, allowOrigins);
       const open = (chromium: Chromium): Promise<BrowserContext> =>
-        guardedContext(chromium, { origins, readOnly: app.readOnly ?? false, home: app.url }, contextOptions);
+        guardedContext(chromium, { origins, network: app.network, readOnly: app.readOnly ?? false, home: app.url }, contextOptions);
       const chromium = await connected();
       const context = await open(chromium).catch(async (error) => {
         if (chromium.isConnected()) throw error;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Thresholds } from "../qa/rubric.ts";
+import { AllowedHost } from "./hosts.ts";
 import { Price } from "./prices.ts";
 
 export const Role = z.enum(["planner", "generator", "evaluator"]);
@@ -73,6 +74,14 @@ export const Settings = z.strictObject({
     .array(z.url({ protocol: /^https?$/ }))
     .default([])
     .describe("Origins besides the app's that the browser may visit"),
+  allowHosts: z
+    .array(AllowedHost)
+    .default([])
+    .describe("Hosts besides the package registries that the agents and the app may reach, each as HOST or HOST:PORT"),
+  restrictPage: z
+    .boolean()
+    .optional()
+    .describe("Holds the app's page to the sandbox's hosts and well-known font hosts. By default, only in a build"),
   sweepSeconds: z
     .number()
     .nonnegative()

@@ -7,6 +7,7 @@ import type { AppSource } from "../../domain/ports/app.ts";
 import type { Settings } from "../../domain/settings/settings.ts";
 import type { Target } from "../../domain/settings/target.ts";
 import { AppFailure, NoStart } from "../../domain/util/errors.ts";
+import type { RefusedHost } from "../../sandbox/network/outside.ts";
 import { remove } from "../../workspace/files.ts";
 import type { AppSettings } from "../input/app-settings.ts";
 import { instanceCount } from "../open-context.ts";
@@ -19,6 +20,7 @@ export interface TargetOptions extends Invocation {
   settings: Settings;
   app: AppSettings;
   signal: AbortSignal;
+  onRefused?(refused: RefusedHost): void;
 }
 
 export interface OpenTarget {
@@ -51,10 +53,11 @@ export async function openTarget(target: Target, options: TargetOptions, cache?:
   let postgres: Postgres | undefined;
   const tools: TargetParts["tools"] = async () => {
     const sandbox = await requireSandbox(options, settings);
+    sandbox.outside.onRefused = (refused) => options.onRefused?.(refused);
     postgres ??= new Postgres(sandbox, scratch, options.env.PATH);
     return {
       git: await requireGit(options),
-      host: { sandbox, cache: cache ?? join(scratch, "cache"), environment: app.environment, postgres, signal },
+      host: { sandbox, cache: cache ?? join(scratch, "cache"), environment: app.environment, postgres, signal, restrictsPage: settings.restrictPage },
     };
   };
   const capacity = instanceCount(settings.instances);
