@@ -9,6 +9,7 @@ import type { AppSource } from "../domain/ports/app.ts";
 import { caveatFor, type Target } from "../domain/settings/target.ts";
 import { messageOf } from "../domain/util/errors.ts";
 import { resultText } from "../domain/views/documents.ts";
+import { adviceOnRefusal } from "../domain/views/refused-hosts.ts";
 import { formatOf, requireReportFiles } from "../report/files.ts";
 import { checksDigest, faultDigest, sweepDigest, type Visit } from "../report/summary/check-and-sweep.ts";
 import type { Digest } from "../report/summary/digest.ts";
@@ -26,7 +27,9 @@ async function probing(target: Target, flags: Flags): Promise<TargetOptions> {
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
   const app = await readAppSettings(settings, target);
   for (const warning of app.warnings) console.error(plain(warning));
-  return { ...invocation(), settings, app, signal: stopSignal() };
+  const onRefused: TargetOptions["onRefused"] = (refused) =>
+    console.error(app.mask.text(`The sandbox refused ${refused.host}. ${adviceOnRefusal(refused)}`));
+  return { ...invocation(), settings, app, signal: stopSignal(), onRefused };
 }
 
 const withoutSecrets = <Value>({ app }: TargetOptions, value: Value): Value =>
