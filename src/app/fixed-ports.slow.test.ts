@@ -35,9 +35,16 @@ test("copies of an app with fixed ports run at once, and the programs on those p
   const [world, web, api] = [await createWorld(), await hostServer(), await hostServer()];
   const steps = [
     { do: "click", target: 'role=button[name="Add"]', proves: true },
-    ...Object.entries({ "#n": "1", "#api": "api", "#s": "live" }).map(([target, equals]) => ({ expect: "text", target, equals })),
+    ...Object.entries({ "#n": "1", "#api": "api", "#s": "live" }).map(([target, equals]) => ({
+      expect: "text",
+      target,
+      equals,
+    })),
   ];
-  const checks = [1, 2, 3, 4].map((number) => [`checks/${number}.yaml`, JSON.stringify({ title: `Adds ${number}`, steps })]);
+  const checks = [1, 2, 3, 4].map((number) => [
+    `checks/${number}.yaml`,
+    JSON.stringify({ title: `Adds ${number}`, steps }),
+  ]);
   writeFiles(world.dir, appOn(web.port, api.port));
   writeFiles(world.cwd, { ...Object.fromEntries(checks), "three.yaml": "instances: 3" });
   const { exitCode, stdout, stderr } = await world.cli(["check", "app", "checks", "--config", "three.yaml"]);

@@ -17,7 +17,12 @@ export interface PageParts {
 }
 
 /** Gives an instance's page what its processes have: their own ports, and the hosts that the rule allows. */
-export function pageNetwork({ network, outside, servicePorts, isRestricted }: PageParts): PageNetwork & Pick<Listeners, "close"> {
+export function pageNetwork({
+  network,
+  outside,
+  servicePorts,
+  isRestricted,
+}: PageParts): PageNetwork & Pick<Listeners, "close"> {
   const listeners = new Listeners();
   const waysOut = new Map<string, Promise<number>>();
 

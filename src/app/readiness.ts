@@ -26,7 +26,11 @@ export async function answerAt(
   return new Promise<Answer | undefined>((resolve) => {
     get({ createConnection: () => socket, path: encodeURI(path), headers, signal }, (response) => {
       const { statusCode: status = 0, headers: given } = response;
-      resolve({ port, status, isPage: status < 400 && (status >= 300 || /html/.test(given["content-type"] ?? "html")) });
+      resolve({
+        port,
+        status,
+        isPage: status < 400 && (status >= 300 || /html/.test(given["content-type"] ?? "html")),
+      });
     }).on("error", () => resolve(undefined));
   }).finally(() => socket.destroy());
 }

@@ -91,7 +91,13 @@ export class Services {
   #opened?: Network;
   #running: { name: string; confined: Confined; log(): string }[] = [];
 
-  private constructor(host: AppHost, manifest: Manifest, place: AppFolders, ports: Map<string, number>, plan: NetworkPlan) {
+  private constructor(
+    host: AppHost,
+    manifest: Manifest,
+    place: AppFolders,
+    ports: Map<string, number>,
+    plan: NetworkPlan,
+  ) {
     this.#host = host;
     this.#manifest = manifest;
     this.#place = place;
@@ -124,7 +130,9 @@ export class Services {
       const { code, timedOut, log } = await finish(running, SETUP_SECONDS, this.#host.signal);
       if (code === 0) continue;
       const how = timedOut ? `did not end within ${SETUP_SECONDS / 60} minutes` : `exited with ${code}`;
-      throw new AppFailure(`The ${phase} command of "${name}" ${how}.\n$ ${command}\n${await this.#withRefusals(shown(log))}`);
+      throw new AppFailure(
+        `The ${phase} command of "${name}" ${how}.\n$ ${command}\n${await this.#withRefusals(shown(log))}`,
+      );
     }
   }
 
@@ -167,7 +175,10 @@ export class Services {
       const log = keepLog(confined.child.stdout, confined.child.stderr);
       this.#running.push({ name, confined, log });
       const problem = await whyNotReady(confined, finder, service.ready, this.#host.signal);
-      if (problem) throw new AppFailure(`The service "${name}" ${problem}.\n$ ${service.start}\n${await this.#withRefusals(shown(log()))}`);
+      if (problem)
+        throw new AppFailure(
+          `The service "${name}" ${problem}.\n$ ${service.start}\n${await this.#withRefusals(shown(log()))}`,
+        );
       this.#servicePorts.add(finder.port);
       Object.assign(this.urls, urlsOf(new Map([[name, finder.port]])));
     }

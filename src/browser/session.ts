@@ -1,7 +1,7 @@
 import type { BrowserContext, Page } from "playwright-core";
 import type { App } from "../domain/ports/app.ts";
-import { readOnlyNotice } from "../domain/settings/target.ts";
 import { refusalNotice } from "../domain/settings/hosts.ts";
+import { readOnlyNotice } from "../domain/settings/target.ts";
 import { messageOf } from "../domain/util/errors.ts";
 import type { Mask } from "../domain/util/secrets.ts";
 import type { Browser } from "./engine/chromium.ts";

@@ -68,7 +68,11 @@ export function packageSources(user: NodeJS.ProcessEnv): { mirrors: string[]; pr
   const source = { ...packageSettings(user), ...user };
   const scoped = Object.keys(npm).filter((name) => /^@.+:registry$/.test(name));
   const addresses = [...MIRRORS.map((name) => source[name]), ...scoped.map((name) => npm[name])];
-  const inFiles = onlyText({ HTTP_PROXY: npm.proxy || pip.proxy, HTTPS_PROXY: npm["https-proxy"], NO_PROXY: npm.noproxy });
+  const inFiles = onlyText({
+    HTTP_PROXY: npm.proxy || pip.proxy,
+    HTTPS_PROXY: npm["https-proxy"],
+    NO_PROXY: npm.noproxy,
+  });
   return { mirrors: addresses.join(" ").match(/https?:\/\/[^\s,|]+/g) ?? [], proxies: { ...inFiles, ...user } };
 }
 
@@ -89,7 +93,11 @@ function packageFiles({ HOME = "/", ...user }: NodeJS.ProcessEnv): Record<"npm" 
   const read = (files: (string | undefined)[]): string[] =>
     files.flatMap((file) => (file && isReadable(file) ? readFileSync(file, "utf8") : []));
   const pipFolders = [".pip", ".config/pip", "Library/Application Support/pip"];
-  const pip = read(["/etc/pip.conf", ...pipFolders.map((folder) => join(HOME, folder, "pip.conf")), user.PIP_CONFIG_FILE])
+  const pip = read([
+    "/etc/pip.conf",
+    ...pipFolders.map((folder) => join(HOME, folder, "pip.conf")),
+    user.PIP_CONFIG_FILE,
+  ])
     // In pip's files an indented line carries on the value above it.
     .map((text) => parseIni(text.replace(/\r?\n[ \t]+(?=[^\s=]+\r?$)/gm, " ")));
   const npmrc = user.NPM_CONFIG_USERCONFIG ?? user.npm_config_userconfig ?? join(HOME, ".npmrc");

@@ -7,7 +7,7 @@ import { messageOf, UsageError } from "../domain/util/errors.ts";
 import { type Access, type Jail, mustShedRoot, NOBODY } from "./access.ts";
 import { type Browsers, findBrowsers, offerBrowsers } from "./browser.ts";
 import { bubblewrap, SHORT_HOME } from "./bubblewrap.ts";
-import { allowedEnvironment, packageSources, type Environment } from "./environment.ts";
+import { allowedEnvironment, type Environment, packageSources } from "./environment.ts";
 import { viewOfMachine } from "./mounts.ts";
 import type { Network } from "./network/network.ts";
 import { networksForPlatform } from "./network/open.ts";
@@ -60,7 +60,12 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     async confine(access) {
       for (const folder of [access.home, ...(access.writable ?? [])]) mkdirSync(folder, { recursive: true });
       const rewrite = await jail(access);
-      const own = { ...base, ...access.network?.environment, HOME: access.home, ...(access.browser && offerBrowsers(browsers, access.home)) };
+      const own = {
+        ...base,
+        ...access.network?.environment,
+        HOME: access.home,
+        ...(access.browser && offerBrowsers(browsers, access.home)),
+      };
       return (argv, { cwd, env }) => startProcess(rewrite({ argv: withLifeline(argv), cwd, env: { ...own, ...env } }));
     },
   };

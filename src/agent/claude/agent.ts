@@ -83,7 +83,12 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
       ...(tools && {
         mcpServers: { [SERVER_NAME]: { type: "sdk", name: SERVER_NAME, instance: tools.instance } },
       }),
-      hooks: { ...options.hooks, PostCompact: [{ hooks: [onCompaction] }], PostToolUse: afterCommand, PostToolUseFailure: afterCommand },
+      hooks: {
+        ...options.hooks,
+        PostCompact: [{ hooks: [onCompaction] }],
+        PostToolUse: afterCommand,
+        PostToolUseFailure: afterCommand,
+      },
       pathToClaudeCodeExecutable: executable,
       spawnClaudeCodeProcess({ command, args, env }) {
         const argv = [...WITH_FILE_SIZE_LIMIT, command, ...args];

@@ -100,7 +100,11 @@ export async function launchBrowser(options: {
     async openContext(app, contextOptions = {}) {
       const origins = originsOf(app, allowOrigins);
       const open = (chromium: Chromium): Promise<BrowserContext> =>
-        guardedContext(chromium, { origins, network: app.network, readOnly: app.readOnly ?? false, home: app.url }, contextOptions);
+        guardedContext(
+          chromium,
+          { origins, network: app.network, readOnly: app.readOnly ?? false, home: app.url },
+          contextOptions,
+        );
       const chromium = await connected();
       const context = await open(chromium).catch(async (error) => {
         if (chromium.isConnected()) throw error;

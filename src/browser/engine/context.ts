@@ -29,7 +29,12 @@ export const VIEWPORT = { width: 1280, height: 800 };
 
 export async function guardedContext(
   chromium: Chromium,
-  { origins, network, readOnly, home = String(origins[0]) }: { origins: readonly URL[]; network?: PageNetwork; readOnly: boolean; home?: string },
+  {
+    origins,
+    network,
+    readOnly,
+    home = String(origins[0]),
+  }: { origins: readonly URL[]; network?: PageNetwork; readOnly: boolean; home?: string },
   {
     viewport = VIEWPORT,
     locale = "en-US",
@@ -41,7 +46,14 @@ export async function guardedContext(
     onRefusedHost = () => {},
   }: ContextOptions,
 ): Promise<BrowserContext> {
-  const proxy = await startProxy({ origins, network, readOnly: sendsNoWrites, onBlockedWrite, onBlockedAddress, onRefusedHost });
+  const proxy = await startProxy({
+    origins,
+    network,
+    readOnly: sendsNoWrites,
+    onBlockedWrite,
+    onBlockedAddress,
+    onRefusedHost,
+  });
   try {
     const context = await chromium.newContext({
       proxy: { server: proxy.url, bypass: "<-loopback>" },

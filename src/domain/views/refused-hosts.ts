@@ -13,7 +13,10 @@ export function adviceOnRefusal({ host, by }: { host: string; by: HostSeeker }):
 }
 
 /** Leaves out the hosts that the user has allowed since. */
-export function refusedHostItems({ refusedHosts, settings }: History): { tone: "warning"; text: string; detail: string }[] {
+export function refusedHostItems({
+  refusedHosts,
+  settings,
+}: History): { tone: "warning"; text: string; detail: string }[] {
   return refusedHosts
     .filter(({ host }) => !isAllowedBy(settings.allowHosts, host))
     .map((refused) => ({ tone: "warning", text: refused.host, detail: adviceOnRefusal(refused) }));

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { randomPort } from "../../app/ports.ts";
 import { PortFinder } from "../../app/port-finder.ts";
+import { randomPort } from "../../app/ports.ts";
 import { whyNotReady } from "../../app/readiness.ts";
 import { serviceEnvironment, urlsOf } from "../../app/service-environment.ts";
 import { freePort } from "./free-port.ts";

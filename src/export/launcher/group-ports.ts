@@ -13,7 +13,9 @@ export async function portsOfGroup(group: number): Promise<number[]> {
   }
   const processes = (await readdir("/proc")).filter((name) => /^\d+$/.test(name));
   const open = (await Promise.all(processes.map((pid) => filesOpenIn(pid, group).catch(() => [])))).flat();
-  return (await listeningSockets("self")).flatMap(({ port, inode }) => (open.includes(`socket:[${inode}]`) ? port : []));
+  return (await listeningSockets("self")).flatMap(({ port, inode }) =>
+    open.includes(`socket:[${inode}]`) ? port : [],
+  );
 }
 
 async function filesOpenIn(pid: string, group: number): Promise<string[]> {

@@ -128,7 +128,8 @@ async function tryStart(job: StudyJob, folder: string): Promise<string | undefin
     if (!(error instanceof NoStart)) throw error;
     const failure = error.log;
     // An install that needs a host which the study does not allow fails alike on every machine.
-    if (MACHINE_FAULT.test(failure) && !failure.includes(REFUSAL_OPENING)) throw new Error(`The app could not be installed here. ${tail(failure, 600)}`);
+    if (MACHINE_FAULT.test(failure) && !failure.includes(REFUSAL_OPENING))
+      throw new Error(`The app could not be installed here. ${tail(failure, 600)}`);
     return failure;
   }
 }

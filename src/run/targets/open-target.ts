@@ -57,7 +57,14 @@ export async function openTarget(target: Target, options: TargetOptions, cache?:
     postgres ??= new Postgres(sandbox, scratch, options.env.PATH);
     return {
       git: await requireGit(options),
-      host: { sandbox, cache: cache ?? join(scratch, "cache"), environment: app.environment, postgres, signal, restrictsPage: settings.restrictPage },
+      host: {
+        sandbox,
+        cache: cache ?? join(scratch, "cache"),
+        environment: app.environment,
+        postgres,
+        signal,
+        restrictsPage: settings.restrictPage,
+      },
     };
   };
   const capacity = instanceCount(settings.instances);

@@ -41,8 +41,11 @@ const fetching = (...urls) =>
 /** Stands for a company's proxy, and leads every host to one of the test's servers. */
 async function companyProxy(port) {
   const asked = [];
-  const note = ({ method, url, headers }) => asked.push(`${method} ${url} ${headers["proxy-authorization"] ?? ""}`.trim());
-  const server = createHttpServer((request, response) => response.end(`proxied ${note(request) && request.headers.host}`));
+  const note = ({ method, url, headers }) =>
+    asked.push(`${method} ${url} ${headers["proxy-authorization"] ?? ""}`.trim());
+  const server = createHttpServer((request, response) =>
+    response.end(`proxied ${note(request) && request.headers.host}`),
+  );
   server.on("connect", (request, client) => {
     note(request);
     const onward = connect(port, "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
@@ -93,7 +96,11 @@ test("an allowed name works with and without the proxy variables, through the us
     env: { HTTP_PROXY: `http://me:SECRET%21@${proxy.address}` },
   });
   const allowed = ["http://api.example.test/", "http://db.example.test:7001/"];
-  const others = ["http://db.example.test:7002/", "http://sub.api.example.test/", "http://api.example.test.other.test/"];
+  const others = [
+    "http://db.example.test:7002/",
+    "http://sub.api.example.test/",
+    "http://api.example.test.other.test/",
+  ];
   expect(await node(fetching(...allowed, ...others))).toBe("hello\nhello\nECONNREFUSED\nENOTFOUND\nENOTFOUND");
   expect(await shell("curl -s -H 'Host: other.test' http://api.example.test/x")).toBe("proxied api.example.test");
   expect(await shell("curl -s http://xapi.example.test/; env")).not.toMatch(/proxied|SECRET/);
@@ -151,7 +158,9 @@ test("what a server inside says first is not lost on the way out", async () => {
 
 test("a process cannot change its network, and none starts in a network that has closed", async () => {
   const { network, shell } = await sandboxWith();
-  expect(await shell("grep CapEff /proc/self/status; tail -n +3 /proc/net/dev | cut -d: -f1")).toMatch(/^CapEff:\s0+\s+lo$/m);
+  expect(await shell("grep CapEff /proc/self/status; tail -n +3 /proc/net/dev | cut -d: -f1")).toMatch(
+    /^CapEff:\s0+\s+lo$/m,
+  );
   network.close();
   await expect(shell("true")).rejects.toThrow("closed");
 });

@@ -13,7 +13,9 @@ export function networksForPlatform(outside: Outside, path = ""): (seeker: HostS
   const find = (name: string): string => {
     const found = which.sync(name, { path: `${path}:/usr/bin:/bin`, nothrow: true });
     if (found) return found;
-    throw new UsageError(`The sandbox needs ${name}, which is not on PATH. Install it: sudo apt-get install util-linux`);
+    throw new UsageError(
+      `The sandbox needs ${name}, which is not on PATH. Install it: sudo apt-get install util-linux`,
+    );
   };
   const tools = { bwrap: find("bwrap"), nsenter: find("nsenter"), path };
   return (seeker) => PrivateNetwork.open(tools, new Filter(outside, seeker));

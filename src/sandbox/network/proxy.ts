@@ -34,7 +34,11 @@ export function filteringProxy(filter: Filter): (client: Socket) => void {
     const socket = await filter.connect(host, isTls);
     // Some clients, such as axios, leave TLS to the proxy.
     const identity = { host: host.name, ...(!isIP(host.name) && { servername: host.name }) };
-    return request({ ...options, path, createConnection: () => (isTls ? connectTls({ socket, ...identity }) : socket) });
+    return request({
+      ...options,
+      path,
+      createConnection: () => (isTls ? connectTls({ socket, ...identity }) : socket),
+    });
   }
 
   async function forward(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {

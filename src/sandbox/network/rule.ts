@@ -5,7 +5,14 @@ const REGISTRIES = [
   // node-gyp fetches Node's headers from here.
   "nodejs.org",
   ...["pypi.org", "pypi.python.org", "files.pythonhosted.org"],
-  ...["index.crates.io", "static.crates.io", "proxy.golang.org", "sum.golang.org", "rubygems.org", "index.rubygems.org"],
+  ...[
+    "index.crates.io",
+    "static.crates.io",
+    "proxy.golang.org",
+    "sum.golang.org",
+    "rubygems.org",
+    "index.rubygems.org",
+  ],
   ...["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "api.nuget.org", "repo.packagist.org"],
   ...["repo.hex.pm", "builds.hex.pm"],
 ];

@@ -11,7 +11,8 @@ import { call } from "../../demo/scenes.ts";
 const SEEKERS = ["agent", "install", "app", "page"];
 const PAGE_ROADS = ["beacon", "events", "fetch", "frame", "image", "socket", "worker"];
 
-const visit = (url) => `fetch("${url}").then((response) => response.text()).then(console.log, () => console.log("no way"))`;
+const visit = (url) =>
+  `fetch("${url}").then((response) => response.text()).then(console.log, () => console.log("no way"))`;
 
 const pageScript = ({ url, port }, stunPort) => `<script>
   fetch("${url}/fetch").catch(() => {});
@@ -30,7 +31,10 @@ const pageScript = ({ url, port }, stunPort) => `<script>
 async function callingBuild(flagsFor) {
   const servers = Object.fromEntries(await Promise.all(SEEKERS.map(async (name) => [name, await hostServer()])));
   const [stun, packets] = [createSocket("udp4").bind(0, "127.0.0.1"), []];
-  await once(stun.on("message", (packet) => packets.push(packet)), "listening");
+  await once(
+    stun.on("message", (packet) => packets.push(packet)),
+    "listening",
+  );
   onTestFinished(() => void stun.close());
   const counter = counterFiles();
   const files = {
