@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
@@ -10,7 +9,7 @@ import { writeLauncher } from "../workspace/delivered-files.ts";
 const SERVICES = { api: { start: "node api.cjs" }, web: { start: "node web.cjs" } };
 
 /** Its page calls the API at a fixed address, and the API lets in only the page's fixed origin. */
-const appOn = (web, api) => ({
+const appOn = (web, api, address = "::1") => ({
   "whetstone-app.yaml": JSON.stringify({ services: SERVICES }),
   "api.cjs": `let count = 0;
     require("http").createServer(({ url }, response) => {
@@ -22,7 +21,7 @@ const appOn = (web, api) => ({
       const accept = require("crypto").createHash("sha1").update(key).digest("base64");
       socket.on("error", () => {}).write("HTTP/1.1 101 OK\\r\\nupgrade: websocket\\r\\nconnection: upgrade\\r\\nsec-websocket-accept: " + accept + "\\r\\n\\r\\n");
       socket.write(Buffer.from("\\x81\\x04live", "latin1"));
-    }).listen(${api}, "::1");`,
+    }).listen(${api}, "${address}");`,
   "web.cjs": `require("http").createServer(async (_, response) => {
       response.setHeader("content-type", "text/html");
       response.end(\`<p id=api>\${await (await fetch(process.env.API_URL)).text()}</p><p id=n>0</p><p id=s></p>
@@ -55,13 +54,14 @@ test("copies of an app with fixed ports run at once, and the programs on those p
 test("the delivered launcher finds fixed ports too", async () => {
   const [world, web, api] = [await createWorld(), await hostServer(), await hostServer()];
   await Promise.all([web.close(), api.close()]);
-  writeFiles(world.dir, appOn(web.port, api.port));
+  writeFiles(world.dir, appOn(web.port, api.port, "127.0.0.1"));
   await writeLauncher(world.dir, Manifest.parse({ services: SERVICES }));
   const options = { cwd: world.dir, env: world.env, extendEnv: false, reject: false };
   const launcher = execa(process.execPath, [join(world.dir, "start.mjs")], options);
   onTestFinished(() => void launcher.kill());
   let printed = "";
-  while (!printed.includes("Open")) printed += await once(launcher.stdout, "data");
+  launcher.stdout.on("data", (chunk) => (printed += chunk));
+  await expect.poll(() => printed.includes("Open") || launcher.exitCode !== null, { timeout: 60_000 }).toBe(true);
   expect(printed).toContain(`Open http://localhost:${web.port} `);
   expect(await (await fetch(`http://localhost:${web.port}`)).text()).toContain("<p id=api>api</p>");
 });

@@ -38,6 +38,7 @@ export interface History {
   /** The latest handoff of each named conversation. */
   handoffs: Map<string, EventOf<"handoff-written">>;
   fallbacks: EventOf<"fell-back">[];
+  refusedHosts: EventOf<"host-refused">[];
   activities: Activities;
   /** When the last of the waits so far ends. */
   waitsEndAt: number;
@@ -74,6 +75,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     marks: new Map(),
     handoffs: new Map(),
     fallbacks: [],
+    refusedHosts: [],
     usersFiles: new Map(),
     outdated: [],
     activities: noActivities(),
@@ -139,6 +141,9 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "fell-back":
       history.fallbacks.push(event);
+      break;
+    case "host-refused":
+      history.refusedHosts.push(event);
       break;
     case "branched":
       history.branch = event.branch;

@@ -8,6 +8,7 @@ import type { History } from "../state/history.ts";
 import { assumptionsOf, type Ledger, leftAloneIn, roundInWorkspace, roundsInStage } from "../state/ledger.ts";
 import { dollars, type Spend } from "../state/spend.ts";
 import { type RunSummary, verdictInWorkspace } from "../state/status.ts";
+import { refusedHostItems } from "./refused-hosts.ts";
 import { addressOf } from "./routes.ts";
 
 export interface Item {
@@ -50,6 +51,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
       const [text = "", ...advice] = warning.split(/(?<=\.) /);
       return { tone: "warning", text, detail: advice.join(" ") || undefined };
     }),
+    "Hosts that the sandbox refused": refusedHostItems(history),
     Spend: start.demo ? [] : spendItems(spend),
   });
   const { repository } = start;
