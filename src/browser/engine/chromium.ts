@@ -43,6 +43,8 @@ export const FLAGS = [
   "--disable-gpu",
   // Nothing goes round the proxy, which does its own look-ups.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  // The headless shell reads the second of these, and the full browser only the first.
+  "--webrtc-ip-handling-policy=disable_non_proxied_udp",
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
   // A page never gets the machine's real microphone or camera.
   "--use-fake-device-for-media-stream",
