@@ -68,5 +68,5 @@ export function withTargetFlags(command: Command): Command {
 
 export const ALLOW_WRITES = [
   "--allow-writes",
-  "for a URL: send more than GET and HEAD, though it may hold real data",
+  "for a URL: send writes, accept dialogs and press Delete, though it may hold real data",
 ] as const;
