@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Effects, Experiment } from "./effects.ts";
 import { type Step, Steps } from "./steps.ts";
 
 export const Check = z.strictObject({
@@ -39,5 +40,9 @@ export const CheckResult = z.object({
     .optional(),
   /** File names in the folder that replay was given. */
   pictures: z.object({ before: z.string().optional(), after: z.string().optional() }).optional(),
+  /** What each proving action did. */
+  effects: z.array(Effects).optional(),
+  /** The experiments that the proof survived. Absent where none were tried, as in the replays of later rounds. */
+  survived: z.array(Experiment).optional(),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
