@@ -40,19 +40,31 @@ export const hang = (): StepFailure => new StepFailure("app", "The page hangs: i
 export const framesOf = (page: Page): Frame[] =>
   page.frames().filter((frame) => frame.url() !== "" || !frame.parentFrame());
 
+const unfinished = new WeakMap<Page, Set<Request>>();
+
+/** How many of a page's requests have not ended, streams and long polls among them. */
+export const requestsOf = (page: Page): number => unfinished.get(page)?.size ?? 0;
+
 /** Follows a page's requests from now on, and gives the function that waits until the page is at rest. */
 export function watchActivity(page: Page): (rest: Rest) => Promise<void> {
   const pending = new Map<Request, { ended: Promise<void>; end(): void; startedAt: number }>();
   const outwaited = new Map<string, number>();
   const routeOf = (request: Request): string => `${request.method()} ${request.url().split("?")[0]}`;
   const isScript = (request: Request): boolean => request.resourceType() === "script";
+  const open = new Set<Request>();
+  unfinished.set(page, open);
   let started = 0;
 
   function forget(request: Request): void {
     pending.get(request)?.end();
     pending.delete(request);
   }
+  function finish(request: Request): void {
+    open.delete(request);
+    forget(request);
+  }
   page.on("request", (request) => {
+    open.add(request);
     if (["eventsource", "media", "ping"].includes(request.resourceType())) return;
     let end = (): void => {};
     const ended = new Promise<void>((done) => (end = done));
@@ -70,10 +82,10 @@ export function watchActivity(page: Page): (rest: Rest) => Promise<void> {
     }
     // The requests of a document that has gone are not always reported as ended.
     if (request.isNavigationRequest() && response.frame() === page.mainFrame() && response.ok()) {
-      for (const older of pending.keys()) if (older !== request) forget(older);
+      for (const older of open) if (older !== request) finish(older);
     }
   });
-  page.on("requestfinished", forget).on("requestfailed", forget);
+  page.on("requestfinished", finish).on("requestfailed", finish);
   page.on("close", () => [...pending.keys()].forEach(forget));
 
   function awaited({ readsMs = 3000 }: Rest) {

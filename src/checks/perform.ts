@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LATE, StepFailure, within } from "../browser/failure.ts";
+import { patiently } from "../browser/patience.ts";
 import type { BrowserSession } from "../browser/session.ts";
 import { CALM } from "../browser/settle.ts";
-import { patiently } from "../browser/targets/locate.ts";
 import { type ActionGroup, actionGroupsOf, expectsOfPage, provesByAnswer } from "../domain/checks/action-groups.ts";
 import { type Action, type Expectation, isAction, isAside, type Step } from "../domain/checks/steps.ts";
 import { readOnlyNotice } from "../domain/settings/target.ts";

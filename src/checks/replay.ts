@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { takeScreenshot } from "../browser/capture/screenshot.ts";
 import type { Browser } from "../browser/engine/chromium.ts";
 import { clip } from "../browser/failure.ts";
+import { keepGlimpses, pictureOfGone } from "../browser/notices.ts";
 import { BrowserSession } from "../browser/session.ts";
 import { type ActionGroup, proofOf } from "../domain/checks/action-groups.ts";
 import type { Check, CheckResult, Setups } from "../domain/checks/check.ts";
@@ -131,6 +132,7 @@ async function prove(
     const shot = takeScreenshot(session.current, session.mask, { type: "jpeg", quality: 70, caret: "initial" });
     return (await shot.catch(() => undefined))?.image;
   };
+  if (picturesDir) keepGlimpses(session);
   let isProved = false;
   let idle: ActionGroup | undefined;
 
@@ -146,7 +148,9 @@ async function prove(
       else idle ??= group;
     },
   });
-  if (problem?.cause !== "app" && (problem || !shots.after)) shots.after = await picture();
+  if (problem?.cause !== "app" && (problem || !shots.after)) {
+    shots.after = (problem && (await pictureOfGone(session))) ?? (await picture());
+  }
   const pictures = picturesDir && (shots.before || shots.after) ? { pictures: await save(shots, picturesDir) } : {};
 
   if (problem) return { ...failed(problem), ...pictures };

@@ -40,6 +40,7 @@ export async function outlineOf(page: Page, part?: Locator): Promise<Outline> {
   ]);
   dropBackdrop(tree as AriaNode[]);
   await restoreNames(tree as AriaNode[], part ?? page);
+  dropUnseen(tree as AriaNode[], new Set(hints.unseen));
   const targets = new Set<string>();
   const lines = (tree as AriaNode[]).flatMap((node) => linesOf(node, hints.selectors, targets));
   return { lines: [...lines, ...(part ? [] : hints.extras)], targets: [...targets] };
@@ -58,6 +59,18 @@ function dropBackdrop(tree: AriaNode[]): void {
   if (!nodes.some(({ role }) => OVERLAYS.has(role))) return;
   for (const node of nodes.filter(({ ariaHidden }) => ariaHidden))
     Object.assign(node, { role: "generic", children: [] });
+}
+
+/** Words that are transparent or clipped away. A control stays, as it may show under the pointer. */
+function dropUnseen(nodes: (AriaNode | string)[], unseen: Set<string>): void {
+  for (const node of nodes) {
+    if (typeof node === "string" || isControl(node) || node.role === "iframe") continue;
+    if (unseen.has(keyOf(node))) {
+      const children = node.children?.filter((child) => typeof child !== "string") ?? [];
+      Object.assign(node, { role: "generic", name: undefined, text: undefined, children });
+    }
+    dropUnseen(node.children ?? [], unseen);
+  }
 }
 
 /** The snapshot for models leaves out a name that repeats a control's contents, and a target needs it to the letter. */

@@ -3,10 +3,14 @@ export interface Hints {
   selectors: Record<string, string>;
   /** Things to act on that the accessibility tree leaves out. */
   extras: string[];
+  /** The boxes whose words nobody can see. */
+  unseen: string[];
 }
 
 export function gatherHints(): Hints {
-  const hints: Hints = { selectors: {}, extras: [] };
+  const hints: Hints = { selectors: {}, extras: [], unseen: [] };
+  const view = window.__whetstone?.look();
+  const legible = new Map<string, boolean>();
   const isSteady = (word: string): boolean =>
     /^[a-z][\w-]*$/i.test(word) && !/\d{3}|_\w*\d|^(css|sc|radix)-/.test(word);
   const isState = (word: string): boolean => /^(is-|has-)|active|selected|current|open|hover|focus/.test(word);
@@ -52,8 +56,10 @@ export function gatherHints(): Hints {
     const isControl = element.matches(CONTROLS) || (hasPointer(element) && !hasPointer(element.parentElement));
     const selector = isControl ? selectorOf(element) : testIdOf(element);
     const key = [x, y, width, height].map(Math.round).join();
+    if (view && !legible.get(key) && element.textContent?.trim()) legible.set(key, view.isLegible(element));
     if (selector && (isControl || !hints.selectors[key])) hints.selectors[key] = selector;
   }
+  hints.unseen = [...legible].flatMap(([key, isLegible]) => (isLegible ? [] : key));
   const unseen = new Set<string>();
   for (const row of [...document.querySelectorAll("li, tr")].slice(0, 20).filter((item) => item.checkVisibility())) {
     for (const button of row.querySelectorAll(":scope > button, :scope > * > button")) {

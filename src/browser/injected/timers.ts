@@ -31,11 +31,19 @@ export function watchTimers() {
   let scheduled = 0;
   let inputAt = -1;
   let transactions = 0;
+  let hasUnwatchedTimer = false;
+  let press: Timer[] = [];
+  let pressedAt = -Infinity;
   const now = (): number => realNow() + skipped;
 
   for (const name of ["pointerdown", "pointerup", "keydown", "input"]) {
     addEventListener(name, () => (inputAt = now()), true);
   }
+
+  function onPress(): void {
+    [press, pressedAt] = [[], realNow()];
+  }
+  addEventListener("pointerdown", onPress, true);
 
   /** A timer that keeps setting itself again with no input between is a poll or a clock, and never ends. */
   function isLoop(key: string): boolean {
@@ -49,7 +57,10 @@ export function watchTimers() {
   function schedule(repeats: boolean) {
     const native = repeats ? repeat : start;
     return (callback: TimerHandler, wait?: number, ...values: unknown[]): number => {
-      if (typeof callback !== "function") return native(callback, wait);
+      if (typeof callback !== "function") {
+        hasUnwatchedTimer = true;
+        return native(callback, wait);
+      }
       const delay = Math.max(Number(wait) || 0, repeats ? 1 : 0);
       const key = `${delay} ${String(callback).slice(0, 200)}`;
       const run = (): void => {
@@ -64,6 +75,7 @@ export function watchTimers() {
       const kind = repeats ? "interval" : isLoop(key) ? "loop" : "once";
       const timer: Timer = { run, delay, due: now() + delay, ranAt: -1, kind, handle: id };
       timers.set(id, timer);
+      if (kind === "once" && realNow() - pressedAt < 100) press.push(timer);
       scheduled += 1;
       return id;
     };
@@ -79,14 +91,39 @@ export function watchTimers() {
     clearInterval: clear,
   });
 
-  let wantsFrame = false;
+  const cancelFrame = window.cancelAnimationFrame.bind(window);
+  const frames = new Map<number, FrameRequestCallback>();
+  let lastFrameAt = 0;
   window.requestAnimationFrame = (callback) => {
-    wantsFrame = true;
-    return onFrame((frameTime) => {
-      wantsFrame = false;
-      callback(frameTime + skipped);
+    const id = onFrame((frameTime) => {
+      frames.delete(id);
+      lastFrameAt = Math.max(lastFrameAt, frameTime + skipped);
+      callback(lastFrameAt);
     });
+    frames.set(id, callback);
+    return id;
   };
+  window.cancelAnimationFrame = (id) => {
+    frames.delete(id);
+    cancelFrame(id);
+  };
+
+  function attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      reportError(error);
+    }
+  }
+
+  function runFrame(): void {
+    lastFrameAt = now();
+    for (const [id, callback] of [...frames]) {
+      if (!frames.delete(id)) continue;
+      cancelFrame(id);
+      attempt(() => callback(lastFrameAt));
+    }
+  }
 
   // A form's request may be reported a moment after the page has set off.
   let leftAt = -Infinity;
@@ -131,38 +168,67 @@ export function watchTimers() {
 
   return {
     skip,
+    nextFrame,
 
     isStill: (): boolean =>
-      !wantsFrame && !isBusy({ timersMs: 150, intervals: true }) && document.getAnimations().length === 0,
+      frames.size === 0 && !isBusy({ timersMs: 150, intervals: true }) && document.getAnimations().length === 0,
+
+    /** Whether any of the page's code is set to run within a time. */
+    isDueWithin: (ms: number): boolean =>
+      hasUnwatchedTimer ||
+      frames.size > 0 ||
+      isBusy({ timersMs: 0 }) ||
+      [...timers.values()].some(({ due }) => due <= now() + Math.max(ms, 0) + 500),
+
+    /** The delays of the timers that the last press of the pointer set. */
+    pressDelays: (): number[] => press.map(({ delay }) => delay),
 
     /** Resolves after a frame in which nothing short is pending, or when it has waited long enough. */
     async calm(calm: Calm): Promise<void> {
       const deadline = realNow() + calm.timersMs * 2 + (calm.motion ? 600 : 200);
       await nextTask();
       await nextTask();
-      if (calm.hurried && !wantsFrame && !isBusy(calm)) return;
+      if (calm.hurried && frames.size === 0 && !isBusy(calm)) return;
       do {
         await nextFrame();
         await nextTask();
       } while (isBusy(calm) && realNow() < deadline);
     },
 
-    /** Moves the clock on, running the timers on the way in order. Past 5,000 of them, it jumps the rest. */
+    /**
+     * Moves the clock on, running the timers and the animation frames on the way in order. Past 5,000 timers, it jumps
+     * the rest. Frames come 60 a second, or further apart where so many would take more than a few seconds to draw.
+     */
     async advance(ms: number): Promise<void> {
+      const budget = { frames: 30_000, ms: 6000 };
+      const drawn = { frames: 0, ms: 0 };
       let left = ms;
-      for (let runs = 0; runs < 5000; runs++) {
+      let frameLeft = 1000 / 60;
+      for (let runs = 0; runs < 5000; ) {
         const [next] = [...timers.values()].sort((one, other) => one.due - other.due);
         const gap = next ? Math.max(0, next.due - now()) : Infinity;
+        if (frames.size > 0 && frameLeft < gap && frameLeft <= left) {
+          const began = realNow();
+          skip(frameLeft);
+          left -= frameLeft;
+          runFrame();
+          await nextTask();
+          const spent = realNow() - began;
+          // Or the time that the frames take to draw would be added to the time that was asked for.
+          left = Math.max(0, left - spent);
+          [drawn.frames, drawn.ms] = [drawn.frames + 1, drawn.ms + spent];
+          const affordable = drawn.frames < 30 ? Infinity : ((budget.ms - drawn.ms) * drawn.frames) / drawn.ms;
+          frameLeft = Math.max(1000 / 60, left / Math.max(1, Math.min(affordable, budget.frames - drawn.frames)));
+          continue;
+        }
         if (!next || gap > left) break;
+        runs += 1;
         skip(gap);
         left -= gap;
+        frameLeft = Math.max(0, frameLeft - gap);
         cancel(next.handle);
         const scheduledBefore = scheduled;
-        try {
-          next.run();
-        } catch (error) {
-          reportError(error);
-        }
+        attempt(next.run);
         await nextTask();
         // A framework sets a countdown's next timer only once it has rendered.
         for (let tasks = 0; tasks < 10 && next.kind !== "interval" && scheduled === scheduledBefore; tasks++) {

@@ -1,10 +1,10 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { messageOf } from "../../domain/util/errors.ts";
 import { clip, fold, quote, StepFailure } from "../failure.ts";
+import { patiently } from "../patience.ts";
 import type { BrowserSession } from "../session.ts";
-import { CALM, framesOf, stretched } from "../settle.ts";
+import { framesOf, stretched } from "../settle.ts";
 import { partsOf, selectorFor } from "./selectors.ts";
 
 interface Matches {
@@ -12,45 +12,71 @@ interface Matches {
   count: number;
 }
 
+/** Which matches count: those that a person sees, those that one can point at, those that have a box, or all. */
+type Presence = "seen" | "usable" | "laid out" | "any";
+
 /** The matches in the page itself, or else in the first iframe that has any. */
-async function search(page: Page, target: string, { hidden = false, exact = false } = {}): Promise<Matches> {
+async function search(page: Page, target: string, presence: Presence, exact = false): Promise<Matches> {
   const selector = selectorFor(target, exact);
   // The options of a closed list have no box of their own.
   const isOption = /(^|[\s>=])option\b[^\s>]*$/.test(target);
+  const isByWords = /^text\s*=/.test(partsOf(target).findLast((part) => !part.startsWith("nth=")) ?? "");
   for (const frame of framesOf(page)) {
-    const locator = hidden || isOption ? frame.locator(selector) : frame.locator(selector).visible();
-    const count = await locator.count().catch((error) => {
+    const all = presence === "any" || isOption ? frame.locator(selector) : frame.locator(selector).visible();
+    const places = await all.evaluateAll(placesOf, { presence, isByWords }).catch((error) => {
       if (!/selector|engine|attribute|regular expression/i.test(messageOf(error))) {
         if (frame === page.mainFrame()) throw error;
-        return 0;
+        return [];
       }
       const reason = messageOf(error)
         .split("\n")[0]
-        ?.replace(/^locator\.count: (Error: )?/, "");
+        ?.replace(/^locator\.\w+: (Error: )?/, "");
       const forms = 'Write role=button[name="Add"], label=Email, text=Saved, row=Ann >> role=button, or CSS.';
       throw new StepFailure("check", `${quote(target)} is not a selector: ${clip(reason ?? "", 150)} ${forms}`);
     });
-    if (count > 0) return { locator, count };
+    const [place] = places.filter((each) => each !== undefined);
+    if (place === undefined) continue;
+    const count = places.filter((each) => each !== undefined).length;
+    return { locator: count === 1 && places.length > 1 ? all.nth(place) : all, count };
   }
   return { locator: page.locator(selector), count: 0 };
 }
 
+/** Runs in the page. Gives each element's index, or nothing for one that does not count. */
+function placesOf(elements: Element[], { presence, isByWords }: { presence: Presence; isByWords: boolean }) {
+  const view = presence === "seen" || presence === "usable" ? window.__whetstone?.look() : undefined;
+  return elements.map((element, index) => {
+    if (!view || element instanceof HTMLOptionElement) return index;
+    if (isByWords ? view.isLegible(element) : view.isSeen(element)) return index;
+    return presence === "usable" && view.isInSeenControl(element) ? index : undefined;
+  });
+}
+
 export async function countVisible(page: Page, target: string): Promise<number> {
-  return (await search(page, target)).count;
+  return (await search(page, target, "seen")).count;
+}
+
+interface Leeway {
+  /** It may be transparent or clipped away, if nothing that is seen matches. */
+  orUnseen?: boolean;
+  /** It may also have no box. */
+  orHidden?: boolean;
 }
 
 /** The one element that a target means right now. */
-export async function locate(page: Page, target: string, { orHidden = false } = {}): Promise<Locator> {
-  let hidden = false;
-  let found = await search(page, target);
+export async function locate(page: Page, target: string, { orUnseen, orHidden }: Leeway = {}): Promise<Locator> {
+  let presence: Presence = "seen";
+  let found = await search(page, target, presence);
   if (found.count === 0) {
-    hidden = true;
-    found = await search(page, target, { hidden });
-    if (found.count === 0) throw new StepFailure("target", `Nothing matches ${target}.`, target);
-    if (!orHidden) throw new StepFailure("target", `${target} is in the page but not visible.`, target);
+    const anywhere = await search(page, target, "any");
+    if (anywhere.count === 0) throw new StepFailure("target", `Nothing matches ${target}.`, target);
+    presence = orUnseen || orHidden ? "laid out" : "usable";
+    found = await search(page, target, presence);
+    if (found.count === 0 && orHidden) [presence, found] = ["any", anywhere];
+    if (found.count === 0) throw new StepFailure("target", `${target} is in the page but not visible.`, target);
   }
   if (found.count === 1) return found.locator;
-  const exact = await search(page, target, { hidden, exact: true });
+  const exact = await search(page, target, presence, true);
   if (exact.count === 1) return exact.locator;
   const descriptions = await found.locator.evaluateAll((elements) =>
     elements.slice(0, 4).map((element) => {
@@ -66,45 +92,37 @@ export async function locate(page: Page, target: string, { orHidden = false } = 
 }
 
 /** Waits for the element to act on. A control that shows only under the pointer gets the pointer first. */
-export function awaitTarget(
-  session: BrowserSession,
-  target: string,
-  options: { orHidden?: boolean } = {},
-): Promise<Locator> {
-  return patiently(session, async () => {
+export function awaitTarget(session: BrowserSession, target: string, options: Leeway = {}): Promise<Locator> {
+  async function attempt(): Promise<Locator> {
     const page = await session.page();
     return locate(page, target, options).catch(async (error) => {
       if (!(error instanceof StepFailure && error.missing) || !(await hoverAround(page, target))) throw error;
       return locate(page, target, options);
     });
-  });
+  }
+  return patiently(session, attempt, { readsPage: true });
 }
 
 async function hoverAround(page: Page, target: string): Promise<boolean> {
-  const { locator, count } = await search(page, target, { hidden: true });
+  const { locator, count } = await search(page, target, "any");
   const container = partsOf(target).slice(0, -1).join(" >> ");
   if (count !== 1 && !container) return false;
   try {
-    const around = count === 1 ? locator.locator("xpath=ancestor::*").visible().last() : await locate(page, container);
-    await around.hover({ timeout: stretched(2000) });
+    const around = count === 1 ? await nearestSeen(locator) : await locate(page, container);
+    await around.hover({ force: true, timeout: stretched(2000) });
     return true;
   } catch {
     return false;
   }
 }
 
-/** Tries until the attempt stops failing. Once patience is out, the page gets to settle and has one last chance. */
-export async function patiently<T>(session: BrowserSession, attempt: () => Promise<T>): Promise<T> {
-  const deadline = Date.now() + session.patienceMs;
-  for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 250)) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (error instanceof StepFailure && !["target", "expectation"].includes(error.blame)) throw error;
-      if (!(error instanceof StepFailure)) await session.assertAlive();
-    }
-    await sleep(pause);
-  }
-  await session.settle(CALM.step);
-  return attempt();
+/** Where the pointer must be for an element to show: on itself if it is only transparent, or else on what holds it. */
+async function nearestSeen(element: Locator): Promise<Locator> {
+  const isTransparent = await element.evaluate(
+    (node) => node.checkVisibility({ visibilityProperty: true }) && !node.checkVisibility({ opacityProperty: true }),
+  );
+  if (isTransparent && (await element.isVisible())) return element;
+  const ancestors = element.locator("xpath=ancestor::*").visible();
+  const places = await ancestors.evaluateAll(placesOf, { presence: "seen" as const, isByWords: false });
+  return ancestors.nth(places.findLast((place) => place !== undefined) ?? -1);
 }

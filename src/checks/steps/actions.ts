@@ -3,14 +3,18 @@ import ms, { type StringValue } from "ms";
 import type { Locator, Page } from "playwright-core";
 import { VIEWPORT } from "../../browser/engine/context.ts";
 import { quote, StepFailure } from "../../browser/failure.ts";
+import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
-import { awaitTarget, patiently } from "../../browser/targets/locate.ts";
+import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { callApi, restart } from "./api-and-sql.ts";
+import { fill, select } from "./fields.ts";
+import { focusOn, isForeignKey, typeText } from "./keyboard.ts";
 import { followMail } from "./mail.ts";
 import { type ClickOptions, clickOn, drag, draw, holding, reach } from "./pointer.ts";
 import { capture } from "./readings.ts";
+import { explainTimeout } from "./timeouts.ts";
 import { upload } from "./uploads.ts";
 
 type Performers = {
@@ -70,14 +74,16 @@ const performers: Performers = {
   async scroll(session, { target, by }) {
     const page = await session.page();
     const { width, height } = page.viewportSize() ?? VIEWPORT;
-    const { x, y } = target ? await reach(await awaitTarget(session, target)) : { x: width / 2, y: height / 2 };
+    const { x, y } = target
+      ? await reach(await awaitTarget(session, target, { orUnseen: true }))
+      : { x: width / 2, y: height / 2 };
     if (!by) return;
     await page.mouse.move(x, y);
     await page.mouse.wheel(...by);
   },
 
-  fill: async (session, { target, value }) => (await awaitTarget(session, target)).fill(value),
-  type: async (session, { target, value }) => (await focus(session, target)).keyboard.type(value),
+  fill,
+  type: async (session, { target, value }) => typeText(await focus(session, target), value),
   select,
   async tick(session, { target, checked = true }) {
     const element = await awaitTarget(session, target, { orHidden: true });
@@ -85,8 +91,9 @@ const performers: Performers = {
   },
   upload,
   async press(session, { target, key, times = 1 }) {
-    const { keyboard } = await focus(session, target);
-    for (let count = 0; count < times; count++) await keyboard.press(keysOf(key).join("+"));
+    const page = await focus(session, target, { orUnseen: true });
+    if (isForeignKey(key)) return typeText(page, key.repeat(times));
+    for (let count = 0; count < times; count++) await page.keyboard.press(keysOf(key).join("+"));
   },
   async hold(session, { target, key, ms: duration = 500 }) {
     const page = await focus(session, target);
@@ -134,7 +141,8 @@ const performers: Performers = {
 };
 
 export function act(session: BrowserSession, step: Action): Promise<unknown> {
-  return (performers[step.do] as (session: BrowserSession, step: Action) => Promise<unknown>)(session, step);
+  const perform = performers[step.do] as (session: BrowserSession, step: Action) => Promise<unknown>;
+  return perform(session, step).catch((error) => Promise.reject(explainTimeout(error, step)));
 }
 
 function keysOf(chord: string): string[] {
@@ -148,17 +156,8 @@ function keysOf(chord: string): string[] {
   return keys.map((key) => (isShortcut && key.length === 1 ? key.toLowerCase() : key));
 }
 
-async function focus(session: BrowserSession, target: string | undefined): Promise<Page> {
-  if (target) {
-    await (await awaitTarget(session, target)).evaluate((node: HTMLElement) => {
-      if (document.activeElement === node) return;
-      window.focus();
-      node.focus();
-      if (node instanceof HTMLTextAreaElement || (node instanceof HTMLInputElement && node.selectionStart !== null)) {
-        node.setSelectionRange(node.value.length, node.value.length);
-      }
-    });
-  }
+async function focus(session: BrowserSession, target?: string, leeway?: { orUnseen: boolean }): Promise<Page> {
+  if (target) await focusOn(await awaitTarget(session, target, leeway));
   return session.page();
 }
 
@@ -176,26 +175,6 @@ async function clickFace(element: Locator, options: ClickOptions = {}): Promise<
   if (state === "plain") return clickOn(element, options);
   if (state === "covered") return element.click({ ...options, force: true });
   await (await element.evaluateHandle((node: HTMLInputElement) => node.labels?.[0] ?? node)).click(options);
-}
-
-/** Chooses in a native list by label or value, and in a home-made one by opening it. */
-async function select(session: BrowserSession, { target, value }: Extract<Action, { do: "select" }>): Promise<void> {
-  const element = await awaitTarget(session, target);
-  if (!(await element.evaluate((node) => node instanceof HTMLSelectElement))) {
-    await element.click();
-    return (await awaitTarget(session, `role=option[name=${JSON.stringify(value)}]`)).click();
-  }
-  await patiently(session, async () => {
-    const options = await element.evaluate((list: HTMLSelectElement) =>
-      [...list.options].map((o) => [o.label, o.value]),
-    );
-    const index = options.findIndex((names) => names.includes(value));
-    if (index >= 0) return element.selectOption({ index });
-    throw new StepFailure(
-      "target",
-      `${target} has no option ${quote(value)}, only ${quote(options.map(([label]) => label))}.`,
-    );
-  });
 }
 
 function awaitPopup(session: BrowserSession): Promise<void> {

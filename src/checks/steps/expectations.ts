@@ -2,13 +2,16 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { fold, LATE, Mismatch, quote, StepFailure, within } from "../../browser/failure.ts";
+import { valuesOf } from "../../browser/injected/widgets.ts";
+import { describeGone, noticesSince } from "../../browser/notices.ts";
+import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
-import { patiently } from "../../browser/targets/locate.ts";
 import { latestMail } from "../../domain/checks/mail.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
 import { query } from "./api-and-sql.ts";
 import { describeMatcher, jsonFits, type Matcher, numberFits, textFits } from "./compare.ts";
+import { excerpt } from "./excerpt.ts";
 import { describeMails, mailsOf } from "./mail.ts";
 import type { Observation } from "./observation.ts";
 import { elementOf, lastAnswer, read } from "./readings.ts";
@@ -56,14 +59,12 @@ const judges: Judges = {
     const written = differsInCase ? await (await elementOf(session, step)).textContent() : undefined;
     const isAsWritten = written?.replace(/\s/g, "").includes(equals?.replace(/\s/g, "") ?? "");
     const holds = textFits(isAsWritten && equals ? equals : shown, step);
-    return finding(holds, `the text of ${step.target}:`, step, shown);
+    return finding(holds, `the text of ${step.target}:`, step, excerpt(shown, step));
   },
   async value(session, step) {
-    const value = await read.value(session, step);
-    const element = await elementOf(session, step);
-    const label = await element.evaluate((node) => (node as HTMLSelectElement).selectedOptions?.[0]?.label);
-    const holds = textFits(value, step) || (label !== undefined && textFits(label, step));
-    return finding(holds, `the value of ${step.target}:`, step, value);
+    const values = await (await elementOf(session, step)).evaluate(valuesOf);
+    const holds = values.some((value) => textFits(value, step));
+    return finding(holds, `the value of ${step.target}:`, step, excerpt(values[0] ?? "", step));
   },
   async count(session, step) {
     const count = await read.count(session, step);
@@ -174,6 +175,9 @@ function isNegative(step: Expectation): boolean {
   return Boolean(step.not) !== ["absent", "unchanged", "no-errors", "silence"].includes(step.expect);
 }
 
+/** The expectations that only the pages' own doings can make true. */
+const OF_PAGE = "text value count present absent enabled checked focused attribute style box url dialog".split(" ");
+
 /** Waits until the expectation holds, or throws what was there instead. */
 export async function verify(session: BrowserSession, step: Expectation, before?: VisualSnapshot): Promise<void> {
   const needsLivePage = isNegative(step);
@@ -188,7 +192,12 @@ export async function verify(session: BrowserSession, step: Expectation, before?
     if (needsLivePage) await assertShowsSomething(session);
   }
   // Waiting changes neither an answer nor an error that was logged.
-  await (isAboutAnswer(step) || step.expect === "no-errors" ? attempt() : patiently(session, attempt));
+  if (isAboutAnswer(step) || step.expect === "no-errors") return attempt();
+  await patiently(session, attempt, { readsPage: OF_PAGE.includes(step.expect) }).catch(async (error) => {
+    const gone = error instanceof Mismatch && describeGone(await noticesSince(session, session.action.beganAt));
+    if (gone) error.message += ` ${gone}`;
+    throw error;
+  });
 }
 
 async function assertShowsSomething(session: BrowserSession): Promise<void> {

@@ -1,10 +1,10 @@
-// biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
-
 import { pathOf } from "../../browser/engine/origins.ts";
 import { fold, quote, StepFailure } from "../../browser/failure.ts";
+import { valuesOf } from "../../browser/injected/widgets.ts";
+import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { framesOf } from "../../browser/settle.ts";
-import { countVisible, locate, patiently } from "../../browser/targets/locate.ts";
+import { countVisible, locate } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { search, valueAt } from "./compare.ts";
 import { type Box, boxOf } from "./pointer.ts";
@@ -22,7 +22,7 @@ function given<T>(value: T | undefined, field: string): T {
 }
 
 export async function elementOf(session: BrowserSession, { target }: Where, orHidden = false) {
-  return locate(await session.page(), given(target, "target"), { orHidden });
+  return locate(await session.page(), given(target, "target"), { orUnseen: true, orHidden });
 }
 
 export function lastAnswer({ answer }: BrowserSession): { status: number; body: string } {
@@ -46,17 +46,20 @@ export const read = {
       const isShown =
         node.checkVisibility({ visibilityProperty: true }) || getComputedStyle(node).display === "contents";
       if (!isShown) return "";
-      if (node instanceof HTMLSelectElement) return node.selectedOptions[0]?.label ?? "";
-      if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) return node.value;
-      return node instanceof HTMLElement ? node.innerText : (node.textContent ?? "");
+      const view = window.__whetstone?.look();
+      if (node.matches("select, input, textarea")) {
+        if (view && !view.isSeen(node)) return "";
+        return node instanceof HTMLSelectElement
+          ? (node.selectedOptions[0]?.label ?? "")
+          : (node as HTMLInputElement).value;
+      }
+      // biome-ignore lint/performance/useDomNodeTextContent: text means what a user sees
+      return view?.textOf(node) ?? (node as HTMLElement).innerText ?? node.textContent ?? "";
     });
     return fold(text);
   },
   async value(session: BrowserSession, where: Where): Promise<string> {
-    return (await elementOf(session, where)).evaluate((node: HTMLElement) => {
-      const field = node instanceof HTMLLabelElement ? (node.control ?? node) : node;
-      return "value" in field ? String(field.value) : (field.ariaValueNow ?? field.innerText);
-    });
+    return (await (await elementOf(session, where)).evaluate(valuesOf))[0] ?? "";
   },
   async count(session: BrowserSession, { target }: Where): Promise<number> {
     return countVisible(await session.page(), given(target, "target"));

@@ -4,6 +4,7 @@ import type { BrowserSession } from "../../browser/session.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { messageOf } from "../../domain/util/errors.ts";
+import { clickOn } from "./pointer.ts";
 
 type Upload = Extract<Action, { do: "upload" }>;
 
@@ -21,8 +22,12 @@ export async function upload(session: BrowserSession, step: Upload): Promise<voi
     .page()
     .waitForEvent("filechooser")
     .catch(() => undefined);
-  await element.click();
+  const frame = await (await element.elementHandle())?.ownerFrame();
+  const offer = (isOffered: boolean) => frame?.evaluate((is) => window.__whetstone?.pickers.offer(is), isOffered);
+  await offer(true);
+  await clickOn(element);
   const chooser = await opening;
+  await offer(false);
   if (!chooser) throw new StepFailure("expectation", `A click on ${step.target} opened no file chooser.`);
   await chooser.setFiles(file);
 }

@@ -1,5 +1,6 @@
 import type { OutlineDiff } from "../../browser/capture/outline-diff.ts";
 import { clip, LATE, quote, StepFailure, within } from "../../browser/failure.ts";
+import { describeGone, noticesSince } from "../../browser/notices.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { locate } from "../../browser/targets/locate.ts";
@@ -46,6 +47,8 @@ export async function answerCall(
       if (seen === LATE) throw new StepFailure("app", "The page hangs, or is too large to read.");
       if (typeof seen === "string") lines.push(seen);
       else pictures.push(seen);
+      const gone = describeGone(await noticesSince(session, beganAt));
+      if (gone && !problem?.message.includes(gone)) lines.push(gone);
     }
   } catch (error) {
     problem = await explain(session, error, 0);

@@ -1,6 +1,6 @@
+import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
-import { patiently } from "../../browser/targets/locate.ts";
 import { Variables } from "../../browser/variables.ts";
 import { explain, type Problem } from "../../checks/explain.ts";
 import { perform } from "../../checks/perform.ts";

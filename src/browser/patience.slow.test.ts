@@ -1,0 +1,94 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import sharp from "sharp";
+import { describe, expect, test } from "vitest";
+import { replaySteps, sharedBrowser, startApp, toolFor } from "../../test/support/browser.ts";
+import { steps } from "../../test/support/browser-steps.ts";
+import { temporaryFolder } from "../../test/support/world.ts";
+
+const shared = sharedBrowser();
+const GO = steps`
+  do: click, target: button "Go"
+  expect: text, target: "#out", equals: done`;
+const page = (script, more = "") =>
+  `${more}<p id=out>idle</p><button id=go>Go</button>
+  <script>const done = () => { out.textContent = "done" }; go.onclick = async () => { ${script} }</script>`;
+/** A wait that was not cut short would outlast the test. */
+const FOR_EVER = { patienceMs: 3_600_000 };
+
+describe.concurrent("waiting", () => {
+  test("a step fails at once on a page where nothing can happen", async () => {
+    const site = page("await fetch('/'); setTimeout(() => {}, 300)");
+    const missing = steps`do: click, target: button "Stop"`;
+    expect((await replaySteps(shared.browser, site, GO, FOR_EVER)).problem.actual).toBe('"idle"');
+    expect((await replaySteps(shared.browser, site, missing, FOR_EVER)).problem.cause).toBe("target");
+  });
+
+  test.each(
+    Object.entries({
+      "a timer": "setTimeout(done, 1200)",
+      "a timer given as text": "setTimeout('done()', 1200)",
+      "a stream of events": "new EventSource('/events').onmessage = done",
+      "a slow body": "for await (const _ of (await fetch('/events')).body) done()",
+      "a worker": "new Worker('data:text/javascript,setTimeout(() => postMessage(1), 1200)').onmessage = done",
+      "an animation": "go.animate({ color: ['red', 'blue'] }, 1200).onfinish = done",
+      "an abort signal": "AbortSignal.timeout(1200).onabort = done",
+      "a sound":
+        "const a = new AudioContext(), o = a.createOscillator(); o.connect(a.destination); o.onended = done; o.start(); o.stop(1.2)",
+      "a key's derivation": `const key = await crypto.subtle.importKey("raw", new Uint8Array(8), "PBKDF2", false, ["deriveBits"]);
+        await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-512", salt: new Uint8Array(8), iterations: 1e6 }, key, 256); done()`,
+    }),
+  )("%s is waited for", async (_, script) => {
+    const events = (_, response) => {
+      response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+      setTimeout(() => response.write("data: 1\n\n"), 1200);
+    };
+    const site = { "/": page(script), "/events": events };
+    expect(await replaySteps(shared.browser, site, GO, FOR_EVER)).toEqual({ status: "passed" });
+  });
+
+  const job = (show) => `for (let n = 1; n < 9; n++) { ${show}; await new Promise((r) => setTimeout(r, 400)) } done()`;
+  test.each([
+    ["a bar", "passed", job("bar.value = n"), "<progress id=bar max=9 value=0></progress>"],
+    ["a count", "passed", job("out.textContent = n + ' of 9 pages'"), ""],
+    ["a spinner", "passed", job("wheel.hidden = false"), "<p id=wheel class=spinner hidden>o</p>"],
+    [
+      "only a clock and an old spinner",
+      "failed",
+      job("time.textContent = '12:00:0' + n"),
+      "<p id=time><p class=spinner>Syncing…</p>",
+    ],
+  ])("a job that outlasts the patience and shows %s has %s", async (_, status, script, more) => {
+    expect((await replaySteps(shared.browser, page(script, more), GO, { patienceMs: 1200 })).status).toBe(status);
+  });
+});
+
+describe("what a failure says", () => {
+  const toast = (ms) =>
+    page(`const toast = document.createElement("div");
+      toast.style = "position:fixed;inset:0;background:red"; toast.textContent = "Disk is full";
+      document.body.append(toast); setTimeout(() => toast.remove(), ${ms})`);
+
+  test("the browser tool reports a message that came and went", async () => {
+    const app = await startApp(toast(900));
+    const { call, close } = toolFor(shared.browser, app);
+    await call({});
+    const { text } = await call({ steps: GO.slice(0, 1) }).finally(() => close().then(app.stop));
+    expect(text).toContain('Shown for a moment: "Disk is full".');
+  });
+
+  test("a failure names a message that has gone, and its picture shows it", async () => {
+    const picturesDir = temporaryFolder();
+    const { problem, pictures } = await replaySteps(shared.browser, toast(2500), GO, { picturesDir });
+    expect(problem.message).toContain('Shown for a moment: "Disk is full".');
+    const { dominant } = await sharp(readFileSync(join(picturesDir, pictures.after))).stats();
+    expect(dominant.r - dominant.g).toBeGreaterThan(200);
+  });
+
+  test("a long page is quoted where it is most like what was expected", async () => {
+    const filler = "<p>Lorem ipsum dolor sit amet.</p>".repeat(60);
+    const site = `${filler}<p>Basket total: 12 apples</p>${filler}`;
+    const { problem } = await replaySteps(shared.browser, site, steps`expect: text, contains: "Basket total: 13"`);
+    expect(problem.actual).toMatch(/^"….*Basket total: 12 apples.*…"$/);
+  });
+});
