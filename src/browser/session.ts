@@ -4,6 +4,7 @@ import { refusalNotice } from "../domain/settings/hosts.ts";
 import { readOnlyNotice } from "../domain/settings/target.ts";
 import { messageOf } from "../domain/util/errors.ts";
 import type { Mask } from "../domain/util/secrets.ts";
+import { Clipboard } from "./clipboard.ts";
 import type { Browser } from "./engine/chromium.ts";
 import { originFor, originsOf, resolvePath } from "./engine/origins.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
@@ -47,6 +48,7 @@ export class BrowserSession {
   readonly #crashed = new WeakSet<Page>();
   readonly #questions = new WeakMap<Page, Promise<unknown>>();
   readonly #scripts: string[] = [];
+  readonly #clipboard = new Clipboard((script) => this.#inLaterPages(script).then(() => this.#inOpenPages(script)));
   #userName = FIRST;
   #newUserLocale: string | undefined;
   #isOpeningTab = false;
@@ -143,6 +145,7 @@ export class BrowserSession {
 
   async settle(calm: Rest, page = this.current): Promise<void> {
     if (page && !this.#crashed.has(page)) await this.#settlers.get(page)?.(calm);
+    await within(5000, this.#clipboard.spread());
   }
 
   /** Throws where the current tab has crashed or hangs. */
@@ -244,6 +247,7 @@ export class BrowserSession {
       this.#adopt(user, "popup", page);
       this.pageLog.note(`a new tab opened at ${page.url()}; it is named popup`);
     });
+    await this.#clipboard.attach(context);
     for (const script of this.#scripts) await context.addInitScript(script);
     return user;
   }

@@ -47,6 +47,10 @@ export function gatherHints(): Hints {
   for (const element of [...document.querySelectorAll("body *")].slice(0, 4000)) {
     const { x, y, width, height } = element.getBoundingClientRect();
     const isShown = width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+    const key = [x, y, width, height].map(Math.round).join();
+    if (view && !legible.get(key) && element.checkVisibility() && element.textContent?.trim()) {
+      legible.set(key, isShown ? view.isLegible(element) : view.textOf(element).trim() !== "");
+    }
     if (!isShown) {
       if (element.matches('input[type="file"]')) hints.extras.push(`hidden file input ${selectorOf(element)}`);
       continue;
@@ -55,8 +59,6 @@ export function gatherHints(): Hints {
       hints.extras.push(`canvas ${selectorOf(element)} ${Math.round(width)}x${Math.round(height)}`);
     const isControl = element.matches(CONTROLS) || (hasPointer(element) && !hasPointer(element.parentElement));
     const selector = isControl ? selectorOf(element) : testIdOf(element);
-    const key = [x, y, width, height].map(Math.round).join();
-    if (view && !legible.get(key) && element.textContent?.trim()) legible.set(key, view.isLegible(element));
     if (selector && (isControl || !hints.selectors[key])) hints.selectors[key] = selector;
   }
   hints.unseen = [...legible].flatMap(([key, isLegible]) => (isLegible ? [] : key));

@@ -82,6 +82,31 @@ describe.concurrent("input as a person gives it", () => {
     expect(problem.message).toBe("label=Pots cannot be set to 5: it stops at 6.");
   });
 
+  test("a check's clipboard reaches its other pages and users, and no other check", async () => {
+    const site = `<input aria-label=Code><textarea aria-label=Pad></textarea>
+      <button onclick="navigator.clipboard.writeText('link')">Share</button>`;
+    await passes(
+      site,
+      steps`
+      do: fill, target: label=Code, value: moss
+      do: press, key: Control+a
+      do: press, key: Control+x
+      do: reload
+      do: press, target: label=Pad, key: Control+v
+      expect: value, target: label=Pad, equals: moss
+      do: click, target: button "Share"
+      do: user, name: guest
+      do: press, target: label=Pad, key: Control+v
+      expect: value, target: label=Pad, equals: link`,
+    );
+    await passes(
+      site,
+      steps`
+      do: press, target: label=Pad, key: Control+v
+      expect: value, target: label=Pad, equals: ""`,
+    );
+  });
+
   test("file pickers take an upload, and what is written through them is a download", () =>
     passes(
       `<p id=out></p><script>let kept; const put = async (handle, text) => new Blob([text]).stream().pipeTo(await handle.createWritable())</script>
