@@ -19,8 +19,11 @@ export interface InstancePlan {
 export async function launchInstance(host: AppHost, plan: InstancePlan): Promise<App> {
   const { manifest, place } = plan;
   return managedApp(manifest, host.model, async (fakes) => {
+    // The user's own mail server is here only if they named it as safe, and must not get the mailbox's port.
+    const hasMailServer = "SMTP_HOST" in host.environment || "SMTP_URL" in host.environment;
+    const wanted = Object.entries(fakes).filter(([name]) => !(hasMailServer && name.startsWith("SMTP_")));
     const services = await Services.create(
-      { ...host, environment: { ...host.environment, ...fakes } },
+      { ...host, environment: { ...host.environment, ...Object.fromEntries(wanted) } },
       manifest,
       place,
       { servers: [fakes.ANTHROPIC_BASE_URL, fakes.SMTP_URL] },

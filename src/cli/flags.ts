@@ -19,6 +19,7 @@ export interface Flags {
   assets?: string;
   stack?: string;
   appEnv?: string;
+  allowService?: string[];
   login?: string;
   until?: string;
   detach?: boolean;
@@ -44,7 +45,12 @@ export function settingsIn(flags: Flags): SettingsInput {
     flags;
   // The parser reports `sandbox: true` when the flag is absent, which must not outrank a file.
   const sandbox = flags.sandbox === false ? false : undefined;
-  const renamed = { allowOrigins: flags.allowOrigin, allowHosts: flags.allowHost, sweepSeconds: flags.seconds };
+  const renamed = {
+    allowOrigins: flags.allowOrigin,
+    allowHosts: flags.allowHost,
+    allowServices: flags.allowService,
+    sweepSeconds: flags.seconds,
+  };
   const paths = withPathsFrom(process.cwd(), { stack, appEnv, login, assets });
   return { mode, budget, rounds, iterations, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed, ...paths };
 }

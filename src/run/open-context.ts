@@ -69,15 +69,15 @@ export async function openContext({
   const { start, settings } = journal.history;
   const prompts = keptPrompts(promptsFolder(runDir));
   const exchangeDir = join(runDir, "exchange");
+  const [names, withheld] = [Object.keys(machine.app.environment).join(", "), machine.app.withheld.join(", ")];
   const standing = {
     ...(!settings.parts.designGuide && { "design-guide": "" }),
     ...(!settings.parts.examples && { "scored-examples": "" }),
     ...(start.repository
       ? { conventions: start.repository.conventions, focus: start.repository.focus || "./" }
       : { repository: "" }),
-    ...(Object.keys(machine.app.environment).length > 0
-      ? { names: Object.keys(machine.app.environment).join(", ") }
-      : { "app-env": "" }),
+    ...(names || withheld ? { names: names || "none" } : { "app-env": "" }),
+    ...(withheld ? { withheld } : { "app-env-withheld": "" }),
     ...(settings.assets ? { assetList: listAssets(assetsFolder(runDir)) } : { assets: "" }),
   };
   const picturesDir = join(runDir, "pictures");

@@ -58,7 +58,7 @@ interface Server {
 export interface Service {
   /** The setting with the address comes first. */
   names: string[];
-  /** Each is HOST:PORT, or a host alone where the port is not known. A file has none. */
+  /** Each is HOST:PORT, since a host alone would open all its ports. A file has none. */
   hosts: string[];
 }
 
@@ -143,15 +143,16 @@ function hostsOf({ key, value }: Setting, group: Setting[]): string[] {
   const keyword = (names: string): string | undefined =>
     new RegExp(`(?:^|[\\s;:(?&])(?:${names})\\s*=\\s*'?([^\\s;&')]+)`, "i").exec(value)?.[1];
   const givenPort = Number(keyword("port") ?? partOf(group, /PORT$/)?.value) || undefined;
-  const spelt = (servers: Server[], port: number | undefined): string[] =>
-    servers.map((server) => [server.host, server.port ?? port].filter(Boolean).join(":"));
+  const spelt = (servers: Server[], ports: (number | undefined)[]): string[] =>
+    servers.flatMap(({ host, port }) => (port ? [port] : ports).flatMap((each) => (each ? `${host}:${each}` : [])));
 
   const inUrls = [...value.matchAll(URLS)].flatMap(([, scheme = "", , hosts = ""]) => {
     const port = WEB.test(scheme) ? (scheme.endsWith("s") ? 443 : 80) : (givenPort ?? usual(scheme));
-    return spelt(serversIn(hosts), port);
+    return spelt(serversIn(hosts), [port]);
   });
-  if (inUrls.length > 0) return inUrls;
+  if (value.includes("://")) return inUrls;
   const named = keyword("host|hostaddr|server|data source") ?? /@(?:tcp\(|\/\/)?([\w.-]+:\d+)/.exec(value)?.[1];
   const isBare = !CONNECTION_STRING.test(value) && !/(PORT|DATABASE|DB|NAME)$/.test(key.replace(/HOSTNAME$/, ""));
-  return spelt(serversIn(named ?? (isBare ? value : "localhost")), givenPort ?? usual(key));
+  const port = givenPort ?? usual(key) ?? usual(value.split(/[:.]/)[0] ?? "");
+  return spelt(serversIn(named ?? (isBare ? value : "localhost")), port ? [port] : [PORTS.postgres, PORTS.mysql]);
 }

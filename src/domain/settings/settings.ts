@@ -66,6 +66,10 @@ export const Settings = z.strictObject({
     .default("react-fastapi")
     .describe("A built-in stack, or the folder or name of your own"),
   appEnv: z.string().optional().describe("A file of the app's settings and secrets, as NAME=value lines"),
+  allowServices: z
+    .array(z.string().trim().min(1))
+    .optional()
+    .describe("Names in appEnv whose database, queue or mail server is safe for tests to write to"),
   login: z.string().optional().describe("Playwright's storage state, or a check that signs in"),
   assets: z.string().optional().describe("A folder of brand files for the roles"),
   browser: z.string().optional().describe("The Chromium or Chrome to use"),

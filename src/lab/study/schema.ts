@@ -29,7 +29,14 @@ const Shared = Settings.omit({
   onEnd: true,
 });
 // The grader needs these too, and must treat every app alike.
-const Variant = Shared.omit({ appEnv: true, login: true, allowOrigins: true, allowHosts: true, prices: true });
+const Variant = Shared.omit({
+  appEnv: true,
+  allowServices: true,
+  login: true,
+  allowOrigins: true,
+  allowHosts: true,
+  prices: true,
+});
 const Grader = Settings.pick({
   model: true,
   effort: true,

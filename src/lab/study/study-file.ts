@@ -42,7 +42,7 @@ export function planOf(study: StudyFile, file: string, given: Given): Plan {
   const beside = (path: string): string => resolve(dirname(file), path);
   const prices = { ...given.prices, ...study.settings.prices };
   const shared = { ...study.settings, model: given.model ?? study.settings.model, prices };
-  const { appEnv, login, allowOrigins, allowHosts } = shared;
+  const { appEnv, allowServices, login, allowOrigins, allowHosts } = shared;
   const plan: Plan = {
     title: study.title ?? parsePath(file).name,
     budget: study.budget,
@@ -50,7 +50,18 @@ export function planOf(study: StudyFile, file: string, given: Given): Plan {
     briefs: Object.entries(study.briefs).map(([name, brief]) => briefOf(name, brief, beside)),
     variants: variantsOf(study, (own) => settled(defu(own, shared), dirname(file))),
     grader: settled(
-      { ...GRADER, ...study.grader, mode: "qa", stack: "none", appEnv, login, allowOrigins, allowHosts, prices },
+      {
+        ...GRADER,
+        ...study.grader,
+        mode: "qa",
+        stack: "none",
+        appEnv,
+        allowServices,
+        login,
+        allowOrigins,
+        allowHosts,
+        prices,
+      },
       dirname(file),
     ),
   };

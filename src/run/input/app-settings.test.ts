@@ -13,7 +13,7 @@ function saved(text, folder = temporaryFolder()) {
   return join(folder, "given.yaml");
 }
 const read = (lines, settings = {}) =>
-  readAppSettings({ ...Settings.parse({ appEnv: saved(lines.join("\n")) }), ...settings });
+  readAppSettings(Settings.parse({ appEnv: saved(lines.join("\n")), ...settings }));
 
 test.each([
   [["POSTGRES_URL=postgres://ann:pw@db.example.com/shop"], "db.example.com:5432"],
@@ -29,16 +29,16 @@ test.each([
   [["MAIN=host=box port=5544 dbname=shop"], "box:5544"],
   [["ConnectionStrings__Default=Server=tcp:box,1444;Initial Catalog=shop"], "box:1444"],
   [["MAIN=ann:pw@tcp(box:3306)/shop"], "box:3306"],
-  [["MAIN=mysql:host=box;dbname=shop"], "box"],
+  [["MAIN=mysql:host=box;dbname=shop"], "box:3306"],
   [["PGHOST=box", "PGUSER=ann", "PGPASSWORD=Xk29-fjq", "PGDATABASE=shop"], "box:5432"],
   [["PGDATABASE=shop"], "localhost:5432"],
   [["DB_HOST=10.0.0.5", "DB_PORT=4000", "DB_NAME=shop", "DB_USERNAME=ann"], "10.0.0.5:4000"],
-  [["DB_NAME=shop", "DB_USER=ann"], "localhost"],
+  [["DB_NAME=shop", "DB_USER=ann"], "localhost:5432 localhost:3306"],
   [["LEGACY_HOST=box", "LEGACY_PORT=3306", "LEGACY_USER=ann"], "box:3306"],
   [["REDIS_PORT=6390"], "localhost:6390"],
   [["spring.redis.host=box"], "box:6379"],
   [["MAIL_SERVER=box", "MAIL_PORT=2600"], "box:2600"],
-  [["OUTBOUND=smtp.example.com"], "smtp.example.com"],
+  [["OUTBOUND=smtp.example.com"], "smtp.example.com:587"],
   [["EVENTS=one:9092,two:9092"], "one:9092 two:9092"],
   [
     ["NEXT_PUBLIC_SUPABASE_URL=https://own.example.com", "NEXT_PUBLIC_SUPABASE_ANON_KEY=Xk29-fjq"],

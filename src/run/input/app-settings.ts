@@ -18,8 +18,10 @@ const MAILBOX_LOGIN = /^SMTP_(USER|PASS|PWD|LOGIN)/;
 
 export interface AppSettings {
   environment: Record<string, string>;
-  /** Where the services are that the user named as safe to write to, as HOST[:PORT]. */
+  /** Where the services are that the user named as safe to write to, as HOST:PORT. */
   serviceHosts: string[];
+  /** The names of the settings that lead to any other service. */
+  withheld: string[];
   mask: Mask;
   login?: Login;
   /** What the user must hear before anything is spent. */
@@ -27,10 +29,7 @@ export interface AppSettings {
 }
 
 /** What the user gives the app under test. A run stores only the files' paths, and reads them again on a resume. */
-export async function readAppSettings(
-  settings: Settings & { allowServices?: string[] },
-  target?: Pick<Target, "location">,
-): Promise<AppSettings> {
+export async function readAppSettings(settings: Settings, target?: Pick<Target, "location">): Promise<AppSettings> {
   const { appEnv, login } = settings;
   const { values, skipped } = appEnv === undefined ? { values: {}, skipped: [] } : readEnvFile(appEnv);
   const { environment, serviceHosts, withheld } = withoutServices(values, settings.allowServices ?? []);
@@ -50,13 +49,13 @@ export async function readAppSettings(
       `These secrets are too short or ordinary to mask without corrupting code: ${exposed.join(", ")}. ` +
         "If the app shows one, it can reach the model and the reports. Give each a longer, random value.",
   ].filter((warning) => warning !== false);
-  return { environment, serviceHosts, mask, login: signIn, warnings };
+  return { environment, serviceHosts, withheld, mask, login: signIn, warnings };
 }
 
 function withoutServices(
   values: Record<string, string>,
   allowed: readonly string[],
-): Pick<AppSettings, "environment" | "serviceHosts"> & { withheld: string[] } {
+): Pick<AppSettings, "environment" | "serviceHosts" | "withheld"> {
   const given = Object.entries(values).filter(([name]) => !NEVER_PASSED.test(name));
   const services = servicesIn(Object.fromEntries(given));
   const safe = services.filter(({ names: [address = ""] }) => allowed.includes(address));

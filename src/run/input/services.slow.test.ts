@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { building, counterFiles, handOver, happyScenes, write } from "../../../test/support/counter.ts";
+import { building, counterFiles, countingSteps, handOver, happyScenes, write } from "../../../test/support/counter.ts";
 import { createWorld, writeFiles } from "../../../test/support/world.ts";
 
 // The seed writes the name of each setting to the server that the setting leads to.
@@ -49,6 +50,29 @@ test("a build reaches none of the user's services, and says before any spend wha
   expect([exitCode, [...heard]]).toEqual([0, []]);
   expect(stderr).toMatch(/POSTGRES_URL, CACHE_HOST, CACHE_PORT, SMTP_URL\..*--allow-service.*ADMIN_PASSWORD.*Planned/s);
   expect(stdout).toContain("--allow-service POSTGRES_URL");
+  expect(world.requestsOf("generator")[0].text).toContain("The owner also has POSTGRES_URL");
   const order = world.events().flatMap(({ type }) => (["warned", "spent"].includes(type) ? type : []));
   expect(order.slice(0, 3)).toEqual(["warned", "warned", "spent"]);
+});
+
+test("a build reaches the service that the library's settings name as safe, and no other", async () => {
+  const { world, heard } = await worldWithServices([building(1, write(FILES), handOver()), ...happyScenes]);
+  const { summary } = await world.build({ appEnv: join(world.cwd, "app.env"), allowServices: ["POSTGRES_URL"] });
+  expect([summary.outcome, [...heard]]).toEqual(["passed", ["POSTGRES_URL"]]);
+});
+
+test("check reaches the services that --allow-service names, and says what it still withholds", async () => {
+  const { world, heard } = await worldWithServices();
+  writeFiles(world.dir, { ...FILES, "counts.json": JSON.stringify({ title: "counts", steps: countingSteps() }) });
+  const allowing = ["--allow-service", "CACHE_HOST", "--allow-service", "SMTP_URL"];
+  const { exitCode, stderr } = await world.cli([
+    "check",
+    "app",
+    "app/counts.json",
+    "--app-env",
+    "app.env",
+    ...allowing,
+  ]);
+  expect([exitCode, [...heard].sort()]).toEqual([0, ["CACHE_HOST", "SMTP_URL"]]);
+  expect(stderr).toContain("mail server: POSTGRES_URL.");
 });

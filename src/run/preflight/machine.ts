@@ -28,12 +28,12 @@ const TOOLCHAIN = [
   },
 ];
 
-export async function requireSandbox(invocation: Invocation, settings: Settings): Promise<Sandbox> {
+export async function requireSandbox(invocation: Invocation, settings: Settings, app?: AppSettings): Promise<Sandbox> {
   return openSandbox({
     enabled: settings.sandbox,
     userEnvironment: invocation.env,
     secret: [storeFolder(invocation), invocation.cwd],
-    allowHosts: settings.allowHosts,
+    allowHosts: [...settings.allowHosts, ...(app?.serviceHosts ?? [])],
     chromium: await findChromium(settings.browser),
   });
 }
@@ -94,7 +94,7 @@ export async function openMachine(
 ): Promise<Machine> {
   const app = await readAppSettings(settings, target);
   const git = requireGit(invocation);
-  const sandbox = requireSandbox(invocation, settings);
+  const sandbox = requireSandbox(invocation, settings, app);
   const browser = needs.browser ? requireBrowser(settings, app) : undefined;
   try {
     await requireAll([

@@ -52,7 +52,7 @@ export async function openTarget(target: Target, options: TargetOptions, cache?:
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "whetstone-")));
   let postgres: Postgres | undefined;
   const tools: TargetParts["tools"] = async () => {
-    const sandbox = await requireSandbox(options, settings);
+    const sandbox = await requireSandbox(options, settings, app);
     sandbox.outside.onRefused = (refused) => options.onRefused?.(refused);
     postgres ??= new Postgres(sandbox, scratch, options.env.PATH);
     return {
