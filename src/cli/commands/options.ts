@@ -27,6 +27,11 @@ export function withMachineFlags(command: Command): Command {
     .option("--config <file>", "a YAML file of settings")
     .option("--app-env <file>", "the app's settings and secrets, as NAME=value lines")
     .option("--allow-host <host[:port]>", "a host that the agents and the app may reach; repeatable", hosts)
+    .option(
+      "--allow-service <name>",
+      "a name in --app-env whose database, queue or mail server is safe to write to; repeatable",
+      repeatable,
+    )
     .option("--allow-origin <origin>", "another origin that the browser may visit; repeatable", repeatable)
     .option("--no-sandbox", "run unconfined; only for a machine that is already disposable");
 }
