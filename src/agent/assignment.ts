@@ -25,6 +25,8 @@ export interface Assignment {
   cwd: string;
   access: Access;
   environment?: Environment;
+  /** Has the service cache the conversation for an hour, instead of five minutes. */
+  hourCache?: boolean;
   /** Asked before each request to the model. */
   limit(): Limit | undefined;
   /** What to tell a role that ends its turn too soon; nothing once its work is in. */

@@ -91,7 +91,8 @@ export async function moveToCloud(world, cloud, throttled) {
       return response.writeHead(404).end('{"message":"Not in the form of this cloud"}');
     if (++count === throttled) return throttle(response, { type: "message_start", message: { usage: {} } });
     const asked = JSON.stringify({ ...body, model: decodeURIComponent(model), stream: true });
-    const reply = await fetch(`${scripted}/v1/messages`, { method: "POST", body: asked });
+    const headers = { "x-whetstone-role": request.headers["x-whetstone-role"] };
+    const reply = await fetch(`${scripted}/v1/messages`, { method: "POST", headers, body: asked });
     send(response, await reply.text());
   });
   delete world.env.ANTHROPIC_API_KEY;

@@ -8,7 +8,8 @@ import type { Network } from "../../sandbox/network/network.ts";
 import { type Confined, keepLog } from "../../sandbox/process.ts";
 import type { AgentContext, Assignment } from "../assignment.ts";
 import type { Agent, Launch, Progress } from "../backend.ts";
-import { adviceOnRejection, type Fault } from "../recovery/faults.ts";
+import { adviceOnRejection } from "../recovery/advice.ts";
+import type { Fault } from "../recovery/faults.ts";
 import { serveRoleTools } from "../tools/role-tools.ts";
 import { sdkExecutable } from "./executable.ts";
 import { eventsIn, lacksTools, outcomeOf } from "./messages.ts";
@@ -72,7 +73,7 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
     return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
   };
   const afterCommand = [{ matcher: "Bash", hooks: [tellOfRefusals] }];
-  const options = sdkOptions(work, context.journal.history.settings, client.environment, context.sandbox.shortHome);
+  const options = sdkOptions(work, context.journal.history.settings, client, context.sandbox.shortHome);
   const { session } = launch;
   const messages = query({
     prompt: input,
@@ -149,5 +150,5 @@ function mustStop({ failure, failures }: GatewayClient): boolean {
   if (failure.kind !== "http" || ![400, 404, 413].includes(failure.status)) return true;
   // After a 404 it asks once without streaming, which is all that some servers lack.
   if (failure.status === 404) return failures > 1;
-  return failures >= MOST_FAILURES.free || adviceOnRejection(failure.status, failure.message) !== undefined;
+  return failures >= MOST_FAILURES.free || adviceOnRejection(failure) !== undefined;
 }

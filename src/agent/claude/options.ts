@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
 import type { Settings } from "../../domain/settings/settings.ts";
 import { wholeCharacters } from "../../domain/util/text.ts";
+import type { GatewayClient } from "../../gateway/gateway.ts";
 import type { Assignment } from "../assignment.ts";
 import { CONFIG_FOLDER } from "./own-files.ts";
 import { SDK_TOOLS, sdkNameOf } from "./tool-names.ts";
@@ -23,6 +24,9 @@ const SDK_ENVIRONMENT = {
   CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: "1",
   // The gateway decides what a stall is, and the harness's tools keep their own time limits.
   API_TIMEOUT_MS: "2000000000",
+  // Otherwise it gives up after five minutes on a request that waits its turn at the cap, or on a slow server.
+  API_FORCE_IDLE_TIMEOUT: "0",
+  CLAUDE_STREAM_IDLE_TIMEOUT_MS: "1800000",
   MCP_TOOL_TIMEOUT: "7200000",
 };
 
@@ -46,7 +50,7 @@ const allow: HookCallback = async () => ({
 export function sdkOptions(
   work: Assignment,
   settings: Settings,
-  gateway: Record<string, string>,
+  gateway: Pick<GatewayClient, "environment" | "isOnCloud">,
   home = work.access.home,
 ): Options {
   const own = settings.roles[work.role];
@@ -85,7 +89,10 @@ export function sdkOptions(
       ...(settings.outputLimit && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(settings.outputLimit) }),
       // Bare mode leaves out the SDK's notes on shells and downloads. It also takes away Grep and Glob.
       ...(tools.length === 0 && { CLAUDE_CODE_SIMPLE: "1" }),
-      ...gateway,
+      ...(work.hourCache && { CLAUDE_CODE_PROMPT_CACHE_TTL: "1h" }),
+      // Behind the gateway the SDK takes a cloud for the Anthropic API, and would send what only that knows.
+      ...(gateway.isOnCloud && { CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1" }),
+      ...gateway.environment,
       // Each folder on these paths adds to the time of every step, and a run's homes lie ten or so deep.
       HOME: home,
       CLAUDE_CONFIG_DIR: join(home, CONFIG_FOLDER),

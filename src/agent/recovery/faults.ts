@@ -1,4 +1,5 @@
 import type { ModelFailure } from "../../domain/ports/model-failure.ts";
+import { adviceOnConnection, adviceOnRejection, withRequestId } from "./advice.ts";
 
 /**
  * Besides what the gateway sees. `agent`: the SDK's process failed. `tools`: the role's tools did not connect.
@@ -43,10 +44,14 @@ const FALL_BACK_AFTER = { faults: 3, waitMs: 60_000 };
 
 const MORE_ROOM = "Resume with a model, or a server, that has a larger context.";
 
+const AFTER_REFUSAL =
+  "Resume with another --model, or reword the brief. With the setting fallbackModel, a run tries a second model by itself.";
+
 const pause = (reason: string): Remedy => ({ do: "pause", reason });
 
 /** Sorts every fault into retry, wait, reset or pause. None of them costs a round or counts against the app. */
 export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
+  const message = withRequestId(fault.message, fault);
   const { now, deadline, streak, repeats, faults, resets, inAll, everAnswered, canFallBack } = circumstances;
   const backoff = now + Math.min(500 * 2 ** (faults - 1), LONGEST_BACKOFF_MS);
   const retry = (reason: string, at = backoff): Remedy => {
@@ -63,26 +68,34 @@ export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
   // A reply that gets through between two faults buys more tries, but not endless ones.
   const resetAfter = (tries: number, reason: string, advice?: string): Remedy =>
     streak < tries && repeats < 2 * tries ? retry(reason) : reset(reason, MOST_RESETS, advice);
+  const fallBack = (reason: string): Remedy => {
+    const remedy = retry(reason, now);
+    return remedy.do === "retry" ? { ...remedy, onFallback: true } : remedy;
+  };
 
   switch (fault.kind) {
     case "cap":
     case "reserve":
       return pause(fault.message);
-    case "refusal":
-      return pause("The model refused the request. The work so far is kept. Resume to try again, or reword the brief.");
+    // Another model usually answers the same request.
+    case "refusal": {
+      const refused = withRequestId(`refused the request${fault.category ? ` as "${fault.category}"` : ""}`, fault);
+      if (canFallBack) return fallBack(`the model ${refused}`);
+      return pause(`The model ${refused}. The work so far is kept. ${AFTER_REFUSAL}`);
+    }
     case "unreachable":
       return everAnswered || streak < 3
         ? retry(`the model service cannot be reached (${fault.message})`)
         : pause(`The model service cannot be reached (${fault.message}). ${adviceOnConnection(fault.message)}`);
     case "stall":
-      return resetAfter(3, fault.message, "If the server is only slow, resume with a longer --stall-timeout.");
+      return resetAfter(3, message, "If the server is only slow, resume with a longer --stall-timeout.");
     case "cut":
     case "malformed":
     case "empty":
-      return resetAfter(3, fault.message);
+      return resetAfter(3, message);
     // The SDK has already told the model three times to work in pieces, and each such reply costs dollars.
     case "overlong":
-      return reset(fault.message, 1, "Resume with another model or a lower effort.");
+      return reset(message, 1, "Resume with another model or a lower effort.");
     case "thrash":
       return reset(fault.message, 1, "Raise the role's contextLimit, or resume with a model that has more room.");
     case "spoilt":
@@ -94,8 +107,8 @@ export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
         ? retry(fault.message)
         : pause(`The harness failed, which says nothing about the app: ${fault.message}. Resume to try again.`);
     case "http": {
-      const said = `${fault.status}: ${fault.message}`;
-      const advice = adviceOnRejection(fault.status, fault.message);
+      const said = `${fault.status}: ${message}`;
+      const advice = adviceOnRejection(fault);
       if (advice) return pause(`The model service answered ${said}. ${advice}`);
       if (fault.status < 500 && ![408, 409, 429].includes(fault.status)) {
         if (/prompt is too long/.test(fault.message)) return resetAfter(1, said, MORE_ROOM);
@@ -103,9 +116,7 @@ export function sortFault(fault: Fault, circumstances: Circumstances): Remedy {
       }
       const at = Math.max(fault.retryAt ?? 0, backoff);
       const isLasting = faults >= FALL_BACK_AFTER.faults || at - now > FALL_BACK_AFTER.waitMs;
-      if (!canFallBack || !isLasting) return retry(said, at);
-      const remedy = retry(said, now);
-      return remedy.do === "retry" ? { ...remedy, onFallback: true } : remedy;
+      return canFallBack && isLasting ? fallBack(said) : retry(said, at);
     }
   }
 }
@@ -121,34 +132,4 @@ export function objectionToWait(
   return until < deadline
     ? `${wait}, more than a day from now. Resume then.`
     : `${wait}, which is past the deadline. Set a later one with \`whetstone resume --until TIME\`.`;
-}
-
-function adviceOnConnection(message: string): string {
-  return /certificate/i.test(message)
-    ? "If it uses a private authority, name that certificate's file in NODE_EXTRA_CA_CERTS."
-    : "Check the network and ANTHROPIC_BASE_URL.";
-}
-
-/** What the user must do about an answer that no retry would change. */
-export function adviceOnRejection(status: number, message: string): string | undefined {
-  if (status === 401) return "Set a valid key in ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN.";
-  if (status === 403) return "Use a key that has permission for this model.";
-  if (status === 402 || (status === 400 && /credit|billing|usage limit/i.test(message))) {
-    return "Add credit to the account, or raise its spending limit.";
-  }
-  if (status === 404 || (status === 400 && /(unknown|invalid) model|model.*not (found|exist)/i.test(message))) {
-    return "Check ANTHROPIC_BASE_URL, which ends before /v1, and the model's name; `resume --model ID` changes it.";
-  }
-  // llama.cpp calls these server errors, which would be retried for hours.
-  if (status === 500 && /image input is not supported/i.test(message)) {
-    return "The roles look at screenshots, so resume with a model that can see pictures.";
-  }
-  if (status === 500 && /jinja/i.test(message))
-    return "Give the server a chat template that supports tools, and resume.";
-  if (status === 400 && /max_(completion_)?tokens.*(too large|exceed|at most|less than)/i.test(message)) {
-    return "Set outputLimit to what the server allows, and resume with that --config.";
-  }
-  if (status === 400 && /content filter/i.test(message)) return "The work so far is kept. Resume to try again.";
-  if (status < 400) return "Set ANTHROPIC_BASE_URL to the service's final address: redirects are not followed.";
-  return undefined;
 }

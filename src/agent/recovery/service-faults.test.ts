@@ -152,6 +152,44 @@ test("a refusal or a content filter is not retried, and the work is kept", async
   expect(existsSync(join(world.dir, "kept"))).toBe(true);
 });
 
+const refusedAs = (category) => (_, response) =>
+  void beginStream(response.setHeader("request-id", "req_9")).end(
+    sse(
+      opening()[0],
+      { type: "message_delta", delta: { stop_reason: "refusal", stop_details: { type: "refusal", category } } },
+      { type: "message_stop" },
+    ),
+  );
+
+test("after a refusal the fallback model goes on, and only its refusal too pauses the run", async () => {
+  const world = await openAgentWorld(inOrder(bash("echo kept"), refusedAs("cyber"), DONE, refusedAs("bio")), {
+    settings: { fallbackModel: "claude-sonnet-5-6" },
+  });
+  expect(await world.assign()).toBe("finished");
+  expect(world.events("fell-back")).toMatchObject([
+    { to: "claude-sonnet-5-6", reason: 'the model refused the request as "cyber" (request-id req_9)' },
+  ]);
+  expect(toolResults(world.requests[2])).toEqual(["kept"]);
+  expect(await world.assign({ key: "next" })).toMatch(/^paused: The model refused the request as "bio"/);
+  expect(world.requests.map(({ body }) => body.model.split("-")[1])).toEqual(["opus", "opus", "sonnet", "sonnet"]);
+});
+
+test("a monthly limit and zero data retention each pause after one request, with the cause and its id", async () => {
+  const capped = { message: "Capped", details: { error_code: "enforced_spend_limit_reached" } };
+  const causes = [
+    [429, capped, "monthly spending limit"],
+    [429, { message: "You have reached your API usage limits: wait until March." }, "monthly spending limit"],
+    [400, { message: "Your organization or workspace must have data retention enabled." }, "--model claude-opus-5-5"],
+  ];
+  const world = await openAgentWorld([], { settings: { fallbackModel: "claude-sonnet-5-6" } });
+  for (const [index, [status, error, advice]] of causes.entries()) {
+    world.script = (_, response) =>
+      void response.writeHead(status, { "request-id": `req_${index}` }).end(JSON.stringify({ type: "error", error }));
+    expect(await world.assign()).toMatch(new RegExp(`^paused: .*${status}: .*request-id req_${index}.*${advice}`));
+    expect(world.requests).toHaveLength(index + 1);
+  }
+});
+
 test("the words of a rate limit in output or in a reply change nothing", async () => {
   const said = "API Error: 429 rate_limit_error: usage limit reached, retry-after 18000. Prompt is too long";
   const world = await openAgentWorld(inOrder(bash(`echo '${said}'; exit 1`), { text: said }));

@@ -50,9 +50,15 @@ export function openCloudUpstream(access: CloudAccess, env: NodeJS.ProcessEnv): 
     return fetchThrough(connections.to(new URL(String(url))), String(url), { ...init, headers });
   };
 
-  async function post(path: string, body: object, betas: string[], signal: AbortSignal): Promise<Response> {
+  async function post(
+    path: string,
+    body: object,
+    role: string,
+    betas: string[],
+    signal: AbortSignal,
+  ): Promise<Response> {
     client ??= access.connect({ fetch: send, maxRetries: 0, timeout: NEVER_MS, logLevel: "off" });
-    const headers = { ...custom, "anthropic-beta": betas.join(",") || null };
+    const headers = { "x-whetstone-role": role, ...custom, "anthropic-beta": betas.join(",") || null };
     return (await client).post(path, { body, headers, signal }).asResponse().catch(asResponse);
   }
 
@@ -65,14 +71,15 @@ export function openCloudUpstream(access: CloudAccess, env: NodeJS.ProcessEnv): 
       const anthropic_version = version === "2023-06-01" ? access.oldVersion : version;
       const request = { ...asked, anthropic_version, model: access.idOf(asked.model) };
       const route = path.replace(/\?.*/, "");
-      const own = headers["x-whetstone-role"] === "app" ? undefined : TOOL_STREAMING;
+      const role = String(headers["x-whetstone-role"]);
+      const own = role === "app" ? undefined : TOOL_STREAMING;
       const named = [headers["anthropic-beta"], custom["anthropic-beta"], own].join(",").split(/\s*,\s*/);
       const betas = named.filter((beta) => beta && !beta.startsWith("claude-code-"));
-      let response = await post(route, request, own && refusesBetas ? [] : betas, signal);
+      let response = await post(route, request, role, own && refusesBetas ? [] : betas, signal);
       // Which betas a cloud takes differs by model and region, and the roles can do without any.
       if (own && response.status === 400 && /beta flag|anthropic.beta/i.test(await response.clone().text())) {
         refusesBetas = true;
-        response = await post(route, request, [], signal);
+        response = await post(route, request, role, [], signal);
       }
       return answerOf(response, access);
     },
