@@ -1,15 +1,16 @@
 // What QA costs, beside Playwright MCP and `playwright test`. Needs `npm run build`, and npm to fetch the baselines.
-//   node bench/qa.mjs [--checks 200] [--rounds 5] [--only flow|request|checks]
+//   node bench/qa.mjs [--checks 200] [--rounds 5] [--only flow|request|checks|failing]
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findChromium } from "../dist/browser/engine/chromium.js";
+import { failingChecks } from "./qa/failing-checks.mjs";
 import { firstRequest } from "./qa/first-request.mjs";
 import { manyChecks } from "./qa/many-checks.mjs";
 import { todoFlow } from "./qa/todo-flow.mjs";
 
-const PARTS = { flow: todoFlow, request: firstRequest, checks: manyChecks };
+const PARTS = { flow: todoFlow, request: firstRequest, checks: manyChecks, failing: failingChecks };
 const { values: flags } = parseArgs({
   options: {
     checks: { type: "string", default: "200" },

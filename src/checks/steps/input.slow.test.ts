@@ -103,7 +103,8 @@ describe.concurrent("input as a person gives it", () => {
       site,
       steps`
       do: press, target: label=Pad, key: Control+v
-      expect: value, target: label=Pad, equals: ""`,
+      do: type, value: "!"
+      expect: value, target: label=Pad, equals: "!"`,
     );
   });
 
