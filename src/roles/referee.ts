@@ -4,10 +4,11 @@ import { bestRound, candidateRounds, type Review, whyStop } from "../domain/qa/s
 import { caveatFor } from "../domain/settings/target.ts";
 import type { Stage } from "../domain/spec/stage.ts";
 import { roundsDone } from "../domain/state/history.ts";
-import { type Round, roundInWorkspace, stillDue } from "../domain/state/ledger.ts";
+import { roundInWorkspace, stillDue } from "../domain/state/ledger.ts";
 import type { Ending } from "../domain/state/outcome.ts";
-import { verdictInWorkspace, whatIsUnmet } from "../domain/state/status.ts";
+import { verdictInWorkspace, whatIsUnmet, whatIsUntested } from "../domain/state/status.ts";
 import { AppFailure, Paused } from "../domain/util/errors.ts";
+import { noticeUserChanges, putBack } from "../workspace/user-changes.ts";
 import { limitFor, type RunContext, verdictOn } from "./context.ts";
 import { settleContract } from "./contracts.ts";
 import { replayStored } from "./replay-checks.ts";
@@ -21,13 +22,7 @@ export function referee(context: RunContext): Referee {
   const stopReason = (reviews: readonly Review[]): string | undefined =>
     whyStop(reviews, history.settings.rounds, history.roundsForgiven);
 
-  /** What the user has given the run that no round has taken in yet. */
-  const untested = (): string | undefined => {
-    if (ledger.handEdits.length > 0) return "your edits by hand are kept, and have not been tested";
-    return history.notes.length > ledger.notesApplied && !history.start.target
-      ? "your last note has not been acted on"
-      : undefined;
-  };
+  const untested = (): string | undefined => whatIsUntested(history);
 
   function decide(reviews: readonly Review[], stage: Stage | undefined): RoundDecision {
     if (reviews.length === 0) {
@@ -56,8 +51,9 @@ export function referee(context: RunContext): Referee {
 
     async nextRound(key, reviews, stage) {
       if (!history.attempts.has(key)) {
+        await noticeUserChanges(context);
         if (ledger.isRestoredForPause && ledger.handEdits.length === 0 && !verdictInWorkspace(history).passed) {
-          await putBack(context, ledger.rounds.at(-1));
+          await putBack(context, ledger.rounds.at(-1), { unlessEdited: true });
         }
         const move = decide(reviews, stage);
         // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
@@ -73,7 +69,8 @@ export function referee(context: RunContext): Referee {
 
     async conclude(reviews): Promise<Ending> {
       const { target } = history.start;
-      if (!verdictInWorkspace(history).passed && ledger.handEdits.length === 0) {
+      await noticeUserChanges(context);
+      if (!verdictInWorkspace(history).passed) {
         await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(context));
       }
       const round = roundInWorkspace(ledger);
@@ -93,7 +90,7 @@ export function referee(context: RunContext): Referee {
       if (outcome === "passed") return { outcome, reason: `Round ${round?.number} met every criterion and score.` };
       return {
         outcome,
-        reason: `Stopped because ${stopReason(reviews)}. In round ${round?.number}, the best, ${unmet}.${verdict.needsRepair || !verdict.counts.unverified ? "" : " `whetstone waive` sets aside what cannot be tested."}`,
+        reason: `Stopped because ${stopReason(reviews)}. In round ${round?.number}, ${round?.checkpoint === bestRound(ledger)?.checkpoint ? "the best" : "which the workspace holds"}, ${unmet}.${verdict.needsRepair || !verdict.counts.unverified ? "" : " `whetstone waive` sets aside what cannot be tested."}`,
       };
     },
   };
@@ -109,20 +106,6 @@ async function restoreBest(context: RunContext, untilResumed?: boolean): Promise
       if (!(error instanceof AppFailure)) throw error;
     });
   }
-  await putBack(context, bestRound(ledger), untilResumed);
+  await putBack(context, bestRound(ledger), { untilResumed, unlessEdited: untilResumed });
   return null;
-}
-
-async function putBack(
-  { journal, checkpoints }: RunContext,
-  round: Round | undefined,
-  untilResumed?: boolean,
-): Promise<void> {
-  if (!round?.checkpoint || round.checkpoint === roundInWorkspace(journal.history.ledger)?.checkpoint) return;
-  journal.append({
-    type: "restored",
-    round: round.number,
-    replaced: await checkpoints.restore(round.checkpoint),
-    untilResumed,
-  });
 }

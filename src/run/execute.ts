@@ -8,6 +8,7 @@ import type { CustomMode } from "../domain/ports/custom-mode.ts";
 import { MOST_TALKS } from "../domain/spec/contract.ts";
 import type { History } from "../domain/state/history.ts";
 import type { Ending } from "../domain/state/outcome.ts";
+import { unlessEdited } from "../domain/state/status.ts";
 import { messageOf, NoStart, Paused, UsageError } from "../domain/util/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import type { Upstream } from "../gateway/upstream.ts";
@@ -17,14 +18,14 @@ import type { RunContext } from "../roles/context.ts";
 import { crewOf } from "../roles/crew.ts";
 import { AS_GIVEN } from "../roles/evaluator/evaluator.ts";
 import { remove } from "../workspace/files.ts";
+import { noticeUntested } from "../workspace/user-changes.ts";
 import { runCustomMode } from "./custom-mode.ts";
 import { deliver } from "./deliver/deliver.ts";
 import { masked, scrubTranscripts } from "./deliver/scrub.ts";
 import { namedChecks } from "./deliver/wanted-tests.ts";
 import { type ContextParts, openContext } from "./open-context.ts";
 import { noticeDeliveredEdits } from "./resume/delivered-edits.ts";
-import { clearHalfWritten } from "./resume/half-written.ts";
-import { type Interruption, noticeHandEdits } from "./resume/hand-edits.ts";
+import { catchUp, type Interruption } from "./resume/interruption.ts";
 import { keepAwake, watchRun } from "./watchdog.ts";
 
 export interface Execution extends Omit<ContextParts, "gateway" | "postgres" | "signal"> {
@@ -70,6 +71,8 @@ export async function execute(execution: Execution): Promise<Ending> {
       ? runCustomMode(customMode, crew, job, context)
       : modeNamed(journal.history.settings.mode).run(crew, job));
     await handBack(context, execution, true);
+    if (ending.outcome === "passed" && !journal.history.start.target) await noticeUntested(context);
+    ending = unlessEdited(ending, journal.history);
   } catch (error) {
     // Once a stop is under way, whatever it breaks is not the cause.
     cause = signal.aborted ? signal.reason : error;
@@ -113,9 +116,8 @@ async function reconcile(context: RunContext, interruption: Interruption | undef
     const failure = await whyNoStart(context.copies, AS_GIVEN);
     if (failure) throw new NoStart(failure);
   } else if (interruption) {
-    await clearHalfWritten(context);
-    await noticeDeliveredEdits(context, interruption.wasClean ? undefined : interruption.at);
-    await noticeHandEdits(context, interruption);
+    await noticeDeliveredEdits(context, interruption.crashedAt);
+    await catchUp(context, interruption);
   }
 }
 
@@ -125,9 +127,11 @@ async function handBack(
   { runDir, machine, invocation }: Execution,
   isOver: boolean,
 ): Promise<void> {
-  const { start, ledger } = context.journal.history;
-  if (!start.target)
+  const { start, ledger, workspace } = context.journal.history;
+  if (!start.target) {
+    if (workspace.isBeingWritten === false) await noticeDeliveredEdits(context, undefined);
     return deliver({ ...context, runDir, userGit: { program: machine.git, env: invocation.env } }, { isOver });
+  }
   for (const [name, text] of checkFiles(namedChecks(ledger), ledger.setups))
     context.publish(`checks/${name}`, text.trimEnd());
 }

@@ -22,7 +22,10 @@ import {
 import type { RunContext } from "../roles/context.ts";
 import { EXAMPLES, keptPrompts, render } from "../roles/prompts.ts";
 import { Checkpoints, type Keeping } from "../workspace/checkpoints.ts";
+import { hidingUserData } from "../workspace/hide-user-data.ts";
 import { builtInStack, type Stack } from "../workspace/stacks.ts";
+import type { SharedWorkspace } from "../workspace/user-changes.ts";
+import { userDataOf } from "../workspace/user-data.ts";
 import { assetsFolder, listAssets } from "./input/assets.ts";
 import { type Machine, requireToolchain } from "./preflight/machine.ts";
 import type { Invocation } from "./store/store.ts";
@@ -39,11 +42,31 @@ export interface ContextParts {
   signal: AbortSignal;
 }
 
-export async function openCheckpoints(git: string, runDir: string, { history, mask }: Journal): Promise<Checkpoints> {
+async function openCheckpoints(git: string, runDir: string, { history, mask }: Journal): Promise<Checkpoints> {
   const open = (keeping?: Keeping): Promise<Checkpoints> =>
     Checkpoints.open(git, checkpointsFolder(runDir), workspaceOf(history), keeping);
   const base = history.start.repository?.base;
-  return open({ mask: mask.forCode(), base, pinned: base ? await (await open()).filesIn(base) : [] });
+  const userData = () => ({ paths: userDataOf(history), asIn: history.lastSeen?.checkpoint });
+  return open({ userData, mask: mask.forCode(), base, pinned: base ? await (await open()).filesIn(base) : [] });
+}
+
+/** The workspace, with checkpoints and a sandbox that both leave the user's data alone. */
+export async function openWorkspace(
+  { git, sandbox }: Machine,
+  runDir: string,
+  journal: Journal,
+): Promise<SharedWorkspace> {
+  const { history } = journal;
+  const workspace = workspaceOf(history);
+  if (!history.start.target) await mkdir(workspace, { recursive: true });
+  const checkpoints = await openCheckpoints(git, runDir, journal);
+  const folder = join(runDir, "live/stand-ins");
+  return {
+    workspace,
+    journal,
+    checkpoints,
+    sandbox: hidingUserData(sandbox, { workspace, history, checkpoints, folder }),
+  };
 }
 
 /** The brief's own choice outranks the setting. A repository is its own stack. */
@@ -81,12 +104,11 @@ export async function openContext({
     ...(settings.assets ? { assetList: listAssets(assetsFolder(runDir)) } : { assets: "" }),
   };
   const picturesDir = join(runDir, "pictures");
-  for (const folder of [exchangeDir, picturesDir, ...(start.target ? [] : [workspaceOf(journal.history)])])
-    await mkdir(folder, { recursive: true });
-  const checkpoints = await openCheckpoints(machine.git, runDir, journal);
+  for (const folder of [exchangeDir, picturesDir]) await mkdir(folder, { recursive: true });
+  const { workspace, checkpoints, sandbox } = await openWorkspace(machine, runDir, journal);
   const appClient = gateway.admit("app", () => limitReached(journal.history, clock.now()));
   const host = {
-    sandbox: machine.sandbox,
+    sandbox,
     cache: cacheFolder(runDir),
     environment: machine.app.environment,
     model: appClient.environment,
@@ -123,8 +145,8 @@ export async function openContext({
     checkpoints,
     exchangeDir,
     picturesDir,
-    sandbox: machine.sandbox,
-    workspace: workspaceOf(journal.history),
+    sandbox,
+    workspace,
     stack: () => stackOf(journal.history, runDir),
     homesDir: homesFolder(runDir),
     liveDir: join(runDir, "live"),

@@ -11,7 +11,6 @@ import { summaryOf } from "../domain/state/status.ts";
 import { UsageError } from "../domain/util/errors.ts";
 import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
-import { lastAliveAt } from "../journal/lock.ts";
 import { keepOverview } from "../journal/overview-cache.ts";
 import { EVERYTHING, type ModeEntry, modeNamed } from "../modes/registry.ts";
 import { hideGitCredentials } from "../workspace/git-settings.ts";
@@ -27,6 +26,8 @@ import { requireCredentialsOutside } from "./preflight/cloud-credentials.ts";
 import { requireGit } from "./preflight/git.ts";
 import { type Machine, openMachine } from "./preflight/machine.ts";
 import { keepGitSettings } from "./resume/git-settings.ts";
+import { interruptionOf } from "./resume/interruption.ts";
+import { requireOwnFolder } from "./resume/reused-folder.ts";
 import type { FolderLock } from "./store/folder-lock.ts";
 import { type RunState, stateOf } from "./store/state.ts";
 import { createRunFolder, type Invocation } from "./store/store.ts";
@@ -138,8 +139,9 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
     await requireDestination(options, history);
     unlock = reclaimWorkspace(history.start);
     return await withMachine({ ...history.start, settings, unlock }, options, async ({ git }) => {
+      await requireOwnFolder(options, git, runDir, history);
+      const interruption = interruptionOf(runDir, history);
       await keepGitSettings(git, runDir, history);
-      const interruption = { at: lastAliveAt(runDir), wasClean: history.lastSeen?.wasLeft ?? false };
       const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
       if (options.until) events.push({ type: "deadline-set", until: options.until });

@@ -11,8 +11,19 @@ export interface Access {
   network?: Network;
   /** It may start a browser of its own, as a project's tests do. */
   browser?: boolean;
+  /** Parts of those folders that it can neither read, change nor move. */
+  hidden?: HiddenPath[];
   /** For a program that refuses to run as root. */
   notRoot?: boolean;
+}
+
+export interface HiddenPath {
+  path: string;
+  isFolder: boolean;
+  /** Shown in its place, on a platform that can. A folder can be written, and a file cannot. */
+  standIn: string;
+  /** The folders that hold it within a writable one, outermost first. Moving one of them would move it too. */
+  parents: string[];
 }
 
 export interface Command {

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative } from "node:path";
-import { type Jail, mustShedRoot, NOBODY } from "./access.ts";
-import type { View } from "./mounts.ts";
+import { type HiddenPath, type Jail, mustShedRoot, NOBODY } from "./access.ts";
+import { isInside, type View } from "./mounts.ts";
 
 const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(
   " ",
@@ -23,11 +23,12 @@ export function bubblewrap(bwrap: string, view: View): Jail {
     .flatMap(({ flags }) => flags);
 
   return async (access) => {
-    const { home, writable = [], readable = [] } = access;
+    const { home, writable = [], readable = [], hidden = [] } = access;
     const own = [
       ...(mustShedRoot(access) ? ["--uid", String(NOBODY), "--gid", String(NOBODY)] : []),
       ...readable.flatMap((path) => ["--ro-bind", path, path]),
       ...[home, ...writable].flatMap((path) => ["--bind", path, path]),
+      ...standIns(hidden, writable),
       ...["--bind", home, SHORT_HOME],
     ];
     return ({ argv, cwd, env }) => {
@@ -37,6 +38,20 @@ export function bubblewrap(bwrap: string, view: View): Jail {
       return { argv: [...entrance.prefix, bwrap, ...flags, "--chdir", cwd, "--", ...argv], cwd: "/", env };
     };
   };
+}
+
+function standIns(hidden: HiddenPath[], writable: string[]): string[] {
+  const isWritable = (path: string): boolean => writable.some((folder) => isInside(folder, path));
+  // A folder that is mounted on itself cannot be renamed or removed.
+  const pinned = [...new Set(hidden.flatMap(({ parents }) => parents))].filter(isWritable);
+  return [
+    ...pinned.flatMap((folder) => ["--bind", folder, folder]),
+    ...hidden.flatMap(({ path, standIn, isFolder }) => [
+      isFolder && isWritable(path) ? "--bind" : "--ro-bind",
+      standIn,
+      path,
+    ]),
+  ];
 }
 
 function show(path: string): string[] {

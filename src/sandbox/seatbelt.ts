@@ -6,14 +6,15 @@ const USER_DATA = ["/Users", "/Volumes", "/private/var/root", "/private/var/fold
 
 /** macOS: the system's own sandbox, through a profile that sandbox-runtime writes. */
 export function seatbelt(view: View, secret: string[]): Jail {
-  return async ({ home, writable = [], readable = [] }) => {
+  return async ({ home, writable = [], readable = [], hidden = [] }) => {
     const { SandboxManager } = await import("@anthropic-ai/sandbox-runtime");
     const allowWrite = [home, ...writable];
+    const data = hidden.map(({ path }) => path);
     const filesystem = {
-      denyRead: [...USER_DATA, ...secret, ...view.hidden],
+      denyRead: [...USER_DATA, ...secret, ...view.hidden, ...data],
       allowRead: [...view.readable, ...readable, ...allowWrite],
       allowWrite,
-      denyWrite: [],
+      denyWrite: data,
       allowGitConfig: true,
     };
     // Leaving `allowedDomains` out leaves the network open. File watchers need FSEvents.

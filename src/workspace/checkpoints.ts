@@ -82,6 +82,16 @@ export class Checkpoints {
     return this.#walk(false);
   }
 
+  /** The files of a checkpoint that the folder holds just as they were. It stores nothing. */
+  async unchangedSince(checkpoint: string): Promise<string[]> {
+    const entries = await this.#objects.entriesOf(checkpoint);
+    return this.#objects.withIndex(async (index) => {
+      await this.#objects.writeTree([], entries, index);
+      const changed = new Set(await this.#objects.list(["diff", "--name-only", "-z"], { index }));
+      return entries.map(({ path }) => path).filter((path) => !changed.has(path));
+    });
+  }
+
   async filesIn(checkpoint: string): Promise<string[]> {
     return this.#objects.list(["ls-tree", "-r", "-z", "--name-only", checkpoint]);
   }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { quote } from "shell-quote";
 import { kindOf, remove } from "./files.ts";
+import { RUN_MARK } from "./ownership.ts";
 
 // The user's own git would run whatever hooks and settings the generator left in the app's .git, outside any sandbox.
 // So the user's are saved where no agent can write, and they alone are in .git when the run lets go of it.
@@ -12,6 +13,7 @@ import { kindOf, remove } from "./files.ts";
 const HISTORY = [
   ...["HEAD", "ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "COMMIT_EDITMSG"],
   ...["objects", "refs", "packed-refs", "reftable", "logs", "index", "shallow", "lfs", "worktrees", "set-aside"],
+  RUN_MARK,
 ];
 const isHistory = (name: string): boolean => HISTORY.includes(name) || name.startsWith("sharedindex.");
 /** Settings that name no program and no other file of settings. */

@@ -60,6 +60,14 @@ test.each(["", "apps/web"])("private local contents reach neither the copy nor t
   expect(["app.js", ".env.test", "local [1].json"].map(read)).toEqual([`${LINES}four\n`, "A=LEAK\n", "LEAK\n"]);
 });
 
+test("what the user's own running of the app left reaches no copy, ignored or not", async () => {
+  const { world, repository } = await copied(
+    `mkdir -p .data api/.data api/uploads; for file in .data/a api/.data/a api/uploads/scan.pdf shop.duckdb; do echo LEAK > $file; done
+    echo code > api/uploads/resize.js`,
+  );
+  expect([filesHolding(world.store, "LEAK"), repository.untracked]).toEqual([[], ["api/uploads/resize.js"]]);
+});
+
 const CHANGE = "echo ours >> app.js; printf '\\0\\1' > logo.bin; rm config.js; [ ! -f new.js ] || echo ours >> new.js";
 
 test.each([

@@ -4,6 +4,7 @@ import type { Repository } from "../domain/qa/repository.ts";
 import type { Mask } from "../domain/util/secrets.ts";
 import { readInside, remove } from "./files.ts";
 import { hasPrivateName, holdsCredential } from "./private-files.ts";
+import { looksLikeData } from "./user-data.ts";
 import { git, type Survey, split, type UserGit } from "./user-repository.ts";
 
 const CONVENTION_FILES = ["AGENTS.md", "CLAUDE.md"];
@@ -80,6 +81,7 @@ async function isPrivate(file: string, survey: Survey, secrets: KnownSecrets, co
   const [now, before] = await Promise.all([bytesOf(path), bytesOf(join(committed, file))]);
   if (now && before?.equals(now)) return false;
   if (survey.hidden.includes(file) || hasPrivateName(file) || secrets.files.includes(path)) return true;
+  if (looksLikeData(file, !before)) return true;
   // What is committed already is no news.
   const [text = "", earlier = ""] = [now?.toString("latin1"), before?.toString("latin1")];
   const known = new Set(earlier.split("\n"));

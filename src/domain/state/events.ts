@@ -66,6 +66,13 @@ const runEvents = [
   event("left-outdated", { files: z.array(text) }),
   /** What the workspace held when the harness let go of it. */
   event("left", { checkpoint }),
+  /** Between these two the run itself changes the workspace. `time` is the machine's own, as a file's times are. */
+  event("writing-started", {}),
+  event("writing-stopped", { checkpoint, time: z.number() }),
+  /** All of the user's data in the workspace. `bytes` spells the name so that masking a setting cannot change it. */
+  event("user-data-found", { paths: z.array(z.object({ name: text, bytes: z.array(z.int()) })) }),
+  /** Recorded before a restore touches the workspace. */
+  event("set-aside", { checkpoint, files: z.array(text) }),
   event("run-ended", { outcome: Outcome, reason: text }),
   /** `root` is the mode's own step that this one is part of, or else its own key. */
   event("step-started", { key: text, root: text.optional() }),
@@ -87,7 +94,7 @@ const ledgerEvents = [
   event("direction-chosen", { round, direction: Direction }),
   event("critiqued", { critique: Critique }),
   event("compared", { first: round, second: round, winner: round, reason: text }),
-  event("edited-by-hand", { files: z.array(text) }),
+  event("edited-by-hand", { files: z.array(text), checkpoint: checkpoint.optional() }),
   event("round-started", { round, stage: Stage.optional() }),
   event("handed-over", { key: text, round, summary: text, assumptions: z.array(text), disputes: z.array(Dispute) }),
   event("built", { round, checkpoint, startFailure: text.optional() }),

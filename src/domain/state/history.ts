@@ -2,9 +2,10 @@ import { type Mark, subjectOf } from "../qa/mark.ts";
 import type { Settings } from "../settings/settings.ts";
 import { type Activities, applyToActivities, noActivities } from "./activity.ts";
 import type { Event, EventOf } from "./events.ts";
-import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
+import { applyToLedger, emptyLedger, type Ledger, roundInWorkspace } from "./ledger.ts";
 import { addSpend, type Spend } from "./spend.ts";
 import { applyToStepCosts, noStepCosts, type StepCosts } from "./step-costs.ts";
+import { applyToWorkspace, untouchedWorkspace, type WorkspaceState } from "./workspace.ts";
 
 /** A run's journal, folded. Everything that shows or continues a run reads this. */
 export interface History {
@@ -31,6 +32,7 @@ export interface History {
   lastSeen?: { checkpoint: string; wasLeft: boolean };
   /** Since the run was last started or resumed. */
   warnings: string[];
+  workspace: WorkspaceState;
   /** What the user has said since the brief, oldest first. */
   notes: EventOf<"noted">[];
   /** Where the user says that the evaluator was wrong, by subject. */
@@ -71,6 +73,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     sessions: new Map(),
     lastSeen: start.repository && { checkpoint: start.repository.base, wasLeft: false },
     warnings: [],
+    workspace: untouchedWorkspace(),
     notes: [],
     marks: new Map(),
     handoffs: new Map(),
@@ -92,6 +95,7 @@ export function applyEvent(history: History, event: Event): void {
     if (event.type !== "run-resumed" && !history.ending) history.activeMs += Math.max(0, event.at - history.lastWorkAt);
     history.lastWorkAt = event.at;
   }
+  applyToWorkspace(history.workspace, event, roundInWorkspace(history.ledger)?.number ?? 0);
   applyToLedger(history.ledger, event);
   applyToActivities(history.activities, event);
   applyToStepCosts(history.stepCosts, event, history.activeMs, history.ledger.rounds.length);
@@ -123,6 +127,10 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "round-reviewed":
       history.lastQaMs = history.activeMs - history.qaBeganAtActiveMs;
+      break;
+    case "writing-stopped":
+    case "edited-by-hand":
+      if (event.checkpoint) history.lastSeen = { wasLeft: false, ...history.lastSeen, checkpoint: event.checkpoint };
       break;
     case "left":
       history.lastSeen = { checkpoint: event.checkpoint, wasLeft: true };

@@ -4,7 +4,7 @@ import { currentActivity } from "./activity.ts";
 import type { EventOf } from "./events.ts";
 import { type History, roundsDone } from "./history.ts";
 import { type Round, roundInWorkspace } from "./ledger.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Ending, Outcome } from "./outcome.ts";
 
 /** The object that `--json` prints for a run. Its fields are public. */
 export interface RunSummary {
@@ -63,6 +63,20 @@ export function describeActivity(event: EventOf<"activity" | "waiting">): string
   return event.type === "waiting"
     ? `waiting until ${new Date(event.until).toLocaleString()}: ${event.reason}`
     : `${event.role ?? "harness"}: ${event.text}`;
+}
+
+const UNTESTED_EDITS = "your edits by hand are kept, and have not been tested";
+
+/** What the user has given the run that no round has taken in yet. */
+export function whatIsUntested({ ledger, notes, start }: History): string | undefined {
+  if (ledger.handEdits.length > 0) return UNTESTED_EDITS;
+  return notes.length > ledger.notesApplied && !start.target ? "your last note has not been acted on" : undefined;
+}
+
+/** A pass speaks of the workspace, so it does not hold once that differs from what was tested. */
+export function unlessEdited(ending: Ending, { ledger }: History): Ending {
+  if (ending.outcome !== "passed" || ledger.handEdits.length === 0) return ending;
+  return { outcome: "failed", reason: `${ending.reason} But ${UNTESTED_EDITS}.` };
 }
 
 export function whatIsUnmet({ criteria, counts, blockers, crashes, brokenTests, scores, shortfall }: Verdict): string {

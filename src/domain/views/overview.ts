@@ -8,6 +8,8 @@ import type { History } from "../state/history.ts";
 import { assumptionsOf, type Ledger, leftAloneIn, roundInWorkspace, roundsInStage } from "../state/ledger.ts";
 import { dollars, type Spend } from "../state/spend.ts";
 import { type RunSummary, verdictInWorkspace } from "../state/status.ts";
+import { workSetAside } from "../state/workspace.ts";
+import { someOf } from "../util/text.ts";
 import { refusedHostItems } from "./refused-hosts.ts";
 import { addressOf } from "./routes.ts";
 
@@ -44,9 +46,12 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
   const verdict = verdictInWorkspace(history);
   const hasCritiques = ledger.rounds.some(({ critique }) => critique);
   const sections = Object.entries({
+    "Changed by you, and not tested":
+      ledger.handEdits.length > 0 ? [{ tone: "open", text: someOf(ledger.handEdits, 20) } as const] : [],
     ...verdictSections(history, verdict),
     ...recordSections(ledger),
     ...usersFileSections(history),
+    ...workspaceSections(history),
     "The app's settings": history.warnings.map((warning): Item => {
       const [text = "", ...advice] = warning.split(/(?<=\.) /);
       return { tone: "warning", text, detail: advice.join(" ") || undefined };
@@ -163,6 +168,18 @@ function usersFileSections({ start, branched, outdated }: History): Record<strin
     "Yours, so left as they are, although the change outdates them": listed("warning", outdated),
     "Private, so your local contents were not read or committed": listed("plain", start.repository?.withheld),
     "The change also writes these private files. Merge leaves yours alone": listed("warning", branched?.clashes),
+  };
+}
+
+function workspaceSections({ workspace, start }: History): Record<string, Item[]> {
+  const data = workspace.userData.map(({ name }) => name);
+  return {
+    "Set aside, and how to bring it back": workSetAside(workspace).map(({ checkpoint, at, round, files }) => ({
+      tone: "plain",
+      text: `whetstone restore ${checkpoint.slice(0, 10)} ${start.id}`,
+      detail: `The workspace as of ${new Date(at).toLocaleString()}${round ? `, on round ${round}` : ""}${files ? `: ${someOf(files)}` : ""}`,
+    })),
+    "Your data, which no role is shown": data.length > 0 ? [{ tone: "plain", text: someOf(data, 20) }] : [],
   };
 }
 

@@ -7,6 +7,7 @@ import { roundInWorkspace } from "../../domain/state/ledger.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { savePicture } from "../../journal/pictures.ts";
 import { captureFrontPage } from "../../sweep/front-page.ts";
+import { putBack } from "../../workspace/user-changes.ts";
 import { announce, currentRound, type RunContext } from "../context.ts";
 import { runEvaluator } from "../evaluator/run-evaluator.ts";
 import type { EvaluatorContext } from "../evaluator/tools/context.ts";
@@ -30,22 +31,13 @@ export function critic(context: RunContext): Critic {
         return { outcome: "built", reason: "The page opens. The evaluator is switched off, so nothing was scored." };
       }
       if (!best) return { outcome: "failed", reason: "No iteration was scored." };
-      const { checkpoint = "" } = ledger.rounds[best.round - 1] ?? {};
+      await putBack(context, ledger.rounds[best.round - 1], { unlessEdited: true });
       const ending = endingOfDesign(best, settings.thresholds.design, "is the best");
-      if (ledger.handEdits.length > 0) {
-        return {
-          ...ending,
-          reason: `${ending.reason} The workspace keeps your edits; \`whetstone restore ${best.round}\` brings it in.`,
-        };
-      }
-      if (roundInWorkspace(ledger)?.number !== best.round) {
-        journal.append({
-          type: "restored",
-          round: best.round,
-          replaced: await context.checkpoints.restore(checkpoint),
-        });
-      }
-      return ending;
+      if (ledger.handEdits.length === 0 || roundInWorkspace(ledger)?.number === best.round) return ending;
+      return {
+        ...ending,
+        reason: `${ending.reason} The workspace keeps your edits; \`whetstone restore ${best.round}\` brings it in.`,
+      };
     },
   };
 }

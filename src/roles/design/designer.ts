@@ -4,6 +4,7 @@ import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { type Critique, critiqueMarkdown, Direction, scoresLine } from "../../domain/qa/critique.ts";
 import { Build } from "../../domain/qa/stopping.ts";
 import { bullets, paragraphs } from "../../domain/views/documents.ts";
+import { noticeUserChanges, recordSetAside, staysInPlace, whileWriting } from "../../workspace/user-changes.ts";
 import { currentRound, type RunContext } from "../context.ts";
 import { laySkeletonOnce, recordBuild, runGenerator } from "../generator/run-generator.ts";
 import { handEditsText } from "../generator/tasks.ts";
@@ -63,8 +64,11 @@ async function makeIteration(context: RunContext, key: string): Promise<Build> {
   const { number, direction } = currentRound(context);
   const cleanPage = await laySkeletonOnce(context);
   // What the user changed by hand is never wiped.
+  await noticeUserChanges(context);
   const isPivot = direction?.choice === "pivot" && ledger.handEdits.length === 0;
-  if (isPivot) await journal.step(`${key}/pivot`, z.string(), () => checkpoints.restore(cleanPage));
+  const clear = (): Promise<string> =>
+    checkpoints.restore(cleanPage, { keep: staysInPlace(context), onSetAside: recordSetAside(journal) });
+  if (isPivot) await journal.step(`${key}/pivot`, z.string(), () => whileWriting(context, clear));
 
   const prompt = number === 1 ? "designer-first" : isPivot ? "designer-pivot" : "designer-refine";
   const values = {

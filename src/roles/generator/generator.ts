@@ -3,12 +3,13 @@ import { supervise } from "../../agent/supervisor.ts";
 import type { Generator } from "../../domain/ports/crew.ts";
 import { Build } from "../../domain/qa/stopping.ts";
 import { paragraphs } from "../../domain/views/documents.ts";
+import { whileWriting } from "../../workspace/user-changes.ts";
 import { currentRound, limitFor, type RunContext } from "../context.ts";
 import { contractTools, proposeContract } from "../contracts.ts";
 import { adoptOwnTests } from "../own-tests.ts";
 import { initialize, publishFeatureList } from "../planner/stages.ts";
 import { generatorAccess, recordBuild, runGenerator, stateOfWork } from "./run-generator.ts";
-import { handEditsText, taskForRound } from "./tasks.ts";
+import { handEditsText, taskForRound, userDataText } from "./tasks.ts";
 
 export function generator(context: RunContext): Generator {
   const { journal } = context;
@@ -50,18 +51,20 @@ async function buildAlone(context: RunContext, key: string, brief: string): Prom
     return base ? now !== base : (await checkpoints.filesIn(now)).length > 0;
   };
   journal.append({ type: "round-started", round: 1 });
-  const conclusion = await supervise(context, {
-    ...(await generatorAccess(context)),
-    key,
-    conversation: "generator",
-    system: context.say("solo"),
-    withStockPrompt: true,
-    task: paragraphs(handEditsText(context), brief),
-    tools: [],
-    limit: limitFor(context),
-    reminder: async () =>
-      (await hasFiles()) ? undefined : context.say("reminder", { missing: "- the work: no file has been written" }),
-  });
+  const conclusion = await whileWriting(context, async () =>
+    supervise(context, {
+      ...(await generatorAccess(context)),
+      key,
+      conversation: "generator",
+      system: context.say("solo"),
+      withStockPrompt: true,
+      task: paragraphs(handEditsText(context), userDataText(context), brief),
+      tools: [],
+      limit: limitFor(context),
+      reminder: async () =>
+        (await hasFiles()) ? undefined : context.say("reminder", { missing: "- the work: no file has been written" }),
+    }),
+  );
   journal.append(
     { type: "built", round: 1, checkpoint: await checkpoints.save() },
     { type: "round-reviewed", round: 1 },

@@ -9,8 +9,11 @@ import type { Build } from "../../domain/qa/stopping.ts";
 import type { EventOf } from "../../domain/state/events.ts";
 import { bullets, handoverMarkdown, paragraphs, section } from "../../domain/views/documents.ts";
 import { GIT_IDENTITY, inAppGit } from "../../workspace/app-git.ts";
+import { markWorkspace } from "../../workspace/ownership.ts";
 import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
+import { noticeUserChanges, requireDataHidden, whileWriting } from "../../workspace/user-changes.ts";
 import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
+import { userDataText } from "./tasks.ts";
 import { checkpointWork, generatorTools } from "./tools.ts";
 
 const FIRST_COMMIT = "The starting point";
@@ -34,7 +37,9 @@ type GeneratorAccess = Pick<Assignment, "role" | "builtInTools" | "cwd" | "acces
 /** Where and with what the generator works, whatever it is asked to do. */
 export async function generatorAccess(context: RunContext, canWrite = true): Promise<GeneratorAccess> {
   const { host, workspace, exchangeDir } = context;
+  requireDataHidden(context);
   await git(context, `[ -e .git ] || { git init -q -b main && git add -A && git commit -qm "${FIRST_COMMIT}"; }`);
+  markWorkspace(workspace, context.journal.history.start.id);
   const access = canWrite
     ? { writable: [workspace, host.cache], readable: [exchangeDir] }
     : { readable: [workspace, exchangeDir] };
@@ -52,7 +57,7 @@ export async function generatorAccess(context: RunContext, canWrite = true): Pro
 export function laySkeletonOnce(context: RunContext): Promise<string> {
   return context.journal.step("skeleton", z.string(), async () => {
     await context.requireStack();
-    await laySkeleton(context.stack(), context.workspace);
+    await whileWriting(context, () => laySkeleton(context.stack(), context.workspace));
     return context.checkpoints.save();
   });
 }
@@ -87,6 +92,12 @@ export async function runGenerator(
   ];
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
     await laySkeletonOnce(context);
+    await (onlyTalks ? noticeUserChanges(context).then(converse) : whileWriting(context, converse));
+  }
+  const done = handover();
+  if (done) context.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
+
+  async function converse(): Promise<void> {
     const place = await generatorAccess(context, !onlyTalks);
     const network = await context.sandbox.openNetwork("agent");
     const { tools, close } = generatorTools(context, network, onlyTalks ? undefined : { key: work.key, objection });
@@ -104,6 +115,7 @@ export async function runGenerator(
         ...place,
         access: { ...place.access, network },
         ...work,
+        task: paragraphs(work.task, userDataText(context)),
         conversation: work.conversation ?? "generator",
         system: context.say(system, values),
         tools: withMasking(context, [...tools, ...moreTools]),
@@ -114,8 +126,6 @@ export async function runGenerator(
       await close().finally(() => network.close());
     }
   }
-  const done = handover();
-  if (done) context.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
 }
 
 /** Makes what the workspace holds the open round's build. */

@@ -1,5 +1,6 @@
 import { roundInWorkspace, stillDue } from "../../domain/state/ledger.ts";
 import { dollars } from "../../domain/state/spend.ts";
+import { someOf } from "../../domain/util/text.ts";
 import {
   bullets,
   criterionLine,
@@ -19,6 +20,11 @@ export function handEditsText(context: RunContext): string {
   if (handEdits.length === 0) return "";
   const more = handEdits.length > MOST_FILES_NAMED ? [`and ${handEdits.length - MOST_FILES_NAMED} more`] : [];
   return context.say("generator-hand-edits", { files: bullets([...handEdits.slice(0, MOST_FILES_NAMED), ...more]) });
+}
+
+export function userDataText(context: RunContext): string {
+  const paths = context.journal.history.workspace.userData.map(({ name }) => name);
+  return paths.length > 0 ? context.say("generator-user-data", { paths: someOf(paths, MOST_FILES_NAMED) }) : "";
 }
 
 /** The values that every task of the generator's can use. */

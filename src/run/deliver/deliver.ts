@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
+import { rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { readManifest } from "../../app/services.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { gitSettingsFolder, scratchFolder } from "../../journal/run-folder.ts";
 import type { RunContext } from "../../roles/context.ts";
 import { inAppGit } from "../../workspace/app-git.ts";
+import { DELIVERED_DATA } from "../../workspace/files.ts";
 import { resetGitSettings } from "../../workspace/git-settings.ts";
+import { findLauncher } from "../../workspace/launcher.ts";
 import { maskHistory } from "../../workspace/masked-history.ts";
+import { noticeUserChanges } from "../../workspace/user-changes.ts";
 import { deliverBranch, type UserGit } from "../../workspace/user-repository.ts";
 import { addOwnFiles } from "./own-files.ts";
 import { commitMessage } from "./repository.ts";
@@ -20,24 +24,38 @@ export interface Delivery extends Pick<RunContext, "workspace" | "journal" | "sa
   userGit: UserGit;
 }
 
-/** Leaves the workspace ready to start and test without Whetstone, and records what it then holds. */
-export async function deliver(delivery: Delivery, { isOver }: { isOver: boolean }): Promise<void> {
+/**
+ * Leaves the workspace ready to start and test without Whetstone, and records what it then holds. With `asItIs`, no
+ * file is rewritten.
+ */
+export async function deliver(
+  delivery: Delivery,
+  { isOver, asItIs }: { isOver: boolean; asItIs?: boolean },
+): Promise<void> {
   const { workspace, journal, sandbox, checkpoints, homesDir, runDir } = delivery;
   const { repository, id } = journal.history.start;
   const wasLeft = journal.history.lastSeen?.wasLeft;
+  await noticeUserChanges(delivery);
+  journal.append({ type: "writing-started" });
   const manifest = await readManifest(workspace).catch((error: unknown) => {
     if (!(error instanceof AppFailure)) throw error;
   });
   // In a repository, a pause would otherwise put the harness's files into the baseline or under review.
-  if (manifest && (isOver || !repository)) await addOwnFiles(delivery, manifest, scratchFolder(runDir));
+  if (manifest && (isOver || !repository) && !(asItIs && (await findLauncher(workspace))))
+    await addOwnFiles(delivery, manifest, scratchFolder(runDir), asItIs);
+  const isTested = journal.history.ledger.handEdits.length === 0;
   // No agent has been at the repository since a run last let go of it.
   const saved = gitSettingsFolder(runDir);
-  const script = [!wasLeft && resetGitSettings(saved), isOver && manifest && COMMIT].filter(Boolean).join("\n");
+  const script = [!wasLeft && resetGitSettings(saved), isOver && manifest && isTested && COMMIT]
+    .filter(Boolean)
+    .join("\n");
   if (existsSync(join(workspace, ".git"))) {
     await inAppGit(sandbox, workspace, join(homesDir, "generator"), script, existsSync(saved) ? [saved] : []);
     // A change to a repository is delivered from its checkpoint, which is masked already.
     if (!repository) await maskHistory(sandbox, workspace, scratchFolder(runDir), journal.mask.forCode());
   }
+  // The sandbox needs this folder in order to hide it. One that holds anything stays.
+  await rmdir(join(workspace, DELIVERED_DATA)).catch(() => {});
   const checkpoint = await checkpoints.save();
   journal.append({ type: "left", checkpoint });
   if (!repository || !isOver) return;

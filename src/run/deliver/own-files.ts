@@ -20,7 +20,12 @@ type Place = Pick<RunContext, "workspace" | "journal" | "checkpoints">;
  * Adds the launcher, the README's command and the tests, or brings them up to date. What the user has changed or
  * deleted is theirs. Someone else's project has its own way to start and test, and gets only the checks themselves.
  */
-export async function addOwnFiles(place: Place, manifest: Manifest, scratch: string): Promise<void> {
+export async function addOwnFiles(
+  place: Place,
+  manifest: Manifest,
+  scratch: string,
+  keepsReadme = false,
+): Promise<void> {
   const { workspace, journal } = place;
   const { history } = journal;
   const { usersFiles } = history;
@@ -33,7 +38,7 @@ export async function addOwnFiles(place: Place, manifest: Manifest, scratch: str
   else if (launcher && !(await updateLauncher(workspace, launcher, manifest, () => earlierManifests(place))))
     outdated.push(launcher);
   const command = launcher && `node ${quote([launcher])}`;
-  if (command && isNewApp && !(history.startCommand && usersFiles.has("README.md")))
+  if (command && isNewApp && !keepsReadme && !(history.startCommand && usersFiles.has("README.md")))
     await completeReadme(workspace, readmeHeading(history), command);
 
   outdated.push(...(await addTests(place, launcher, scratch)));

@@ -19,29 +19,16 @@ import {
   testing,
   write,
 } from "../../../test/support/counter.ts";
+import { interrupting, outOfCredit } from "../../../test/support/interrupt.ts";
 import { isolated } from "../../../test/support/namespace.ts";
-import { BIN, createWorld, reject, writeFiles } from "../../../test/support/world.ts";
-import { call, nextTurn } from "../../demo/scenes.ts";
+import { BIN, createWorld, writeFiles } from "../../../test/support/world.ts";
+import { call } from "../../demo/scenes.ts";
 import { restore } from "../resume/restore.ts";
 import { steer, waive } from "./control.ts";
 
 const read = (world, name) => readFileSync(join(world.dir, name), "utf8");
 const eventually = (isTrue) => expect.poll(isTrue, { timeout: 120_000 }).toBe(true);
 const SOLO = ["build", "a counter", "--dir", "app", "--mode", "solo"];
-
-/** Plays the scenes, and does something once, just before the first request that holds `words` is answered. */
-function interrupting(scenes, words, act) {
-  let isDone = false;
-  return async (request, response) => {
-    if (isDone || !JSON.stringify(request.body).includes(words)) return nextTurn(scenes, request);
-    isDone = true;
-    return (await act(response)) === "answered" ? undefined : nextTurn(scenes, request);
-  };
-}
-const outOfCredit = (response) => {
-  reject(response, 402, "no credit");
-  return "answered";
-};
 
 test("the generator leaves money for QA, and the cap holds across resumes until it is raised", async () => {
   const dear = (turn) => ({ ...turn, usage: { input_tokens: 1, output_tokens: 150_000 } });

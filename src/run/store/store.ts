@@ -64,7 +64,7 @@ export async function findRun(invocation: Invocation, id?: string): Promise<stri
 }
 
 /** Only the first line is read, so that a long or damaged journal is still found. */
-async function placesOf(runDir: string): Promise<{ dir?: unknown; cwd?: unknown } | undefined> {
+export async function placesOf(runDir: string): Promise<Record<string, unknown> | undefined> {
   const input = createReadStream(journalFile(runDir));
   try {
     for await (const line of createInterface({ input })) return JSON.parse(line);
