@@ -1,12 +1,9 @@
-import { createInterface } from "node:readline";
-import { counted } from "../domain/util/text.ts";
 import { followJournal } from "../journal/follow.ts";
 import { writeReportOnClose } from "../report/write-on-close.ts";
 import * as control from "../run/store/control.ts";
 import { type RunState, readRun } from "../run/store/state.ts";
 import { findRun } from "../run/store/store.ts";
 import { EXIT_CODES, type Flags, invocation } from "./flags.ts";
-import { readableRuns, row } from "./list.ts";
 import { printRun } from "./output/last-screen.ts";
 import { showProgress } from "./output/progress.ts";
 import { printJson } from "./output/terminal.ts";
@@ -43,29 +40,9 @@ export async function restore(round: string, id: string | undefined, flags: Flag
   );
 }
 
-export async function prune(flags: Flags): Promise<void> {
-  const finished = readableRuns().filter(control.isFinished);
-  if (finished.length > 0) console.error(finished.map(row).join("\n"));
-  const question = `Delete the journals, checkpoints and transcripts of ${counted(finished.length, "run")}? The apps stay. [y/N] `;
-  const deleted: string[] = [];
-  if (finished.length > 0 && (flags.yes || (await agrees(question)))) {
-    for (const { runDir, summary } of finished) if (await control.deleteFinishedRun(runDir)) deleted.push(summary.run);
-  }
-  if (flags.json) printJson({ deleted });
-  else console.log(`Deleted ${counted(deleted.length, "run")}.`);
-}
-
 async function confirm({ runDir, summary }: RunState, text: string, { json }: Flags): Promise<void> {
   if (summary.outcome !== "running") await writeReportOnClose({ runDir });
   if (json) printJson(summary);
   else
     console.log(summary.outcome === "running" ? text : `${text} It takes effect on: whetstone resume ${summary.run}`);
-}
-
-async function agrees(question: string): Promise<boolean> {
-  process.stderr.write(question);
-  const lines = createInterface({ input: process.stdin });
-  const { value = "" } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  return /^y(es)?$/i.test(value.trim());
 }

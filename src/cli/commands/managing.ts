@@ -19,12 +19,20 @@ export function declareManaging(command: Declare): void {
   command("waive <criterion> <reason> [run]", "set a criterion aside", 'waive F3.2 "We never print"').action(
     async (criterion, reason, run, flags) => (await control()).waive(criterion, reason, run, flags),
   );
-  command("restore <round> [run]", "put a round in the workspace; what is there now is kept", "restore 2").action(
-    async (round, run, flags) => (await control()).restore(round, run, flags),
-  );
-  command("prune", "delete the records of finished runs, and never an app", "prune")
+  command(
+    "restore <round> [run]",
+    "put a round, or what was set aside, in the workspace; what is there now is kept",
+    "restore 2",
+  ).action(async (round, run, flags) => (await control()).restore(round, run, flags));
+  command(
+    "prune [runs...]",
+    "delete the records of finished runs, or of those named; never an app",
+    "prune",
+    "prune 3f9a --yes",
+  )
+    .option("--all", "also finished runs that can be resumed, or that hold the only copy of something")
     .option("--yes", "do not ask first")
-    .action(async (flags) => (await control()).prune(flags));
+    .action(async (runs, flags) => (await import("../prune.ts")).prune(runs, flags));
 
   command("list", "list all runs, newest first", "list").action(async (flags) =>
     (await import("../list.ts")).list(flags),

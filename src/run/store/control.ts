@@ -1,13 +1,10 @@
-import { mkdirSync, renameSync } from "node:fs";
-import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DesignScores } from "../../domain/qa/critique.ts";
 import type { Mark } from "../../domain/qa/mark.ts";
 import { criteriaOf } from "../../domain/spec/spec.ts";
 import { evidenceOn, type Ledger } from "../../domain/state/ledger.ts";
 import { UsageError } from "../../domain/util/errors.ts";
-import { isLocked, takeLock } from "../../journal/lock.ts";
-import { remove } from "../../workspace/files.ts";
+import { isLocked } from "../../journal/lock.ts";
 import { send } from "./inbox.ts";
 import { type RunState, readRun } from "./state.ts";
 
@@ -69,19 +66,3 @@ export async function stop(runDir: string): Promise<RunState> {
 }
 
 export const isFinished = ({ summary }: RunState): boolean => !["running", "paused"].includes(summary.outcome);
-
-/** Deletes a run's record, unless it has been resumed in the meantime. A workspace never lies inside one. */
-export async function deleteFinishedRun(runDir: string): Promise<boolean> {
-  const unlock = await takeLock(runDir);
-  try {
-    if (!unlock || !isFinished(readRun(runDir))) return false;
-    // Moved aside first, so that an interrupted delete leaves no half of a run in the list.
-    const bin = join(runDir, "../../deleted");
-    mkdirSync(bin, { recursive: true });
-    renameSync(runDir, join(bin, basename(runDir)));
-    await remove(bin);
-    return true;
-  } finally {
-    unlock?.();
-  }
-}
