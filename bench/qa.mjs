@@ -1,5 +1,5 @@
 // What QA costs, beside Playwright MCP and `playwright test`. Needs `npm run build`, and npm to fetch the baselines.
-//   node bench/qa.mjs [--checks 200] [--rounds 5] [--only flow|request|checks|failing]
+//   node bench/qa.mjs [--checks 200] [--rounds 5] [--only flow|request|checks|failing|isolation]
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,10 +7,11 @@ import { parseArgs } from "node:util";
 import { findChromium } from "../dist/browser/engine/chromium.js";
 import { failingChecks } from "./qa/failing-checks.mjs";
 import { firstRequest } from "./qa/first-request.mjs";
+import { isolation } from "./qa/isolation.mjs";
 import { manyChecks } from "./qa/many-checks.mjs";
 import { todoFlow } from "./qa/todo-flow.mjs";
 
-const PARTS = { flow: todoFlow, request: firstRequest, checks: manyChecks, failing: failingChecks };
+const PARTS = { flow: todoFlow, request: firstRequest, checks: manyChecks, failing: failingChecks, isolation };
 const { values: flags } = parseArgs({
   options: {
     checks: { type: "string", default: "200" },

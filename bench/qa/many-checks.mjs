@@ -31,6 +31,21 @@ const plainTestOf = (title) => `await page.goto("/");
   await page.reload();
   await expect(page.getByText("${title}", { exact: true })).toBeVisible();`;
 
+const titlesOf = (count) => Array.from({ length: count }, (_, index) => `Book ${index}`);
+
+function installed(host, folder) {
+  cpSync(APP, foldersIn(folder).code, { recursive: true });
+  return install(host, folder, WORKERS);
+}
+
+export function timeChecks(host, folder, executablePath, count) {
+  return timed(async () => {
+    const [browser, source] = await Promise.all([launchBrowser({ executablePath }), installed(host, folder)]);
+    const checks = titlesOf(count).map(checkOf);
+    assertPassed(await replayAll({ browser, source, checks, setups: {} }).finally(browser.close));
+  });
+}
+
 /**
  * Replays checks on a Node server that keeps its data in a file, in the sandbox, with a reset before each.
  * Both sides have as many workers, and both times include starting the browser. Ours also includes the install.
@@ -38,25 +53,13 @@ const plainTestOf = (title) => `await page.goto("/");
 export async function manyChecks({ folder, executablePath, checks: many }) {
   const sandbox = await openSandbox({ enabled: true, userEnvironment: process.env, secret: [] });
   const host = { sandbox, cache: join(folder, "cache"), environment: {}, signal: new AbortController().signal };
-  const titles = Array.from({ length: many }, (_, index) => `Book ${index}`);
   let copies = 0;
-
-  function installed() {
-    const own = join(folder, `copy-${++copies}`);
-    cpSync(APP, foldersIn(own).code, { recursive: true });
-    return install(host, own, WORKERS);
-  }
-
-  const ours = (count) =>
-    timed(async () => {
-      const [browser, source] = await Promise.all([launchBrowser({ executablePath }), installed()]);
-      const checks = titles.slice(0, count).map(checkOf);
-      assertPassed(await replayAll({ browser, source, checks, setups: {} }).finally(browser.close));
-    });
+  const newFolder = () => join(folder, `copy-${++copies}`);
+  const ours = (count) => timeChecks(host, newFolder(), executablePath, count);
 
   async function plain() {
-    const app = await (await installed()).launch();
-    const options = { executablePath, baseURL: app.url, workers: WORKERS, tests: titles.map(plainTestOf) };
+    const app = await (await installed(host, newFolder())).launch();
+    const options = { executablePath, baseURL: app.url, workers: WORKERS, tests: titlesOf(many).map(plainTestOf) };
     return timed(plainPlaywright(join(folder, "plain"), options)).finally(app.stop);
   }
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { hostServer } from "../../test/support/network.ts";
 import { createWorld, writeFiles } from "../../test/support/world.ts";
 import { Manifest } from "../domain/settings/manifest.ts";
-import { writeLauncher } from "../workspace/delivered-files.ts";
+import { writeLauncher } from "../workspace/launcher.ts";
 
 const SERVICES = { api: { start: "node api.cjs" }, web: { start: "node web.cjs" } };
 

@@ -9,6 +9,8 @@ const LOOK_EVERY_MS = 500;
 /** Copies of one installation share its manifest, so only the first waits. */
 const found = new WeakMap<Service, number>();
 
+export const fixedPortOf = (service: Service): number | undefined => found.get(service);
+
 export interface PortSearch {
   service: Service;
   /** People open it, so it should serve a page. */

@@ -34,6 +34,8 @@ const DISABLED_FEATURES = [
   // These start two more processes for every context, to draw an address bar that no one sees.
   "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
   "SpareRendererForSitePerProcess",
+  // It would describe each of the app's forms to Google.
+  "AutofillServerCommunication",
 ];
 
 export const FLAGS = [

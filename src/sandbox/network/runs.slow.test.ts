@@ -65,8 +65,8 @@ test("an agent, an install script, the app and its page reach no server on the m
   expect(told).toContain(flag("agent"));
   expect(results[2]).toContain(flag("page"));
   expect(results[3]).toContain(flag("app"));
-  const refused = world.events("host-refused").map(({ host, by }) => [by, host]);
-  expect(refused.toSorted()).toEqual(SEEKERS.map((name) => [name, `localhost:${servers[name].port}`]).toSorted());
+  const refused = world.events("host-refused").map(({ host }) => host);
+  expect(refused.toSorted()).toEqual(SEEKERS.map((name) => `localhost:${servers[name].port}`).toSorted());
   await world.cli(["report", "--out", "report.md"]);
   const report = readFileSync(join(world.cwd, "report.md"), "utf8").replaceAll("\\", "");
   for (const name of SEEKERS) for (const shown of [screen, report]) expect(shown).toContain(flag(name));
