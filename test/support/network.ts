@@ -1,8 +1,9 @@
+import { once } from "node:events";
 import { createServer } from "node:http";
-import { listen } from "./gateway.ts";
+import { onTestFinished } from "vitest";
 
 /** A server of the user's, on the machine's loopback. `visits` lists the paths that it was asked for. */
-export async function hostServer() {
+export async function hostServer(address = "127.0.0.1") {
   const visits = [];
   const server = createServer(({ url }, response) => {
     visits.push(url);
@@ -11,6 +12,8 @@ export async function hostServer() {
     visits.push(url);
     socket.destroy();
   });
-  const port = await listen(server);
-  return { port, visits, url: `http://127.0.0.1:${port}`, close: () => new Promise((done) => server.close(done)) };
+  await once(server.listen(0, address), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const { port } = server.address();
+  return { port, visits, url: `http://${address}:${port}`, close: () => new Promise((done) => server.close(done)) };
 }

@@ -11,20 +11,19 @@ import { listeningPorts } from "./listening.ts";
 
 const FILES = fileURLToPath(new URL("../../../runtime/network", import.meta.url));
 const RESOLVER_FILES = ["hosts", "resolv.conf", "nsswitch.conf"];
-// Only Whetstone's own script runs under these flags. What it may do, it may do only to its own network.
+// Only Whetstone's own script runs under these flags, and its capabilities hold only in the new network.
 const FLAGS = [
-  ...["--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "--new-session", "--die-with-parent"],
+  ...["--unshare-user", "--unshare-net", "--dev-bind", "/", "/", "--new-session", "--die-with-parent"],
   ...["--cap-drop", "ALL", ...["BIND_SERVICE", "ADMIN", "RAW"].flatMap((name) => ["--cap-add", `CAP_NET_${name}`])],
-  ...["--dev-bind", "/dev/null", "/dev/null"],
 ];
-const SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin";
+/** The user's own PATH may hold a folder that an agent can write. */
+const SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin:/run/current-system/sw/bin";
 
 const Reply = z.object({ id: z.int(), pid: z.int().optional(), error: z.string().optional() });
 
 export interface NamespaceTools {
   bwrap: string;
   nsenter: string;
-  path: string;
 }
 
 /** What a bubblewrap command needs in order to run in a namespace: a command before it, and flags of its own. */
@@ -49,11 +48,11 @@ export class Namespace {
   #pid = 0;
   #failure?: Error;
 
-  constructor({ bwrap, nsenter, path }: NamespaceTools) {
+  constructor({ bwrap, nsenter }: NamespaceTools) {
     this.#nsenter = nsenter;
     this.#maker = spawn(bwrap, [...FLAGS, "--", process.execPath, join(FILES, "socket-maker.cjs")], {
       cwd: "/",
-      env: { PATH: `${SYSTEM_PATH}:${path}` },
+      env: { PATH: SYSTEM_PATH },
       detached: true,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });

@@ -68,6 +68,13 @@ test("a server on the machine is refused, with a proxy or without, and each refu
   expect(await network.takeRefused()).toEqual([]);
 });
 
+test("an allowed address needs no name, and its other ports stay closed", async () => {
+  const [allowed, other] = [await hostServer("127.0.0.2"), await hostServer("127.0.0.2")];
+  const { network, node } = await sandboxWith({ allowHosts: [`127.0.0.2:${allowed.port}`] });
+  expect(await node(fetching(other.url, allowed.url))).toBe("ECONNREFUSED\nhello");
+  expect(await network.takeRefused()).toEqual([`127.0.0.2:${other.port}`]);
+});
+
 test("a wait for a port on which nothing listens anywhere is no refusal", async () => {
   const unused = await hostServer();
   await unused.close();

@@ -17,6 +17,6 @@ export function networksForPlatform(outside: Outside, path = ""): (seeker: HostS
       `The sandbox needs ${name}, which is not on PATH. Install it: sudo apt-get install util-linux`,
     );
   };
-  const tools = { bwrap: find("bwrap"), nsenter: find("nsenter"), path };
+  const tools = { bwrap: find("bwrap"), nsenter: find("nsenter") };
   return (seeker) => PrivateNetwork.open(tools, new Filter(outside, seeker));
 }

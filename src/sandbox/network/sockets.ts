@@ -2,6 +2,9 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 
+/** Each takes some of the harness's file descriptors, which a runaway client must not use up. */
+const MOST_CONNECTIONS = 2000;
+
 export type Dial = () => Promise<Socket>;
 
 export async function connected(socket: Socket): Promise<Socket> {
@@ -37,6 +40,7 @@ export class Listeners {
   serve(server: Server, onConnection: (client: Socket) => void): void {
     this.#open.add(server.on("error", () => {}).unref());
     server.on("connection", (client) => {
+      if (this.#open.size >= MOST_CONNECTIONS) return void client.destroy();
       client.allowHalfOpen = true;
       this.#open.add(client.on("error", () => {}).on("close", () => this.#open.delete(client)));
       onConnection(client);
