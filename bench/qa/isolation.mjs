@@ -20,7 +20,13 @@ export async function isolation({ folder, executablePath, checks, rounds }) {
       for (const sandbox of round % 2 ? [isolated, open] : [open, isolated]) {
         const own = join(folder, `copy-${++copies}`);
         const { signal } = new AbortController();
-        const host = { sandbox, cache: join(own, "cache"), environment: {}, signal, restrictsPage: sandbox === isolated };
+        const host = {
+          sandbox,
+          cache: join(own, "cache"),
+          environment: {},
+          signal,
+          restrictsPage: sandbox === isolated,
+        };
         ms.set(sandbox, await time(host, own));
       }
       pairs.push({ ours: ms.get(isolated), theirs: ms.get(open) });

@@ -101,7 +101,7 @@ test("an agent whose process dies is started again, and given its task again", a
   expect(world.requests.at(-1).text).toContain(TASK);
 });
 
-test("with HTTP_PROXY set, traffic to the gateway and the app stays direct", async () => {
+test("with HTTP_PROXY set, traffic to the gateway and to an allowed port of this machine stays direct", async () => {
   const proxied = [];
   const listen = async (server) => {
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -112,11 +112,12 @@ test("with HTTP_PROXY set, traffic to the gateway and the app stays direct", asy
   const proxy = await listen(createServer(refuse).on("connect", refuse));
   const app = await listen(createServer((_, response) => response.end("the app")));
   const names = ["HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"];
-  const world = await openAgentWorld(inOrder(bash(`echo $http_proxy; curl -s ${app}`), DONE), {
+  const world = await openAgentWorld(inOrder(bash(`curl -s ${app}`), DONE), {
+    settings: { allowHosts: [new URL(app).host] },
     env: { ...Object.fromEntries(names.map((name) => [name, proxy])), NO_PROXY: "", no_proxy: "" },
   });
   expect(await world.assign()).toBe("finished");
-  expect(toolResults(world.requests[1])).toEqual([`${proxy}\nthe app`]);
+  expect(toolResults(world.requests[1])).toEqual(["the app"]);
   expect(proxied).toEqual([]);
 });
 

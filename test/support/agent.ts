@@ -56,7 +56,12 @@ export async function openAgentWorld(script, { settings = {}, env = {} } = {}) {
     gateway,
     clock,
     signal: stopper.signal,
-    sandbox: await openSandbox({ enabled: true, userEnvironment: world.env, secret: [] }),
+    sandbox: await openSandbox({
+      enabled: true,
+      userEnvironment: world.env,
+      secret: [],
+      allowHosts: start.settings.allowHosts,
+    }),
     transcriptsDir: join(runDir, "transcripts"),
     picturesDir: join(runDir, "pictures"),
     say: (prompt, values) => render(prompts, prompt, values),

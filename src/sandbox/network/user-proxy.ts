@@ -9,7 +9,8 @@ import { formatHost, type Host, parseHost } from "../../domain/settings/hosts.ts
 /** The proxy that the user's settings name for a host, if any. It may hold a password. */
 export function userProxyFor(host: Required<Host>, isTls: boolean, user: NodeJS.ProcessEnv): URL | undefined {
   const exceptions = (user.no_proxy ?? user.NO_PROXY ?? "").split(/[\s,]+/).filter(Boolean);
-  if (/^(localhost|127\.[\d.]+)$/.test(host.name) || exceptions.some((exception) => covers(exception, host))) return undefined;
+  if (/^(localhost|127\.[\d.]+)$/.test(host.name) || exceptions.some((exception) => covers(exception, host)))
+    return undefined;
   return [...(isTls ? ["https_proxy"] : []), "http_proxy", "all_proxy"]
     .flatMap((name) => (user[name] ?? user[name.toUpperCase()])?.trim() || [])
     .flatMap((address) => URL.parse(address.includes("://") ? address : `http://${address}`) ?? [])
