@@ -11,7 +11,7 @@ const VARIABLE = /\{\{\s*([\w-]+)\s*\}\}/g;
 export type Prompts = ReadonlyMap<string, string>;
 
 function readFolder(folder: string): Map<string, string> {
-  const files = readdirSync(folder).filter((name) => name.endsWith(".md"));
+  const files = readdirSync(folder).filter((name) => name.endsWith(".md") && name !== "README.md");
   const read = (name: string): string => new TextDecoder().decode(readFileSync(join(folder, name)));
   return new Map(files.map((name) => [name.slice(0, -3), read(name).replaceAll("\r\n", "\n").trim()]));
 }
