@@ -1,9 +1,6 @@
-import { join } from "node:path";
-import { supervise } from "../agent/supervisor.ts";
 import type { Tool } from "../domain/ports/tool.ts";
 import type { Role } from "../domain/settings/settings.ts";
-import { flatName } from "../domain/views/routes.ts";
-import { limitFor, type RunContext } from "./context.ts";
+import type { RoleContext } from "./context.ts";
 import { sharedDocuments } from "./exchange.ts";
 
 export interface ResultRequest {
@@ -22,19 +19,19 @@ export interface ResultRequest {
 
 /** A conversation that needs no app: the role can read the brief and the spec, and hands in one result. */
 export async function askForResult(
-  context: RunContext,
+  context: RoleContext,
   { tool, aids = [], code, isDone, ...work }: ResultRequest,
 ): Promise<void> {
   if (isDone()) return;
-  const home = join(context.homesDir, flatName(work.key));
-  await supervise(context, {
+  const home = context.agents.homeOf(`${work.role}.${work.key}`);
+  await context.agents.supervise({
     ...work,
     conversation: work.key,
-    builtInTools: code ? ["read", "search", "list"] : context.journal.history.settings.assets ? ["read"] : [],
+    builtInTools: code ? ["read", "search", "list"] : context.history.settings.assets ? ["read"] : [],
     tools: [...aids, tool],
     cwd: code ?? home,
-    access: { home, readable: [...sharedDocuments(context.exchangeDir), ...(code ? [code] : [])] },
-    limit: limitFor(context),
+    access: { home, readable: [...sharedDocuments(context.exchange.dir), ...(code ? [code] : [])] },
+    limit: context.agents.limit,
     reminder: async () =>
       isDone() ? undefined : context.say("reminder", { missing: `- your result, through ${tool.name}` }),
     handoff: async () => "Nothing has been accepted yet.",

@@ -12,23 +12,23 @@ import { Paused } from "../domain/util/errors.ts";
 import { type DeliveredTests, readDeliveredTests, readSpec } from "../export/delivered-tests.ts";
 import { sweep } from "../sweep/sweep.ts";
 import { kindOf } from "../workspace/files.ts";
-import { announce, type RunContext } from "./context.ts";
+import { announce, type BuildContext } from "./context.ts";
 import { runGenerator } from "./generator/run-generator.ts";
 import { withOwnTests } from "./own-tests.ts";
 import { tryChecks } from "./replay-checks.ts";
 
 /** Before a repository is changed: gets it running, and records what works. Returns the checkpoint that was tried. */
-export async function takeBaseline(context: RunContext): Promise<string | undefined> {
-  const { journal } = context;
-  const { repository } = journal.history.start;
+export async function takeBaseline(context: BuildContext): Promise<string | undefined> {
+  const { history, journal } = context;
+  const { repository } = history.start;
   if (!repository) return undefined;
   return journal.step("baseline", z.string(), async () => {
     const checkpoint = await journal.step("baseline/manifest", z.string(), () => getRunning(context, repository));
-    if (journal.history.ledger.baseline) return checkpoint;
+    if (history.ledger.baseline) return checkpoint;
     announce(context, "running the tests and checks that the repository already has");
-    const code = await context.copies.codeOf(checkpoint);
+    const code = await context.testBed.copies.codeOf(checkpoint);
     const commands = (await readManifest(code)).tests;
-    const tests = commands.length > 0 ? await context.copies.runTests(checkpoint, commands) : NO_TESTS;
+    const tests = commands.length > 0 ? await context.testBed.copies.runTests(checkpoint, commands) : NO_TESTS;
     const delivered = await readDeliveredTests(code);
     const { events, ...checks } = await earlierChecks(context, checkpoint, code, delivered);
     const baseline = { commands, tests, ...checks, crashes: await crashesIn(context, checkpoint) };
@@ -41,8 +41,8 @@ export async function takeBaseline(context: RunContext): Promise<string | undefi
 }
 
 /** The generator may write the manifest and nothing else, or the baseline would already hold its changes. */
-async function getRunning(context: RunContext, { base }: Repository): Promise<string> {
-  const { checkpoints } = context;
+async function getRunning(context: BuildContext, { base }: Repository): Promise<string> {
+  const { checkpoints } = context.workspace;
   const strays = async (checkpoint: string): Promise<string | undefined> => {
     const others = (await checkpoints.changes(base, checkpoint)).filter((file) => file !== MANIFEST_FILE);
     return others.length > 0
@@ -50,9 +50,9 @@ async function getRunning(context: RunContext, { base }: Repository): Promise<st
       : undefined;
   };
   announce(context, "installing the repository as it stands");
-  const failure = await whyNoStart(context.copies, base);
+  const failure = await whyNoStart(context.testBed.copies, base);
   if (!failure) return base;
-  const attempt = context.journal.history.attempts.get("baseline/manifest");
+  const attempt = context.history.attempts.get("baseline/manifest");
   const task = context.say("generator-manifest", { failure });
   await runGenerator(context, {
     key: `baseline/manifest-${attempt}`,
@@ -62,15 +62,15 @@ async function getRunning(context: RunContext, { base }: Repository): Promise<st
     objection: strays,
   });
   const checkpoint = await checkpoints.save();
-  const problem = (await strays(checkpoint)) ?? (await whyNoStart(context.copies, checkpoint));
+  const problem = (await strays(checkpoint)) ?? (await whyNoStart(context.testBed.copies, checkpoint));
   if (!problem) return checkpoint;
   throw new Paused(
-    `The repository could not be started as it stands, so nothing was changed. Write ${join(context.workspace, MANIFEST_FILE)} yourself, or resume to try again.\n${problem}`,
+    `The repository could not be started as it stands, so nothing was changed. Write ${join(context.workspace.dir, MANIFEST_FILE)} yourself, or resume to try again.\n${problem}`,
   );
 }
 
 async function earlierChecks(
-  context: RunContext,
+  context: BuildContext,
   checkpoint: string,
   code: string,
   delivered: DeliveredTests | undefined,
@@ -109,13 +109,13 @@ async function earlierChecks(
   };
 }
 
-async function crashesIn(context: RunContext, checkpoint: string): Promise<string[]> {
-  const maxSeconds = context.journal.history.settings.sweepSeconds;
+async function crashesIn(context: BuildContext, checkpoint: string): Promise<string[]> {
+  const maxSeconds = context.history.settings.sweepSeconds;
   if (maxSeconds === 0) return [];
   const { findings } = await sweep({
-    browser: context.browser(),
-    source: await context.copies.sourceOf(checkpoint),
-    signal: context.signal,
+    browser: context.testBed.browser(),
+    source: await context.testBed.copies.sourceOf(checkpoint),
+    signal: context.testBed.signal,
     maxSeconds,
   });
   return findings.filter(({ kind, severity }) => kind === "crash" && severity === "error").map(crashKey);

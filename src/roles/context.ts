@@ -1,4 +1,6 @@
-import type { AgentContext } from "../agent/assignment.ts";
+// What each role is given. A role that only talks cannot reach the app, and one that tests it cannot reach the workspace.
+import type { AgentContext, Assignment } from "../agent/assignment.ts";
+import type { Conclusion } from "../agent/supervisor.ts";
 import type { Copies } from "../app/clean-copies.ts";
 import type { AppHost } from "../app/services.ts";
 import type { Browser } from "../browser/engine/chromium.ts";
@@ -6,61 +8,84 @@ import type { Limit } from "../domain/ports/model-failure.ts";
 import type { Tool } from "../domain/ports/tool.ts";
 import type { Verdict } from "../domain/qa/verdict.ts";
 import type { Spec } from "../domain/spec/spec.ts";
+import type { History } from "../domain/state/history.ts";
 import type { Round } from "../domain/state/ledger.ts";
-import { limitReached } from "../domain/state/limits.ts";
 import { verdictOfRound } from "../domain/state/status.ts";
 import type { GatewayClient } from "../gateway/gateway.ts";
-import type { Checkpoints } from "../workspace/checkpoints.ts";
+import type { Journal } from "../journal/journal.ts";
 import type { Stack } from "../workspace/stacks.ts";
+import type { SharedWorkspace } from "../workspace/user-changes.ts";
+import type { Exchange } from "./exchange.ts";
 
-/** Everything that the roles of one run work with. */
-export interface RunContext extends AgentContext {
-  workspace: string;
-  /** Holds a home folder for each role. */
-  homesDir: string;
-  /** The Markdown that roles hand each other. None can write it, and only the generator can read all of it. */
-  exchangeDir: string;
-  /** Scored pages that calibrate whoever judges a design. */
-  examplesDir: string;
-  /** The skeleton and guide that the app starts from. The planner can change it, where the brief names another. */
-  stack(): Stack;
-  /** Holds the data of the generator's own running app. */
-  liveDir: string;
-  checkpoints: Checkpoints;
-  copies: Copies;
-  /** Where `--review-plan` puts the spec for the user to edit. */
-  planFile: string;
-  host: AppHost;
-  /** The app's way to the model, which says how its latest request went. */
-  appClient: GatewayClient;
-  /** Throws a `UsageError` if this machine lacks what the stack needs. */
-  requireStack(): Promise<void>;
-  /** Throws in a mode that tests nothing. */
-  browser(): Browser;
+/** Runs conversations. The gateway, the sandbox and the transcripts lie behind it. */
+export interface Agents {
+  supervise(work: Assignment): Promise<Conclusion>;
+  /** The home folder with this name. */
+  homeOf(conversation: string): string;
+  /** Why no more may be spent. With `beforeQa`, enough is held back to test the work. */
+  limit(beforeQa?: boolean): Limit | undefined;
 }
 
-export function currentRound({ journal }: RunContext): Round {
-  const round = journal.history.ledger.rounds.at(-1);
+export interface RoleContext {
+  history: History;
+  journal: Pick<Journal, "append" | "step" | "mask">;
+  agents: Agents;
+  exchange: Exchange;
+  say: AgentContext["say"];
+}
+
+/** What it takes to test a checkpoint. */
+export interface TestBed {
+  copies: Copies;
+  /** Throws in a mode that tests nothing. */
+  browser(): Browser;
+  /** The files that differ between two checkpoints. */
+  changes(from: string, to: string): Promise<string[]>;
+  /** The app's way to the model, which tells of the faults that its requests meet. */
+  appClient: GatewayClient;
+  picturesDir: string;
+  /** Scored pages that calibrate whoever judges a design. */
+  examplesDir: string;
+  signal: AbortSignal;
+}
+
+export interface QaContext extends RoleContext {
+  testBed: TestBed;
+}
+
+/** Where one generator works. */
+export interface Workspace extends SharedWorkspace {
+  host: AppHost;
+  /** Holds the data of the generator's own running app. */
+  liveDir: string;
+  /** The skeleton and guide that the app starts from. The planner can change it, where the brief names another. */
+  stack(): Stack;
+  /** Throws a `UsageError` if this machine lacks what the stack needs. */
+  requireStack(): Promise<void>;
+}
+
+export interface BuildContext extends QaContext {
+  workspace: Workspace;
+}
+
+export function currentRound({ history }: RoleContext): Round {
+  const round = history.ledger.rounds.at(-1);
   if (!round) throw new Error("No round is open. A mode calls referee.nextRound first.");
   return round;
 }
 
-export function verdictOn({ journal: { history } }: RunContext, round: Round | undefined): Verdict {
+export function verdictOn({ history }: RoleContext, round: Round | undefined): Verdict {
   return verdictOfRound(history, round);
 }
 
-export function currentSpec({ journal }: RunContext): Spec {
-  const { spec } = journal.history.ledger;
+export function currentSpec({ history }: RoleContext): Spec {
+  const { spec } = history.ledger;
   if (!spec) throw new Error("There is no spec. A mode calls planner.plan first.");
   return spec;
 }
 
-export function limitFor({ journal, clock }: RunContext, options?: { beforeQa: boolean }): () => Limit | undefined {
-  return () => limitReached(journal.history, clock.now(), options?.beforeQa);
-}
-
 /** The same tools, with the app's secrets masked in what they say. */
-export function withMasking({ journal }: RunContext, tools: Tool[]): Tool[] {
+export function withMasking({ journal }: RoleContext, tools: Tool[]): Tool[] {
   return tools.map((tool) => ({
     ...tool,
     async run(input) {
@@ -74,6 +99,6 @@ export function withMasking({ journal }: RunContext, tools: Tool[]): Tool[] {
 }
 
 /** Tells whoever is watching what the harness itself is doing. */
-export function announce({ journal }: RunContext, text: string): void {
+export function announce({ journal }: RoleContext, text: string): void {
   journal.append({ type: "activity", text });
 }

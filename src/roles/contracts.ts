@@ -13,13 +13,13 @@ import {
   specMarkdown,
 } from "../domain/views/documents.ts";
 import { askForResult } from "./ask-for-result.ts";
-import { currentSpec, type RunContext } from "./context.ts";
+import { type BuildContext, currentSpec, type RoleContext } from "./context.ts";
 import { runGenerator } from "./generator/run-generator.ts";
 import { taskValues } from "./generator/tasks.ts";
 
-const storiesOf = ({ journal }: RunContext, sprint: Stage): Criterion[] => stillDue(journal.history.ledger, sprint);
+const storiesOf = ({ history }: RoleContext, sprint: Stage): Criterion[] => stillDue(history.ledger, sprint);
 
-function sprintValues(context: RunContext, sprint: Stage): Record<string, string> {
+function sprintValues(context: RoleContext, sprint: Stage): Record<string, string> {
   return {
     ...taskValues(context),
     title: sprint.title,
@@ -28,8 +28,8 @@ function sprintValues(context: RunContext, sprint: Stage): Record<string, string
 }
 
 /** The generator has this tool throughout a run of sprints, and can use it only when `receive` is given. */
-export function contractTools(context: RunContext, receive?: (proposal: Proposal) => void): Tool[] {
-  if (context.journal.history.ledger.stages[0]?.kind !== "sprint") return [];
+export function contractTools(context: RoleContext, receive?: (proposal: Proposal) => void): Tool[] {
+  if (context.history.ledger.stages[0]?.kind !== "sprint") return [];
   const tool = defineTool({
     name: "propose_contract",
     description: "Before a sprint, say what you will build and how success is verified.",
@@ -44,7 +44,7 @@ export function contractTools(context: RunContext, receive?: (proposal: Proposal
 }
 
 export function proposeContract(
-  context: RunContext,
+  context: BuildContext,
   key: string,
   sprint: Stage,
   last?: Talk,
@@ -85,7 +85,7 @@ function objectionsText(sprint: Stage, talk: Talk): string {
   );
 }
 
-export function answerProposal(context: RunContext, key: string, sprint: Stage, proposal: Proposal): Promise<Talk> {
+export function answerProposal(context: RoleContext, key: string, sprint: Stage, proposal: Proposal): Promise<Talk> {
   return context.journal.step(key, Talk, async () => {
     let answer: ContractReply | undefined;
     const lines = proposal.lines.map(
@@ -123,15 +123,15 @@ export function answerProposal(context: RunContext, key: string, sprint: Stage, 
   });
 }
 
-export function settleContract(context: RunContext, key: string, sprint: Stage, last?: Talk): Promise<Stage> {
+export function settleContract(context: RoleContext, key: string, sprint: Stage, last?: Talk): Promise<Stage> {
   return context.journal.step(key, Stage, async () => {
     if (!last) return sprint;
     const contract = contractOf(sprint, last);
     const { contracts = [], ...rest } = currentSpec(context);
     const spec = { ...rest, contracts: [...contracts.filter(({ title }) => title !== contract.title), contract] };
     context.journal.append({ type: "spec-written", spec });
-    context.publish("spec.md", specMarkdown(spec));
-    context.publish(`${sprint.key}/contract.md`, contractMarkdown(contract));
+    context.exchange.publish("spec.md", specMarkdown(spec));
+    context.exchange.publish(`${sprint.key}/contract.md`, contractMarkdown(contract));
     return { ...sprint, due: [...sprint.due, ...contract.criteria.map(({ id }) => id)] };
   });
 }

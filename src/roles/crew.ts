@@ -3,7 +3,7 @@ import type { Crew, Planner } from "../domain/ports/crew.ts";
 import { newCriteriaOf } from "../domain/spec/spec.ts";
 import { Stage, stagesOf } from "../domain/spec/stage.ts";
 import { takeBaseline } from "./baseline.ts";
-import { currentSpec, type RunContext } from "./context.ts";
+import { type BuildContext, currentSpec } from "./context.ts";
 import { critic } from "./design/critic.ts";
 import { designer } from "./design/designer.ts";
 import { adoptCriteria } from "./evaluator/adopt-criteria.ts";
@@ -13,9 +13,14 @@ import { planner } from "./planner/planner.ts";
 import { referee } from "./referee.ts";
 import { tuner } from "./tuner.ts";
 
-export function crewOf(context: RunContext): Crew {
+export function crewOf(context: BuildContext): Crew {
+  const existingCode = async (): Promise<string | undefined> => {
+    const baseline = await takeBaseline(context);
+    return baseline && context.testBed.copies.codeOf(baseline);
+  };
+  const full = planner(context, existingCode);
   return {
-    planner: context.journal.history.settings.parts.planner ? planner(context) : noPlanner(context),
+    planner: context.history.settings.parts.planner ? full : noPlanner(context, full),
     generator: generator(context),
     evaluator: evaluator(context),
     referee: referee(context),
@@ -26,9 +31,9 @@ export function crewOf(context: RunContext): Crew {
 }
 
 /** With the planner switched off, the brief's own sentences are the criteria, and they make one sprint. */
-function noPlanner(context: RunContext): Planner {
+function noPlanner(context: BuildContext, full: Planner): Planner {
   return {
-    ...planner(context),
+    ...full,
     async plan(key, brief) {
       await takeBaseline(context);
       const { passagesOf } = await import("../domain/spec/passages.ts");

@@ -2,13 +2,13 @@ import { quote } from "shell-quote";
 import { type Baseline, NO_TESTS } from "../domain/qa/repository.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import { type DeliveredTests, ownTests, readDeliveredTests } from "../export/delivered-tests.ts";
-import { announce, type RunContext } from "./context.ts";
+import { announce, type BuildContext } from "./context.ts";
 
 const NO_BASELINE: Baseline = { commands: [], tests: NO_TESTS, failingChecks: [], crashes: [] };
 
 /** Adds to a baseline the Playwright tests that the owner wrote or changed among the delivered ones, as they now run. */
 export async function withOwnTests(
-  context: RunContext,
+  context: BuildContext,
   baseline: Baseline,
   checkpoint: string,
   delivered: DeliveredTests | undefined,
@@ -19,7 +19,7 @@ export async function withOwnTests(
   if (command) announce(context, `running your own tests in ${delivered.folder}/`);
   const run = !command
     ? NO_TESTS
-    : await context.copies.runTests(checkpoint, [command]).catch((error: unknown) => {
+    : await context.testBed.copies.runTests(checkpoint, [command]).catch((error: unknown) => {
         if (error instanceof AppFailure) return NO_TESTS;
         throw error;
       });
@@ -28,7 +28,7 @@ export async function withOwnTests(
     (title) => !before?.titles.includes(title) || titles.includes(title),
   );
   // A round that was tested already would seem to have deleted a test that came after it. A failure counts anyway.
-  const isFirst = ![...context.journal.history.ledger.evidence.values()].some(({ tests }) => tests);
+  const isFirst = ![...context.history.ledger.evidence.values()].some(({ tests }) => tests);
   return {
     ...baseline,
     commands: [...baseline.commands.filter((each) => each !== before?.command), ...(command ? [command] : [])],
@@ -45,11 +45,11 @@ export async function withOwnTests(
 }
 
 /** Holds the rounds to come to the tests that the user wrote or changed during a pause. */
-export async function adoptOwnTests(context: RunContext): Promise<void> {
-  const { ledger, start } = context.journal.history;
+export async function adoptOwnTests(context: BuildContext): Promise<void> {
+  const { ledger, start } = context.history;
   if (ledger.handEdits.length === 0 || (start.repository && !ledger.baseline)) return;
-  const checkpoint = await context.checkpoints.save();
-  const delivered = await readDeliveredTests(await context.copies.codeOf(checkpoint));
+  const checkpoint = await context.workspace.checkpoints.save();
+  const delivered = await readDeliveredTests(await context.testBed.copies.codeOf(checkpoint));
   if (delivered && !ledger.handEdits.some((file) => file.startsWith(`${delivered.folder}/`))) return;
   const before = ledger.baseline ?? NO_BASELINE;
   const baseline = await withOwnTests(context, before, checkpoint, delivered);

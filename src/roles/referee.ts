@@ -9,15 +9,14 @@ import type { Ending } from "../domain/state/outcome.ts";
 import { verdictInWorkspace, whatIsUnmet, whatIsUntested } from "../domain/state/status.ts";
 import { AppFailure, Paused } from "../domain/util/errors.ts";
 import { noticeUserChanges, putBack } from "../workspace/user-changes.ts";
-import { limitFor, type RunContext, verdictOn } from "./context.ts";
+import { type BuildContext, verdictOn } from "./context.ts";
 import { settleContract } from "./contracts.ts";
 import { replayStored } from "./replay-checks.ts";
 
 const RecordedDecision = z.enum(["build", "retest", "stop"]);
 
-export function referee(context: RunContext): Referee {
-  const { journal } = context;
-  const { history } = journal;
+export function referee(context: BuildContext): Referee {
+  const { journal, history } = context;
   const { ledger } = history;
   const stopReason = (reviews: readonly Review[]): string | undefined =>
     whyStop(reviews, history.settings.rounds, history.roundsForgiven);
@@ -40,7 +39,7 @@ export function referee(context: RunContext): Referee {
 
   /** Pausing before the round is opened leaves the best work in the workspace, and lets a waiver end the run. */
   async function requireMeansToBuild(): Promise<void> {
-    const limit = limitFor(context, { beforeQa: history.settings.parts.evaluator })();
+    const limit = context.agents.limit(history.settings.parts.evaluator);
     if (!limit) return;
     if (ledger.handEdits.length === 0 && ledger.restored === undefined) await restoreBest(context, true);
     throw new Paused(limit.message);
@@ -51,9 +50,9 @@ export function referee(context: RunContext): Referee {
 
     async nextRound(key, reviews, stage) {
       if (!history.attempts.has(key)) {
-        await noticeUserChanges(context);
+        await noticeUserChanges(context.workspace);
         if (ledger.isRestoredForPause && ledger.handEdits.length === 0 && !verdictInWorkspace(history).passed) {
-          await putBack(context, ledger.rounds.at(-1), { unlessEdited: true });
+          await putBack(context.workspace, ledger.rounds.at(-1), { unlessEdited: true });
         }
         const move = decide(reviews, stage);
         // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
@@ -69,7 +68,7 @@ export function referee(context: RunContext): Referee {
 
     async conclude(reviews): Promise<Ending> {
       const { target } = history.start;
-      await noticeUserChanges(context);
+      await noticeUserChanges(context.workspace);
       if (!verdictInWorkspace(history).passed) {
         await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(context));
       }
@@ -97,15 +96,15 @@ export function referee(context: RunContext): Referee {
 }
 
 /** Later checks never ran on earlier rounds, so every round faces the final set before one is chosen. */
-async function restoreBest(context: RunContext, untilResumed?: boolean): Promise<null> {
-  const { ledger } = context.journal.history;
+async function restoreBest(context: BuildContext, untilResumed?: boolean): Promise<null> {
+  const { ledger } = context.history;
   for (const { checkpoint, startFailure } of candidateRounds(ledger).toReversed()) {
     if (!checkpoint || startFailure) continue;
-    await context.copies.keepOnly([checkpoint]);
+    await context.testBed.copies.keepOnly([checkpoint]);
     await replayStored(context, checkpoint).catch((error: unknown) => {
       if (!(error instanceof AppFailure)) throw error;
     });
   }
-  await putBack(context, bestRound(ledger), { untilResumed, unlessEdited: untilResumed });
+  await putBack(context.workspace, bestRound(ledger), { untilResumed, unlessEdited: untilResumed });
   return null;
 }

@@ -5,7 +5,7 @@ import type { ModelFailure } from "../domain/ports/model-failure.ts";
 import { evidenceOn } from "../domain/state/ledger.ts";
 import { Paused } from "../domain/util/errors.ts";
 import { counted } from "../domain/util/text.ts";
-import { announce, type RunContext } from "./context.ts";
+import { announce, type QaContext } from "./context.ts";
 
 type Candidate = Pick<StoredCheck, "check">;
 
@@ -16,10 +16,10 @@ interface Replaying {
 
 /** Replays checks from fresh data on a clean copy of a checkpoint, and records nothing. */
 export async function tryChecks(
-  context: RunContext,
+  context: QaContext,
   checkpoint: string,
   candidates: Candidate[],
-  { setups = context.journal.history.ledger.setups, onResult }: Replaying = {},
+  { setups = context.history.ledger.setups, onResult }: Replaying = {},
 ): Promise<CheckResult[]> {
   if (candidates.length === 0) return [];
   const checks = candidates.map(({ check }) => check);
@@ -27,17 +27,19 @@ export async function tryChecks(
   // The instances share one way to the model, so any fault during a check's replay may have been that check's.
   const faults: ModelFailure[] = [];
   const faultsBefore: number[] = [];
-  const source = await context.copies.sourceOf(checkpoint);
-  const stopListening = context.appClient.onFailure((failure) => isAppsOwnMistake(failure) || faults.push(failure));
+  const source = await context.testBed.copies.sourceOf(checkpoint);
+  const stopListening = context.testBed.appClient.onFailure(
+    (failure) => isAppsOwnMistake(failure) || faults.push(failure),
+  );
   await replayAll({
-    browser: context.browser(),
+    browser: context.testBed.browser(),
     source,
     checks,
     setups: { ...setups },
     // A check with no marked action proves no checked criterion, so it can only be about content or a finding.
     content: (index) => !hasProvingAction(checks[index] ?? { title: "", steps: [] }),
-    picturesDir: context.picturesDir,
-    signal: context.signal,
+    picturesDir: context.testBed.picturesDir,
+    signal: context.testBed.signal,
     onStart: (index) => (faultsBefore[index] = faults.length),
     onResult(index, replayed) {
       const result = unlessModelFailed(replayed, faults.slice(faultsBefore[index]).at(-1));
@@ -60,8 +62,8 @@ function unlessModelFailed(result: CheckResult, failure: ModelFailure | undefine
 }
 
 /** Replays each stored check that has no result on this checkpoint yet, and records the results as they come. */
-export async function replayStored(context: RunContext, checkpoint: string): Promise<void> {
-  const { ledger } = context.journal.history;
+export async function replayStored(context: QaContext, checkpoint: string): Promise<void> {
+  const { ledger } = context.history;
   const hasResult = ({ id }: StoredCheck): boolean => evidenceOn(ledger, checkpoint).results.has(id);
   for (;;) {
     const pending = [...ledger.checks.values()].filter((stored) => !hasResult(stored));

@@ -5,7 +5,7 @@ import type { Tuner } from "../domain/ports/crew.ts";
 import { defineTool, Refusal } from "../domain/ports/tool.ts";
 import { Revision, TUNABLE } from "../domain/qa/prompt-revision.ts";
 import { askForResult } from "./ask-for-result.ts";
-import type { RunContext } from "./context.ts";
+import type { QaContext } from "./context.ts";
 import { AS_GIVEN } from "./evaluator/evaluator.ts";
 import { variablesIn } from "./prompts.ts";
 
@@ -20,11 +20,11 @@ const Edit = z.strictObject({
 type Edit = z.infer<typeof Edit>;
 
 /** It works in a folder that holds the evaluator's prompts, reviews and transcripts. */
-export function tuner(context: RunContext): Tuner {
+export function tuner(context: QaContext): Tuner {
   return {
     propose: (key, disagreements) =>
       context.journal.step(key, Revision.nullable(), async () => {
-        const folder = await context.copies.codeOf(AS_GIVEN);
+        const folder = await context.testBed.copies.codeOf(AS_GIVEN);
         let proposed: Revision | null | undefined;
         const tool = defineTool({
           name: "propose_change",

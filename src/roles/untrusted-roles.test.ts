@@ -99,7 +99,7 @@ test("neither a generator's forgeries nor an evaluator's edits reach the verdict
   };
   const forge = `run=$(echo ${world.store}/runs/*)
     echo PLANTED | tee $HOME/.claude/CLAUDE.md $run/exchange/spec.md $run/exchange/round-1/review.md $run/journal.jsonl $run/prompts/evaluator.md
-    mkdir -p $run/homes/round-1.qa.batch-1/.claude; echo PLANTED > $run/homes/round-1.qa.batch-1/.claude/CLAUDE.md; true`;
+    mkdir -p $run/homes/evaluator.round-1.qa.batch-1/.claude; echo PLANTED > $run/homes/evaluator.round-1.qa.batch-1/.claude/CLAUDE.md; true`;
   const fixed = counterFiles()["index.html"];
   world.script = [
     building(1, write(counterFiles({ step: 2 })), handOver()),

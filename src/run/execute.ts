@@ -14,7 +14,7 @@ import { openGateway } from "../gateway/gateway.ts";
 import type { Upstream } from "../gateway/upstream.ts";
 import { homesFolder, scratchFolder } from "../journal/run-folder.ts";
 import { modeNamed } from "../modes/registry.ts";
-import type { RunContext } from "../roles/context.ts";
+import type { BuildContext } from "../roles/context.ts";
 import { crewOf } from "../roles/crew.ts";
 import { AS_GIVEN } from "../roles/evaluator/evaluator.ts";
 import { remove } from "../workspace/files.ts";
@@ -56,22 +56,22 @@ export async function execute(execution: Execution): Promise<Ending> {
   const letSleep = keepAwake(invocation.env);
 
   let ending: Ending;
-  let context: RunContext | undefined;
+  let context: BuildContext | undefined;
   let cause: unknown;
   const spentBefore = journal.history.spend.usd;
   try {
     for (const text of machine.app.warnings) journal.append({ type: "warned", text });
     await remove(scratchFolder(runDir));
     const opened = await openContext({ ...execution, gateway, postgres, signal });
-    await reconcile(opened, execution.interruption);
+    await reconcile(opened, execution);
     context = opened;
     signal.throwIfAborted();
     const [crew, job] = [crewOf(context), jobOf(journal.history)];
     ending = await (customMode
-      ? runCustomMode(customMode, crew, job, context)
+      ? runCustomMode(customMode, crew, job, { journal, signal })
       : modeNamed(journal.history.settings.mode).run(crew, job));
     await handBack(context, execution, true);
-    if (ending.outcome === "passed" && !journal.history.start.target) await noticeUntested(context);
+    if (ending.outcome === "passed" && !journal.history.start.target) await noticeUntested(context.workspace);
     ending = unlessEdited(ending, journal.history);
   } catch (error) {
     // Once a stop is under way, whatever it breaks is not the cause.
@@ -111,29 +111,36 @@ function jobOf({ start, settings: { parts, rounds } }: History): Job {
   };
 }
 
-async function reconcile(context: RunContext, interruption: Interruption | undefined): Promise<void> {
-  if (context.journal.history.start.target) {
-    const failure = await whyNoStart(context.copies, AS_GIVEN);
+async function reconcile(context: BuildContext, { interruption }: Execution): Promise<void> {
+  if (context.history.start.target) {
+    const failure = await whyNoStart(context.testBed.copies, AS_GIVEN);
     if (failure) throw new NoStart(failure);
   } else if (interruption) {
-    await noticeDeliveredEdits(context, interruption.crashedAt);
-    await catchUp(context, interruption);
+    await noticeDeliveredEdits(context.workspace, interruption.crashedAt);
+    await catchUp(context.workspace, interruption);
   }
 }
 
 /** Someone else's app is never written to, so its checks are left beside the journal. */
 async function handBack(
-  context: RunContext,
+  context: BuildContext,
   { runDir, machine, invocation }: Execution,
   isOver: boolean,
 ): Promise<void> {
-  const { start, ledger, workspace } = context.journal.history;
+  const { start, ledger, workspace } = context.history;
   if (!start.target) {
-    if (workspace.isBeingWritten === false) await noticeDeliveredEdits(context, undefined);
-    return deliver({ ...context, runDir, userGit: { program: machine.git, env: invocation.env } }, { isOver });
+    if (workspace.isBeingWritten === false) await noticeDeliveredEdits(context.workspace, undefined);
+    return deliver(
+      {
+        ...context.workspace,
+        runDir,
+        userGit: { program: machine.git, env: invocation.env },
+      },
+      { isOver },
+    );
   }
   for (const [name, text] of checkFiles(namedChecks(ledger), ledger.setups))
-    context.publish(`checks/${name}`, text.trimEnd());
+    context.exchange.publish(`checks/${name}`, text.trimEnd());
 }
 
 async function reasonFor(error: unknown, runDir: string, customMode?: CustomMode): Promise<string> {

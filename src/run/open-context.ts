@@ -1,12 +1,13 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { supervise } from "../agent/supervisor.ts";
 import { CleanCopies } from "../app/clean-copies.ts";
 import type { Postgres } from "../app/database/postgres.ts";
 import type { Clock } from "../domain/ports/clock.ts";
 import { type History, workspaceOf } from "../domain/state/history.ts";
 import { limitReached } from "../domain/state/limits.ts";
+import { flatName } from "../domain/views/routes.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Journal } from "../journal/journal.ts";
 import {
@@ -19,7 +20,8 @@ import {
   stackFolder,
   transcriptsFolder,
 } from "../journal/run-folder.ts";
-import type { RunContext } from "../roles/context.ts";
+import type { BuildContext } from "../roles/context.ts";
+import { exchangeOf } from "../roles/exchange.ts";
 import { EXAMPLES, keptPrompts, render } from "../roles/prompts.ts";
 import { Checkpoints, type Keeping } from "../workspace/checkpoints.ts";
 import { hidingUserData } from "../workspace/hide-user-data.ts";
@@ -62,7 +64,7 @@ export async function openWorkspace(
   const checkpoints = await openCheckpoints(git, runDir, journal);
   const folder = join(runDir, "live/stand-ins");
   return {
-    workspace,
+    dir: workspace,
     journal,
     checkpoints,
     sandbox: hidingUserData(sandbox, { workspace, history, checkpoints, folder }),
@@ -88,10 +90,10 @@ export async function openContext({
   postgres,
   clock,
   signal,
-}: ContextParts): Promise<RunContext> {
+}: ContextParts): Promise<BuildContext> {
   const { start, settings } = journal.history;
   const prompts = keptPrompts(promptsFolder(runDir));
-  const exchangeDir = join(runDir, "exchange");
+  const exchange = exchangeOf(runDir);
   const [names, withheld] = [Object.keys(machine.app.environment).join(", "), machine.app.withheld.join(", ")];
   const standing = {
     ...(!settings.parts.designGuide && { "design-guide": "" }),
@@ -104,8 +106,9 @@ export async function openContext({
     ...(settings.assets ? { assetList: listAssets(assetsFolder(runDir)) } : { assets: "" }),
   };
   const picturesDir = join(runDir, "pictures");
-  for (const folder of [exchangeDir, picturesDir]) await mkdir(folder, { recursive: true });
-  const { workspace, checkpoints, sandbox } = await openWorkspace(machine, runDir, journal);
+  for (const folder of [exchange.dir, picturesDir]) await mkdir(folder, { recursive: true });
+  const shared = await openWorkspace(machine, runDir, journal);
+  const { checkpoints, sandbox } = shared;
   const appClient = gateway.admit("app", () => limitReached(journal.history, clock.now()));
   const host = {
     sandbox,
@@ -131,39 +134,51 @@ export async function openContext({
         tools,
       })
     : new CleanCopies(host, checkpoints, scratch, capacity);
-  return {
+  const say: BuildContext["say"] = (prompt, values) => render(prompts, prompt, { ...standing, ...values });
+  const transcriptsDir = transcriptsFolder(runDir);
+  const { history } = journal;
+  const conversations = {
     journal,
     gateway,
+    sandbox,
     clock,
     signal,
-    host,
-    appClient,
-    async requireStack() {
-      const { stack } = journal.history.ledger.spec ?? {};
-      if (stack && !start.repository) await requireToolchain(machine.sandbox, stack, invocation);
-    },
-    checkpoints,
-    exchangeDir,
+    transcriptsDir,
     picturesDir,
-    sandbox,
-    workspace,
-    stack: () => stackOf(journal.history, runDir),
-    homesDir: homesFolder(runDir),
-    liveDir: join(runDir, "live"),
-    transcriptsDir: transcriptsFolder(runDir),
-    copies,
-    planFile: join(runDir, "spec.yaml"),
-    publish(name, markdown) {
-      const file = join(exchangeDir, name);
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, `${markdown}\n`);
-      return file;
+    say,
+    publish: exchange.publish,
+  };
+  return {
+    history,
+    journal,
+    exchange,
+    say,
+    agents: {
+      supervise: (work) => supervise(conversations, work),
+      homeOf: (conversation) => join(homesFolder(runDir), flatName(conversation)),
+      limit: (beforeQa) => limitReached(history, clock.now(), beforeQa),
     },
-    examplesDir: join(promptsFolder(runDir), EXAMPLES),
-    say: (prompt, values) => render(prompts, prompt, { ...standing, ...values }),
-    browser() {
-      if (!machine.browser) throw new Error("This mode runs without a browser.");
-      return machine.browser;
+    testBed: {
+      copies,
+      browser() {
+        if (!machine.browser) throw new Error("This mode runs without a browser.");
+        return machine.browser;
+      },
+      changes: (from, to) => checkpoints.changes(from, to),
+      appClient,
+      picturesDir,
+      examplesDir: join(promptsFolder(runDir), EXAMPLES),
+      signal,
+    },
+    workspace: {
+      ...shared,
+      host,
+      liveDir: join(runDir, "live"),
+      stack: () => stackOf(history, runDir),
+      async requireStack() {
+        const { stack } = history.ledger.spec ?? {};
+        if (stack && !start.repository) await requireToolchain(sandbox, stack, invocation);
+      },
     },
   };
 }

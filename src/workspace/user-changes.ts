@@ -21,8 +21,9 @@ const MOST_DATA_PATHS = 500;
 /** Opening a file in an editor is no edit. */
 const EDITORS_OWN = /(^|\/)(\.[^/]+\.sw[a-p]|\.#[^/]+|#[^/]+#|[^/]+~)$|^\.(idea|vscode)\//;
 
+/** A folder that the run and its user may both change. */
 export interface SharedWorkspace {
-  workspace: string;
+  dir: string;
   journal: Journal;
   checkpoints: Checkpoints;
   sandbox: Sandbox;
@@ -30,18 +31,18 @@ export interface SharedWorkspace {
 
 /** Records the user's edits and data. `crashedAt` is when the run was last alive, if it died while it was writing. */
 export async function noticeUserChanges(shared: SharedWorkspace, crashedAt?: number): Promise<void> {
-  const { workspace, journal, checkpoints, sandbox } = shared;
+  const { dir, journal, checkpoints, sandbox } = shared;
   const { history } = journal;
   if (history.start.target || (history.workspace.isBeingWritten && crashedAt === undefined)) return;
   const before = history.lastSeen?.checkpoint ?? NO_FILES;
   // After a crash the generator's own unrecorded work differs too, and only the time of a change tells them apart.
   const isUsers = (path: string, margin: number): boolean =>
-    crashedAt === undefined || changedAt(workspace, path) > crashedAt + margin;
+    crashedAt === undefined || changedAt(dir, path) > crashedAt + margin;
 
   let now = await checkpoints.save();
   const known = userDataOf(history);
   const paths = findUserData({
-    workspace,
+    workspace: dir,
     known,
     all: await checkpoints.allFiles(),
     kept: await checkpoints.filesIn(now),
@@ -58,32 +59,32 @@ export async function noticeUserChanges(shared: SharedWorkspace, crashedAt?: num
   }
 
   const changed = now === before ? [] : await checkpoints.changes(before, now);
-  const files = changed.filter((file) => isCode(workspace, file) && isUsers(file, CRASH_MARGIN_MS));
+  const files = changed.filter((file) => isCode(dir, file) && isUsers(file, CRASH_MARGIN_MS));
   if (files.length > 0) journal.append({ type: "edited-by-hand", files, checkpoint: now });
   if (crashedAt !== undefined) journal.append({ type: "writing-stopped", checkpoint: now, time: Date.now() });
 }
 
 /** Records as edits whatever sets the workspace apart from the round that it is said to hold, whoever made them. */
-export async function noticeUntested({ workspace, journal, checkpoints }: SharedWorkspace): Promise<void> {
+export async function noticeUntested({ dir, journal, checkpoints }: SharedWorkspace): Promise<void> {
   const { ledger } = journal.history;
   const round = roundInWorkspace(ledger);
   const isData = isWithin(userDataOf(journal.history));
   const checkpoint = await checkpoints.save();
   // A delivery adds to the README.
   const files = (await checkpoints.changes(round?.checkpoint ?? NO_FILES, checkpoint)).filter(
-    (file) => isCode(workspace, file) && !isData(file) && file !== "README.md" && !ledger.handEdits.includes(file),
+    (file) => isCode(dir, file) && !isData(file) && file !== "README.md" && !ledger.handEdits.includes(file),
   );
   if (files.length > 0) journal.append({ type: "edited-by-hand", files, checkpoint });
 }
 
 /** Does work that writes to the workspace, having first recorded what the user changed there. */
 export async function whileWriting<Result>(shared: SharedWorkspace, work: () => Promise<Result>): Promise<Result> {
-  const { journal, checkpoints, workspace } = shared;
+  const { journal, checkpoints, dir } = shared;
   await noticeUserChanges(shared);
   journal.append({ type: "writing-started" });
   const stop = async (): Promise<void> => {
     const time = Date.now() + 1;
-    markWorkspace(workspace, journal.history.start.id);
+    markWorkspace(dir, journal.history.start.id);
     journal.append({ type: "writing-stopped", checkpoint: await checkpoints.save(), time });
   };
   const result = await work().catch(async (error: unknown) => {
@@ -95,26 +96,26 @@ export async function whileWriting<Result>(shared: SharedWorkspace, work: () => 
 }
 
 /** Throws unless an agent that is let into the workspace can be kept from the user's data. */
-export function requireDataHidden({ journal, sandbox, workspace }: SharedWorkspace): void {
+export function requireDataHidden({ journal, sandbox, dir }: SharedWorkspace): void {
   const paths = userDataOf(journal.history);
   if (paths.length > 0 && !sandbox.isConfining) {
     throw new UsageError(
-      `${workspace} holds data of yours (${someOf(paths)}), and with no sandbox an agent could read or delete it. Move it out of that folder, and resume.`,
+      `${dir} holds data of yours (${someOf(paths)}), and with no sandbox an agent could read or delete it. Move it out of that folder, and resume.`,
     );
   }
   if (paths.length > MOST_DATA_PATHS) {
     throw new Paused(
-      `${paths.length} files of your data lie among the code in ${workspace} (${someOf(paths)}), and at most ${MOST_DATA_PATHS} can be hidden from an agent. Move them to a folder of their own, and resume.`,
+      `${paths.length} files of your data lie among the code in ${dir} (${someOf(paths)}), and at most ${MOST_DATA_PATHS} can be hidden from an agent. Move them to a folder of their own, and resume.`,
     );
   }
 }
 
 /** The files that the run leaves in place when it takes the workspace to another checkpoint by itself. */
-export function staysInPlace({ workspace, journal }: SharedWorkspace): (path: string) => boolean {
+export function staysInPlace({ dir, journal }: SharedWorkspace): (path: string) => boolean {
   const { ledger, start } = journal.history;
   const edits = new Set(ledger.handEdits);
   // In a repository the delivered tests are part of what each round builds.
-  return (path) => edits.has(path) || EDITORS_OWN.test(path) || (!start.repository && isDelivered(workspace, path));
+  return (path) => edits.has(path) || EDITORS_OWN.test(path) || (!start.repository && isDelivered(dir, path));
 }
 
 /**
@@ -145,7 +146,7 @@ export async function putBack(
   });
 }
 
-export function recordSetAside(journal: Journal): (checkpoint: string, files: string[]) => void {
+export function recordSetAside(journal: Pick<Journal, "append">): (checkpoint: string, files: string[]) => void {
   return (checkpoint, files) => journal.append({ type: "set-aside", checkpoint, files });
 }
 

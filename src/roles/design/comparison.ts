@@ -4,12 +4,12 @@ import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import type { Critique } from "../../domain/qa/critique.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import type { RunContext } from "../context.ts";
+import type { QaContext } from "../context.ts";
 import { imagesOf } from "./examples.ts";
 
 /** Asks a fresh evaluator which of two iterations is better. It sees them as A and B, with no numbers or scores. */
 export function comparePair(
-  context: RunContext,
+  context: QaContext,
   key: string,
   first: Critique,
   second: Critique,
@@ -29,7 +29,7 @@ export function comparePair(
       const captions = pictures.map(({ caption }) => caption).join("; ");
       return {
         text: `Page ${page}: ${captions}.\nIn use: ${opinion?.behaviour}\n${bullets(measurements)}`,
-        images: await imagesOf(pictures.map(({ file }) => join(context.picturesDir, file))),
+        images: await imagesOf(pictures.map(({ file }) => join(context.testBed.picturesDir, file))),
       };
     },
   });
@@ -50,7 +50,7 @@ export function comparePair(
       role: "evaluator",
       key,
       system: context.say("critic-compare"),
-      task: context.say("critic-compare-task", { brief: context.journal.history.start.brief }),
+      task: context.say("critic-compare-task", { brief: context.history.start.brief }),
       aids: [view],
       tool: prefer,
       isDone: () => winner !== null,

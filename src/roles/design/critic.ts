@@ -8,7 +8,7 @@ import { bullets } from "../../domain/views/documents.ts";
 import { savePicture } from "../../journal/pictures.ts";
 import { captureFrontPage } from "../../sweep/front-page.ts";
 import { putBack } from "../../workspace/user-changes.ts";
-import { announce, currentRound, type RunContext } from "../context.ts";
+import { announce, type BuildContext, currentRound } from "../context.ts";
 import { runEvaluator } from "../evaluator/run-evaluator.ts";
 import type { EvaluatorContext } from "../evaluator/tools/context.ts";
 import { comparePair } from "./comparison.ts";
@@ -16,9 +16,9 @@ import { examplesTool } from "./examples.ts";
 
 const EXPLORATION = ["desktop screenshot", "phone screenshot", "scroll", "hover", "click"];
 
-export function critic(context: RunContext): Critic {
-  const { journal } = context;
-  const { ledger, settings } = journal.history;
+export function critic(context: BuildContext): Critic {
+  const { history, journal } = context;
+  const { ledger, settings } = history;
   return {
     critique: (key) => journal.step(key, Critique, () => critiqueIteration(context, key)),
 
@@ -31,7 +31,7 @@ export function critic(context: RunContext): Critic {
         return { outcome: "built", reason: "The page opens. The evaluator is switched off, so nothing was scored." };
       }
       if (!best) return { outcome: "failed", reason: "No iteration was scored." };
-      await putBack(context, ledger.rounds[best.round - 1], { unlessEdited: true });
+      await putBack(context.workspace, ledger.rounds[best.round - 1], { unlessEdited: true });
       const ending = endingOfDesign(best, settings.thresholds.design, "is the best");
       if (ledger.handEdits.length === 0 || roundInWorkspace(ledger)?.number === best.round) return ending;
       return {
@@ -42,21 +42,21 @@ export function critic(context: RunContext): Critic {
   };
 }
 
-async function critiqueIteration(context: RunContext, key: string): Promise<Critique> {
-  const { journal } = context;
+async function critiqueIteration(context: BuildContext, key: string): Promise<Critique> {
+  const { history, journal } = context;
   const { number: round, checkpoint = "", startFailure } = currentRound(context);
   const measured = await journal.step(`${key}/measure`, Critique, async () =>
     startFailure
       ? { round, pictures: [], measurements: [`It does not start: ${startFailure}`] }
       : measure(context, round, checkpoint),
   );
-  if (!startFailure && journal.history.settings.parts.evaluator) {
+  if (!startFailure && history.settings.parts.evaluator) {
     await runEvaluator(context, `${key}/explore`, checkpoint, {
       system: "critic",
       task: () =>
         context.say("critic-task", {
           round: String(round),
-          brief: journal.history.start.brief,
+          brief: history.start.brief,
           measurements: bullets(measured.measurements),
         }),
       tools: (evaluation) => critiqueTools(evaluation, measured),
@@ -65,22 +65,25 @@ async function critiqueIteration(context: RunContext, key: string): Promise<Crit
   }
   if (!currentRound(context).critique) journal.append({ type: "critiqued", critique: measured });
   const { critique = measured } = currentRound(context);
-  const folder = dirname(context.publish(`round-${round}/critique.md`, critiqueMarkdown(critique)));
+  const folder = dirname(context.exchange.publish(`round-${round}/critique.md`, critiqueMarkdown(critique)));
   for (const { file, caption } of critique.pictures)
-    copyFileSync(join(context.picturesDir, file), join(folder, `${caption.replaceAll(" ", "-")}.jpg`));
+    copyFileSync(join(context.testBed.picturesDir, file), join(folder, `${caption.replaceAll(" ", "-")}.jpg`));
   journal.append({ type: "round-reviewed", round });
   return critique;
 }
 
-async function measure(context: RunContext, round: number, checkpoint: string): Promise<Critique> {
+async function measure(context: BuildContext, round: number, checkpoint: string): Promise<Critique> {
   announce(context, "photographing and measuring the page");
-  const app = await (await context.copies.sourceOf(checkpoint)).launch();
-  const { pictures, measurements } = await captureFrontPage(context.browser(), app).finally(() => app.stop());
-  context.signal.throwIfAborted();
+  const app = await (await context.testBed.copies.sourceOf(checkpoint)).launch();
+  const { pictures, measurements } = await captureFrontPage(context.testBed.browser(), app).finally(() => app.stop());
+  context.testBed.signal.throwIfAborted();
   return {
     round,
     measurements,
-    pictures: pictures.map(({ jpeg, caption }) => ({ file: savePicture(context.picturesDir, jpeg, "jpg"), caption })),
+    pictures: pictures.map(({ jpeg, caption }) => ({
+      file: savePicture(context.testBed.picturesDir, jpeg, "jpg"),
+      caption,
+    })),
   };
 }
 

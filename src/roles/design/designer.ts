@@ -5,12 +5,12 @@ import { type Critique, critiqueMarkdown, Direction, scoresLine } from "../../do
 import { Build } from "../../domain/qa/stopping.ts";
 import { bullets, paragraphs } from "../../domain/views/documents.ts";
 import { noticeUserChanges, recordSetAside, staysInPlace, whileWriting } from "../../workspace/user-changes.ts";
-import { currentRound, type RunContext } from "../context.ts";
+import { type BuildContext, currentRound } from "../context.ts";
 import { laySkeletonOnce, recordBuild, runGenerator } from "../generator/run-generator.ts";
 import { handEditsText } from "../generator/tasks.ts";
 import { examplesTool } from "./examples.ts";
 
-export function designer(context: RunContext): Designer {
+export function designer(context: BuildContext): Designer {
   const { journal } = context;
   return {
     chooseDirection: (key, critiques) =>
@@ -19,7 +19,7 @@ export function designer(context: RunContext): Designer {
   };
 }
 
-function designTools(context: RunContext, isChoosing: boolean): Tool[] {
+function designTools(context: BuildContext, isChoosing: boolean): Tool[] {
   const choose = defineTool({
     name: "choose_direction",
     description: "After a critique, record whether you will refine this design or pivot to a wholly different one.",
@@ -34,11 +34,11 @@ function designTools(context: RunContext, isChoosing: boolean): Tool[] {
 }
 
 async function chooseDirection(
-  context: RunContext,
+  context: BuildContext,
   key: string,
   critiques: readonly Critique[],
 ): Promise<Direction | null> {
-  const { settings } = context.journal.history;
+  const { settings } = context.history;
   context.journal.append({ type: "round-started", round: critiques.length + 1 });
   const last = critiques.at(-1);
   if (!last) return null;
@@ -58,17 +58,21 @@ async function chooseDirection(
   return currentRound(context).direction ?? null;
 }
 
-async function makeIteration(context: RunContext, key: string): Promise<Build> {
-  const { journal, checkpoints } = context;
-  const { ledger, start } = journal.history;
+async function makeIteration(context: BuildContext, key: string): Promise<Build> {
+  const {
+    history,
+    journal,
+    workspace: { checkpoints },
+  } = context;
+  const { ledger, start } = history;
   const { number, direction } = currentRound(context);
   const cleanPage = await laySkeletonOnce(context);
   // What the user changed by hand is never wiped.
-  await noticeUserChanges(context);
+  await noticeUserChanges(context.workspace);
   const isPivot = direction?.choice === "pivot" && ledger.handEdits.length === 0;
   const clear = (): Promise<string> =>
-    checkpoints.restore(cleanPage, { keep: staysInPlace(context), onSetAside: recordSetAside(journal) });
-  if (isPivot) await journal.step(`${key}/pivot`, z.string(), () => whileWriting(context, clear));
+    checkpoints.restore(cleanPage, { keep: staysInPlace(context.workspace), onSetAside: recordSetAside(journal) });
+  if (isPivot) await journal.step(`${key}/pivot`, z.string(), () => whileWriting(context.workspace, clear));
 
   const prompt = number === 1 ? "designer-first" : isPivot ? "designer-pivot" : "designer-refine";
   const values = {

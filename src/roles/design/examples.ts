@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { shrink } from "../../checks/tool/pictures.ts";
 import { defineTool, type Tool, type ToolReply } from "../../domain/ports/tool.ts";
-import type { RunContext } from "../context.ts";
+import type { QaContext } from "../context.ts";
 import { isPictureOf } from "../prompts.ts";
 
 /** Pictures in a reply, in order, whatever their format and size on disk. */
@@ -17,8 +17,8 @@ export function imagesOf(files: string[]): Promise<NonNullable<ToolReply["images
 }
 
 /** Shows the scored examples. With that part switched off there is no such tool. */
-export function examplesTool({ examplesDir, journal }: RunContext, onShown?: () => void): Tool[] {
-  if (!journal.history.settings.parts.examples || !existsSync(examplesDir)) return [];
+export function examplesTool({ testBed: { examplesDir }, history }: QaContext, onShown?: () => void): Tool[] {
+  if (!history.settings.parts.examples || !existsSync(examplesDir)) return [];
   const tool = defineTool({
     name: "design_examples",
     description:

@@ -6,7 +6,7 @@ import { withInherited } from "../../domain/spec/inherited-spec.ts";
 import { Criterion, Spec } from "../../domain/spec/spec.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { currentSpec, type RunContext } from "../context.ts";
+import { currentSpec, type RoleContext } from "../context.ts";
 
 const Traits = z.strictObject({
   id: z.string(),
@@ -17,9 +17,9 @@ const Traits = z.strictObject({
 type Traits = z.infer<typeof Traits>;
 
 /** Makes a spec of criteria that no planner wrote. The evaluator marks them before it has seen the app. */
-export function adoptCriteria(context: RunContext, key: string, texts: string[]): Promise<Spec> {
-  const { journal } = context;
-  const { ledger, start, settings } = journal.history;
+export function adoptCriteria(context: RoleContext, key: string, texts: string[]): Promise<Spec> {
+  const { history, journal } = context;
+  const { ledger, start, settings } = history;
   const canRestart = !(start.target && isUrl(start.target));
   const ids = texts.map((_, index) => `F1.${index + 1}`);
 

@@ -8,7 +8,7 @@ import { forEachAtOnce } from "../../domain/util/concurrency.ts";
 import { AppFailure, Paused } from "../../domain/util/errors.ts";
 import { bullets, reviewMarkdown } from "../../domain/views/documents.ts";
 import { sweep } from "../../sweep/sweep.ts";
-import { announce, currentRound, currentSpec, type RunContext, verdictOn } from "../context.ts";
+import { announce, currentRound, currentSpec, type QaContext, verdictOn } from "../context.ts";
 import { answerProposal } from "../contracts.ts";
 import { replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
@@ -20,9 +20,9 @@ export const AS_GIVEN = "as-given";
 
 const MOST_STARTS = 3;
 
-export function evaluator(context: RunContext): Evaluator {
-  const { journal } = context;
-  const { ledger, settings } = journal.history;
+export function evaluator(context: QaContext): Evaluator {
+  const { history, journal } = context;
+  const { ledger, settings } = history;
   return {
     adopt: (key, criteria) => adoptCriteria(context, key, criteria.split("\n")),
     answer: (key, sprint, proposal) => answerProposal(context, key, sprint, proposal),
@@ -35,7 +35,7 @@ export function evaluator(context: RunContext): Evaluator {
         const { checkpoint = AS_GIVEN, startFailure } = currentRound(context);
         if (!startFailure && settings.parts.evaluator) await testPatiently(context, key, checkpoint);
         const verdict = verdictOn(context, currentRound(context));
-        context.publish(
+        context.exchange.publish(
           `round-${round}/review.md`,
           reviewMarkdown(ledger, currentRound(context), verdict, settings.thresholds),
         );
@@ -46,8 +46,8 @@ export function evaluator(context: RunContext): Evaluator {
 }
 
 /** This checkpoint has started before, so one failure to start it is more likely the machine's than the app's. */
-async function testPatiently(context: RunContext, key: string, checkpoint: string): Promise<void> {
-  await context.copies.sourceOf(checkpoint).catch((error: unknown) => {
+async function testPatiently(context: QaContext, key: string, checkpoint: string): Promise<void> {
+  await context.testBed.copies.sourceOf(checkpoint).catch((error: unknown) => {
     if (!(error instanceof AppFailure)) throw error;
     throw new Paused(`A build that installed before does not now. Check the network, then resume.\n${error.message}`);
   });
@@ -67,11 +67,11 @@ async function testPatiently(context: RunContext, key: string, checkpoint: strin
 }
 
 /** One round of QA. What needs no model comes first, so that the model is asked only what is left. */
-async function test(context: RunContext, key: string, checkpoint: string): Promise<void> {
+async function test(context: QaContext, key: string, checkpoint: string): Promise<void> {
   const spec = currentSpec(context);
   const { handover, stage } = currentRound(context);
-  const base = context.journal.history.start.repository?.base;
-  if (base) context.publish("changed-files.md", bullets(await context.checkpoints.changes(base, checkpoint)));
+  const base = context.history.start.repository?.base;
+  if (base) context.exchange.publish("changed-files.md", bullets(await context.testBed.changes(base, checkpoint)));
   await replayStored(context, checkpoint);
   await testOnce(context, checkpoint);
   await sweepOnce(context, checkpoint);
@@ -82,36 +82,38 @@ async function test(context: RunContext, key: string, checkpoint: string): Promi
     batchesOf(questionsNow(context)),
   );
   // An app at a URL has room for one, since a second conversation would reset the first one's data.
-  const { capacity } = await context.copies.sourceOf(checkpoint);
+  const { capacity } = await context.testBed.copies.sourceOf(checkpoint);
   await forEachAtOnce(batches, capacity, (subjects, index) =>
     runEvaluator(context, `${key}/batch-${index + 1}`, checkpoint, criteriaTask(context, spec, subjects)),
   );
   if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, checkpoint, journeysTask(context, spec));
 }
 
-async function testOnce(context: RunContext, checkpoint: string): Promise<void> {
-  const { ledger } = context.journal.history;
+async function testOnce(context: QaContext, checkpoint: string): Promise<void> {
+  const { ledger } = context.history;
   const { baseline } = ledger;
   if (!baseline?.commands.length || evidenceOn(ledger, checkpoint).tests) return;
   announce(context, "running the repository's own tests");
-  const first = await context.copies.runTests(checkpoint, baseline.commands);
+  const first = await context.testBed.copies.runTests(checkpoint, baseline.commands);
   // A test that fails now and then is not the change's doing.
   const second =
-    brokenTests(baseline, first).length > 0 ? await context.copies.runTests(checkpoint, baseline.commands) : first;
+    brokenTests(baseline, first).length > 0
+      ? await context.testBed.copies.runTests(checkpoint, baseline.commands)
+      : first;
   const passed = [...new Set([...first.passed, ...second.passed])];
   const run = { passed, failed: second.failed.filter((name) => !passed.includes(name)), log: second.log };
   context.journal.append({ type: "tested", checkpoint, run });
 }
 
-async function sweepOnce(context: RunContext, checkpoint: string): Promise<void> {
-  const { ledger, settings } = context.journal.history;
+async function sweepOnce(context: QaContext, checkpoint: string): Promise<void> {
+  const { ledger, settings } = context.history;
   if (evidenceOn(ledger, checkpoint).sweep || settings.sweepSeconds === 0) return;
   announce(context, "sweeping for crashes and dead controls");
-  const source = await context.copies.sourceOf(checkpoint);
+  const source = await context.testBed.copies.sourceOf(checkpoint);
   const { findings, leftAlone } = await sweep({
-    browser: context.browser(),
+    browser: context.testBed.browser(),
     source,
-    signal: context.signal,
+    signal: context.testBed.signal,
     maxSeconds: settings.sweepSeconds,
   });
   context.journal.append({ type: "swept", checkpoint, findings, ...(leftAlone.length > 0 && { leftAlone }) });

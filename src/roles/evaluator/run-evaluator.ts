@@ -1,13 +1,10 @@
-import { join } from "node:path";
 import { z } from "zod";
-import { supervise } from "../../agent/supervisor.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
 import { isAction, Steps } from "../../domain/checks/steps.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import { bullets } from "../../domain/views/documents.ts";
-import { flatName } from "../../domain/views/routes.ts";
 import { savePicture } from "../../journal/pictures.ts";
-import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
+import { currentRound, type QaContext, withMasking } from "../context.ts";
 import { sharedDocuments } from "../exchange.ts";
 import type { EvaluatorContext } from "./tools/context.ts";
 
@@ -22,13 +19,13 @@ export interface EvaluatorTask {
 
 /** One fresh evaluator conversation on a checkpoint, as a durable step. It can read the code and run nothing. */
 export async function runEvaluator(
-  context: RunContext,
+  context: QaContext,
   key: string,
   checkpoint: string,
   assignment: EvaluatorTask,
 ): Promise<void> {
   await context.journal.step(key, z.null(), async () => {
-    const { ledger, sessions } = context.journal.history;
+    const { ledger, sessions } = context.history;
     // One that was interrupted goes on even with nothing missing, as it may have had findings still to file.
     if (assignment.missing().length === 0 && !sessions.has(key)) return null;
     const evaluation: EvaluatorContext = {
@@ -38,18 +35,18 @@ export async function runEvaluator(
       checkpoint,
       tried: new Set(),
     };
-    const code = await context.copies.codeOf(checkpoint);
-    const app = await (await context.copies.sourceOf(checkpoint)).launch();
+    const code = await context.testBed.copies.codeOf(checkpoint);
+    const app = await (await context.testBed.copies.sourceOf(checkpoint)).launch();
     const browser = browserTools({
-      browser: context.browser(),
+      browser: context.testBed.browser(),
       app: async () => app,
       setups: () => ledger.setups,
       onPicture(bytes, extension) {
-        evaluation.picture = savePicture(context.picturesDir, bytes, extension);
+        evaluation.picture = savePicture(context.testBed.picturesDir, bytes, extension);
       },
     });
     try {
-      await supervise(context, {
+      await context.agents.supervise({
         role: "evaluator",
         key,
         conversation: key,
@@ -63,10 +60,10 @@ export async function runEvaluator(
         ]),
         cwd: code,
         access: {
-          home: join(context.homesDir, flatName(key)),
-          readable: [code, ...sharedDocuments(context.exchangeDir)],
+          home: context.agents.homeOf(`evaluator.${key}`),
+          readable: [code, ...sharedDocuments(context.exchange.dir)],
         },
-        limit: limitFor(context),
+        limit: context.agents.limit,
         async reminder() {
           const missing = assignment.missing();
           return missing.length > 0 ? context.say("reminder", { missing: bullets(missing) }) : undefined;

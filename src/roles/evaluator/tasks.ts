@@ -16,7 +16,7 @@ import {
   setupsText,
   specMarkdown,
 } from "../../domain/views/documents.ts";
-import { currentRound, type RunContext, verdictOn } from "../context.ts";
+import { currentRound, type QaContext, verdictOn } from "../context.ts";
 import { examplesTool } from "../design/examples.ts";
 import type { EvaluatorTask } from "./run-evaluator.ts";
 import { retargetCheck, saveChecks, saveSetup } from "./tools/checks.ts";
@@ -25,14 +25,14 @@ import { declineCriterion, giveScores, judgeCriterion } from "./tools/opinions.t
 
 const MOST_LEADS = 15;
 
-export function questionsNow(context: RunContext): Question[] {
+export function questionsNow(context: QaContext): Question[] {
   const round = currentRound(context);
-  return openQuestions(context.journal.history.ledger, round, verdictOn(context, round));
+  return openQuestions(context.history.ledger, round, verdictOn(context, round));
 }
 
 /** Settles one batch of criteria. */
-export function criteriaTask(context: RunContext, spec: Spec, subjects: string[]): EvaluatorTask {
-  const { ledger } = context.journal.history;
+export function criteriaTask(context: QaContext, spec: Spec, subjects: string[]): EvaluatorTask {
+  const { ledger } = context.history;
   const questions = (): Question[] => questionsNow(context).filter(({ subject }) => subjects.includes(subject));
   const asked = (ask: Question["ask"]): boolean => questions().some((question) => question.ask === ask);
   return {
@@ -56,8 +56,8 @@ export function criteriaTask(context: RunContext, spec: Spec, subjects: string[]
 }
 
 /** Tries whole journeys, hunts for what no criterion names, and scores. */
-export function journeysTask(context: RunContext, spec: Spec): EvaluatorTask {
-  const evidence = () => evidenceOn(context.journal.history.ledger, currentRound(context).checkpoint);
+export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
+  const evidence = () => evidenceOn(context.history.ledger, currentRound(context).checkpoint);
   return {
     task() {
       const { criteria } = verdictOn(context, currentRound(context));
@@ -82,8 +82,8 @@ export function journeysTask(context: RunContext, spec: Spec): EvaluatorTask {
 }
 
 /** Rules on what the generator disputes. */
-export function disputesTask(context: RunContext, spec: Spec, disputes: Dispute[]): EvaluatorTask {
-  const { ledger } = context.journal.history;
+export function disputesTask(context: QaContext, spec: Spec, disputes: Dispute[]): EvaluatorTask {
+  const { ledger } = context.history;
   const round = currentRound(context);
   const undecided = (): Dispute[] =>
     disputes.filter(
@@ -116,11 +116,11 @@ export function disputesTask(context: RunContext, spec: Spec, disputes: Dispute[
 }
 
 /** What every evaluator is told before its own task. The generator's account of its work is left out on purpose. */
-function background(context: RunContext, spec: Spec): Record<string, string> {
-  const { ledger } = context.journal.history;
+function background(context: QaContext, spec: Spec): Record<string, string> {
+  const { ledger } = context.history;
   const round = currentRound(context);
   const { blockers, knownIssues } = verdictOn(context, round);
-  const { target, repository } = context.journal.history.start;
+  const { target, repository } = context.history.start;
   const later = round.stage?.later ?? [];
   const filed = [...blockers, ...knownIssues].map((finding) => {
     const ties = [...criteriaBrokenBy(finding), finding.check && `check ${finding.check}`].filter(Boolean).join(", ");
@@ -131,11 +131,11 @@ function background(context: RunContext, spec: Spec): Record<string, string> {
     app: paragraphs(
       `The app is "${spec.name}". ${oneLine(spec.overview, 1200)}`,
       target && context.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
-      repository && context.say("evaluator-change", { changedFile: join(context.exchangeDir, "changed-files.md") }),
+      repository && context.say("evaluator-change", { changedFile: join(context.exchange.dir, "changed-files.md") }),
       target && isReadOnly(target) && context.say("evaluator-read-only"),
       later.length > 0 &&
         `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,
-      `The whole spec is in ${context.publish("spec.md", specMarkdown(spec))}.`,
+      `The whole spec is in ${context.exchange.publish("spec.md", specMarkdown(spec))}.`,
       section("Set-ups already saved", setupsText(ledger)),
       section("Findings already open", bullets(filed)),
     ),

@@ -1,17 +1,16 @@
 import { z } from "zod";
-import { supervise } from "../../agent/supervisor.ts";
 import type { Generator } from "../../domain/ports/crew.ts";
 import { Build } from "../../domain/qa/stopping.ts";
 import { paragraphs } from "../../domain/views/documents.ts";
 import { whileWriting } from "../../workspace/user-changes.ts";
-import { currentRound, limitFor, type RunContext } from "../context.ts";
+import { type BuildContext, currentRound } from "../context.ts";
 import { contractTools, proposeContract } from "../contracts.ts";
 import { adoptOwnTests } from "../own-tests.ts";
-import { initialize, publishFeatureList } from "../planner/stages.ts";
+import { initialize, publishFeatureList } from "./feature-list.ts";
 import { generatorAccess, recordBuild, runGenerator, stateOfWork } from "./run-generator.ts";
 import { handEditsText, taskForRound, userDataText } from "./tasks.ts";
 
-export function generator(context: RunContext): Generator {
+export function generator(context: BuildContext): Generator {
   const { journal } = context;
   return {
     build: (key) => journal.step(key, Build, () => buildRound(context, key)),
@@ -22,15 +21,15 @@ export function generator(context: RunContext): Generator {
   };
 }
 
-async function buildRound(context: RunContext, key: string): Promise<Build> {
-  const { ledger, settings, handoffs } = context.journal.history;
+async function buildRound(context: BuildContext, key: string): Promise<Build> {
+  const { ledger, settings, handoffs } = context.history;
   const { stage, number } = currentRound(context);
   const isFeature = stage?.kind === "feature";
   const conversation = isFeature && settings.parts.resets ? `${stage.key}/generator` : undefined;
   const isFirstOfStage = ledger.rounds[number - 2]?.stage?.key !== stage?.key;
   if (conversation && !handoffs.has(conversation)) {
     const markdown = await stateOfWork(context);
-    context.publish(`${stage?.key}/handoff.md`, markdown);
+    context.exchange.publish(`${stage?.key}/handoff.md`, markdown);
     context.journal.append({ type: "handoff-written", conversation, role: "generator", by: "harness", markdown });
   }
   await adoptOwnTests(context);
@@ -43,16 +42,20 @@ async function buildRound(context: RunContext, key: string): Promise<Build> {
   return recordBuild(context);
 }
 
-async function buildAlone(context: RunContext, key: string, brief: string): Promise<{ worked: boolean }> {
-  const { journal, checkpoints } = context;
-  const base = journal.history.start.repository?.base;
+async function buildAlone(context: BuildContext, key: string, brief: string): Promise<{ worked: boolean }> {
+  const {
+    history,
+    journal,
+    workspace: { checkpoints },
+  } = context;
+  const base = history.start.repository?.base;
   const hasFiles = async (): Promise<boolean> => {
     const now = await checkpoints.save();
     return base ? now !== base : (await checkpoints.filesIn(now)).length > 0;
   };
   journal.append({ type: "round-started", round: 1 });
-  const conclusion = await whileWriting(context, async () =>
-    supervise(context, {
+  const conclusion = await whileWriting(context.workspace, async () =>
+    context.agents.supervise({
       ...(await generatorAccess(context)),
       key,
       conversation: "generator",
@@ -60,7 +63,7 @@ async function buildAlone(context: RunContext, key: string, brief: string): Prom
       withStockPrompt: true,
       task: paragraphs(handEditsText(context), userDataText(context), brief),
       tools: [],
-      limit: limitFor(context),
+      limit: context.agents.limit,
       reminder: async () =>
         (await hasFiles()) ? undefined : context.say("reminder", { missing: "- the work: no file has been written" }),
     }),

@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import { z } from "zod";
 import type { Assignment } from "../../agent/assignment.ts";
-import { supervise } from "../../agent/supervisor.ts";
 import { whyNoStart } from "../../app/clean-copies.ts";
 import { cacheEnvironment } from "../../app/services.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
@@ -12,19 +10,19 @@ import { GIT_IDENTITY, inAppGit } from "../../workspace/app-git.ts";
 import { markWorkspace } from "../../workspace/ownership.ts";
 import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
 import { noticeUserChanges, requireDataHidden, whileWriting } from "../../workspace/user-changes.ts";
-import { currentRound, limitFor, type RunContext, withMasking } from "../context.ts";
+import { type BuildContext, currentRound, withMasking } from "../context.ts";
 import { userDataText } from "./tasks.ts";
 import { checkpointWork, generatorTools } from "./tools.ts";
 
 const FIRST_COMMIT = "The starting point";
 
-const homeOf = (context: RunContext): string => join(context.homesDir, "generator");
-const git = (context: RunContext, script: string): Promise<string> =>
-  inAppGit(context.sandbox, context.workspace, homeOf(context), script);
+const homeOf = (context: BuildContext): string => context.agents.homeOf("generator");
+const git = (context: BuildContext, script: string): Promise<string> =>
+  inAppGit(context.workspace.sandbox, context.workspace.dir, homeOf(context), script);
 
 /** Where things stand in the workspace, from the journal and git, for a generator that starts afresh. */
-export async function stateOfWork(context: RunContext): Promise<string> {
-  const last = context.journal.history.ledger.handovers.at(-1);
+export async function stateOfWork(context: BuildContext): Promise<string> {
+  const last = context.history.ledger.handovers.at(-1);
   return paragraphs(
     section("The last handover", last && paragraphs(last.summary, bullets(last.assumptions))),
     section("Recent commits", await git(context, "git log --oneline -30")),
@@ -35,11 +33,12 @@ export async function stateOfWork(context: RunContext): Promise<string> {
 type GeneratorAccess = Pick<Assignment, "role" | "builtInTools" | "cwd" | "access" | "environment" | "handoff">;
 
 /** Where and with what the generator works, whatever it is asked to do. */
-export async function generatorAccess(context: RunContext, canWrite = true): Promise<GeneratorAccess> {
-  const { host, workspace, exchangeDir } = context;
-  requireDataHidden(context);
+export async function generatorAccess(context: BuildContext, canWrite = true): Promise<GeneratorAccess> {
+  const { host, dir: workspace } = context.workspace;
+  const exchangeDir = context.exchange.dir;
+  requireDataHidden(context.workspace);
   await git(context, `[ -e .git ] || { git init -q -b main && git add -A && git commit -qm "${FIRST_COMMIT}"; }`);
-  markWorkspace(workspace, context.journal.history.start.id);
+  markWorkspace(workspace, context.history.start.id);
   const access = canWrite
     ? { writable: [workspace, host.cache], readable: [exchangeDir] }
     : { readable: [workspace, exchangeDir] };
@@ -54,11 +53,11 @@ export async function generatorAccess(context: RunContext, canWrite = true): Pro
 }
 
 /** Returns the checkpoint of the bare skeleton. */
-export function laySkeletonOnce(context: RunContext): Promise<string> {
+export function laySkeletonOnce(context: BuildContext): Promise<string> {
   return context.journal.step("skeleton", z.string(), async () => {
-    await context.requireStack();
-    await whileWriting(context, () => laySkeleton(context.stack(), context.workspace));
-    return context.checkpoints.save();
+    await context.workspace.requireStack();
+    await whileWriting(context.workspace, () => laySkeleton(context.workspace.stack(), context.workspace.dir));
+    return context.workspace.checkpoints.save();
   });
 }
 
@@ -80,11 +79,11 @@ export interface GeneratorTask {
 
 /** One stretch of the generator's work, with the app and the browser at hand. */
 export async function runGenerator(
-  context: RunContext,
+  context: BuildContext,
   { system, moreTools, missing, onlyTalks, objection, ...work }: GeneratorTask,
 ): Promise<void> {
-  const { ledger, settings } = context.journal.history;
-  const { repository } = context.journal.history.start;
+  const { ledger, settings } = context.history;
+  const { repository } = context.history.start;
   const handover = (): EventOf<"handed-over"> | undefined => ledger.handovers.findLast(({ key }) => key === work.key);
   const owed = (): string[] => [
     ...(missing?.() ?? []),
@@ -92,26 +91,26 @@ export async function runGenerator(
   ];
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
     await laySkeletonOnce(context);
-    await (onlyTalks ? noticeUserChanges(context).then(converse) : whileWriting(context, converse));
+    await (onlyTalks ? noticeUserChanges(context.workspace).then(converse) : whileWriting(context.workspace, converse));
   }
   const done = handover();
-  if (done) context.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
+  if (done) context.exchange.publish(`round-${done.round}/handover.md`, handoverMarkdown(done));
 
   async function converse(): Promise<void> {
     const place = await generatorAccess(context, !onlyTalks);
-    const network = await context.sandbox.openNetwork("agent");
+    const network = await context.workspace.sandbox.openNetwork("agent");
     const { tools, close } = generatorTools(context, network, onlyTalks ? undefined : { key: work.key, objection });
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
-      workspace: context.workspace,
-      exchange: context.exchangeDir,
+      workspace: context.workspace.dir,
+      exchange: context.exchange.dir,
       model: settings.model,
-      stack: guideTo(context.stack()) || context.say("no-stack"),
+      stack: guideTo(context.workspace.stack()) || context.say("no-stack"),
       ...(repository ? { "new-app": "", "design-guide": "" } : {}),
       ...(!usesAi && { "ai-guide": "" }),
     };
     try {
-      await supervise(context, {
+      await context.agents.supervise({
         ...place,
         access: { ...place.access, network },
         ...work,
@@ -119,7 +118,7 @@ export async function runGenerator(
         conversation: work.conversation ?? "generator",
         system: context.say(system, values),
         tools: withMasking(context, [...tools, ...moreTools]),
-        limit: limitFor(context, { beforeQa: settings.parts.evaluator }),
+        limit: () => context.agents.limit(settings.parts.evaluator),
         reminder: async () => (owed().length > 0 ? context.say("reminder", { missing: bullets(owed()) }) : undefined),
       });
     } finally {
@@ -129,12 +128,10 @@ export async function runGenerator(
 }
 
 /** Makes what the workspace holds the open round's build. */
-export async function recordBuild(context: RunContext): Promise<Build> {
+export async function recordBuild(context: BuildContext): Promise<Build> {
   const checkpoint = await checkpointWork(context);
-  const build = { checkpoint, startFailure: await whyNoStart(context.copies, checkpoint) };
-  const isUnchanged = context.journal.history.ledger.rounds.some(
-    (round) => round.reviewed && round.checkpoint === checkpoint,
-  );
+  const build = { checkpoint, startFailure: await whyNoStart(context.testBed.copies, checkpoint) };
+  const isUnchanged = context.history.ledger.rounds.some((round) => round.reviewed && round.checkpoint === checkpoint);
   if (isUnchanged) context.journal.append({ type: "doubted", checkpoint });
   context.journal.append({ type: "built", round: currentRound(context).number, ...build });
   return build;

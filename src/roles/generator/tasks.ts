@@ -9,48 +9,48 @@ import {
   section,
   specMarkdown,
 } from "../../domain/views/documents.ts";
-import { currentRound, currentSpec, type RunContext, verdictOn } from "../context.ts";
+import { currentRound, currentSpec, type RoleContext, verdictOn } from "../context.ts";
 
 const MOST_FILES_NAMED = 50;
 /** A task is said again after each compaction or reset, so a longer one would leave no room to work. */
 const MOST_BYTES_OF_BRIEF_AND_SPEC = 300_000;
 
-export function handEditsText(context: RunContext): string {
-  const { handEdits } = context.journal.history.ledger;
+export function handEditsText(context: RoleContext): string {
+  const { handEdits } = context.history.ledger;
   if (handEdits.length === 0) return "";
   const more = handEdits.length > MOST_FILES_NAMED ? [`and ${handEdits.length - MOST_FILES_NAMED} more`] : [];
   return context.say("generator-hand-edits", { files: bullets([...handEdits.slice(0, MOST_FILES_NAMED), ...more]) });
 }
 
-export function userDataText(context: RunContext): string {
-  const paths = context.journal.history.workspace.userData.map(({ name }) => name);
+export function userDataText(context: RoleContext): string {
+  const paths = context.history.workspace.userData.map(({ name }) => name);
   return paths.length > 0 ? context.say("generator-user-data", { paths: someOf(paths, MOST_FILES_NAMED) }) : "";
 }
 
 /** The values that every task of the generator's can use. */
-export function taskValues(context: RunContext): Record<string, string> {
-  const { settings, spend, start, ledger } = context.journal.history;
+export function taskValues(context: RoleContext): Record<string, string> {
+  const { settings, spend, start, ledger } = context.history;
   const spec = specMarkdown(currentSpec(context));
-  context.publish("brief.md", start.brief);
+  context.exchange.publish("brief.md", start.brief);
   return {
     round: String(ledger.rounds.length),
     left: dollars(Math.max(0, settings.budget - spend.usd)),
     brief: start.brief,
     spec,
-    specFile: context.publish("spec.md", spec),
+    specFile: context.exchange.publish("spec.md", spec),
   };
 }
 
 /** The same for a role that can read files. It always gets the whole brief, and a long spec by its file. */
-export function builderValues(context: RunContext): Record<string, string> {
+export function builderValues(context: RoleContext): Record<string, string> {
   const values = taskValues(context);
   const isLong = Buffer.byteLength(`${values.brief}${values.spec}`) > MOST_BYTES_OF_BRIEF_AND_SPEC;
   return isLong ? { ...values, spec: context.say("long-spec", values) } : values;
 }
 
 /** What the generator is asked in the open round. It is made from the ledger, so a resume makes it anew. */
-export function taskForRound(context: RunContext): string {
-  const { ledger, settings } = context.journal.history;
+export function taskForRound(context: RoleContext): string {
+  const { ledger, settings } = context.history;
   const { stage } = currentRound(context);
   const last = roundInWorkspace(ledger);
   const verdict = last && verdictOn(context, last);

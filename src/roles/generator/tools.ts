@@ -8,7 +8,7 @@ import { lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { bullets, resultText, stepsText } from "../../domain/views/documents.ts";
 import type { Network } from "../../sandbox/network/network.ts";
-import { announce, type RunContext } from "../context.ts";
+import { announce, type BuildContext } from "../context.ts";
 import { tryChecks } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
@@ -25,14 +25,14 @@ interface Due {
 }
 
 /** `network` is the generator's own. With nothing `due`, a handover is refused. */
-export function generatorTools(context: RunContext, network: Network, due: Due | undefined): GeneratorTools {
-  const live = new LiveApp(context.host, context.workspace, context.liveDir, network);
+export function generatorTools(context: BuildContext, network: Network, due: Due | undefined): GeneratorTools {
+  const live = new LiveApp(context.workspace.host, context.workspace.dir, context.workspace.liveDir, network);
   const browser = browserTools({
-    browser: context.browser(),
+    browser: context.testBed.browser(),
     app: async () => live.running ?? explained(live.start(false)),
-    setups: () => context.journal.history.ledger.setups,
+    setups: () => context.history.ledger.setups,
   });
-  const { ledger, start } = context.journal.history;
+  const { ledger, start } = context.history;
   const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
   return {
     tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(context)] : []), handOver(context, due)],
@@ -44,9 +44,9 @@ export function generatorTools(context: RunContext, network: Network, due: Due |
 }
 
 /** Saves the workspace, and frees the installs of earlier attempts. */
-export async function checkpointWork(context: RunContext): Promise<string> {
-  const checkpoint = await context.checkpoints.save();
-  await context.copies.keepOnly([checkpoint, roundInWorkspace(context.journal.history.ledger)?.checkpoint]);
+export async function checkpointWork(context: BuildContext): Promise<string> {
+  const checkpoint = await context.workspace.checkpoints.save();
+  await context.testBed.copies.keepOnly([checkpoint, roundInWorkspace(context.history.ledger)?.checkpoint]);
   return checkpoint;
 }
 
@@ -73,8 +73,8 @@ function appTool(live: LiveApp): Tool {
   });
 }
 
-function runChecks(context: RunContext): Tool {
-  const { checks } = context.journal.history.ledger;
+function runChecks(context: BuildContext): Tool {
+  const { checks } = context.history.ledger;
   return defineTool({
     name: "run_checks",
     description:
@@ -98,8 +98,8 @@ function runChecks(context: RunContext): Tool {
   });
 }
 
-function handOver(context: RunContext, due: Due | undefined): Tool {
-  const { ledger } = context.journal.history;
+function handOver(context: BuildContext, due: Due | undefined): Tool {
+  const { ledger } = context.history;
   let failedStarts = 0;
   return defineTool({
     name: "hand_over",
@@ -117,7 +117,7 @@ function handOver(context: RunContext, due: Due | undefined): Tool {
       const objection = await due.objection?.(checkpoint);
       if (objection) throw new Refusal(objection);
       announce(context, "installing a clean copy");
-      const failure = await whyNoStart(context.copies, checkpoint);
+      const failure = await whyNoStart(context.testBed.copies, checkpoint);
       if (failure && ++failedStarts < MOST_FAILED_STARTS)
         throw new Refusal(context.say("failed-start", { log: failure }));
       context.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });

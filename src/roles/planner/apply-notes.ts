@@ -3,7 +3,7 @@ import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import { criteriaOf, reviseSpec, Spec, StoryDraft } from "../../domain/spec/spec.ts";
 import { bullets, specMarkdown } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { currentSpec, type RunContext } from "../context.ts";
+import { currentSpec, type RoleContext } from "../context.ts";
 
 const Revision = z.strictObject({
   add: z.array(StoryDraft.omit({ source: true })).default([]),
@@ -11,9 +11,9 @@ const Revision = z.strictObject({
 });
 
 /** The one way in which criteria change once building has begun: the planner carries out what the user said. */
-export function applyNotes(context: RunContext, key: string): Promise<Spec> {
-  const { journal } = context;
-  const { ledger, notes } = journal.history;
+export function applyNotes(context: RoleContext, key: string): Promise<Spec> {
+  const { history, journal } = context;
+  const { ledger, notes } = history;
   return journal.step(key, Spec, async () => {
     const [spec, applied, upTo] = [currentSpec(context), ledger.notesApplied, notes.length];
     await askForResult(context, {
@@ -34,7 +34,7 @@ export function applyNotes(context: RunContext, key: string): Promise<Spec> {
           const revised = reviseSpec(spec, `N${upTo}`, add, drop);
           if (criteriaOf(revised).length === 0) throw new Refusal("At least one criterion must remain.");
           journal.append({ type: "spec-written", spec: revised, notesApplied: upTo });
-          context.publish("spec.md", specMarkdown(revised));
+          context.exchange.publish("spec.md", specMarkdown(revised));
           return "Recorded. End your turn.";
         },
       }),

@@ -15,15 +15,15 @@ import { criteriaOf, newCriteriaOf, Spec } from "../../domain/spec/spec.ts";
 import { dollars } from "../../domain/state/spend.ts";
 import { bullets, paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { announce, currentSpec, type RunContext } from "../context.ts";
+import { announce, currentSpec, type RoleContext } from "../context.ts";
 
 /** What the planner's own prompts reckon with, repairs included. */
 const USD_A_STORY = 1;
 
 /** A planner summarises a long brief, so it is then taken through it a portion at a time, as QA is through a spec. */
-export async function coverBrief(context: RunContext, key: string, brief: string): Promise<void> {
-  const { journal } = context;
-  if (journal.history.steps.has(`${key}/covered`)) return;
+export async function coverBrief(context: RoleContext, key: string, brief: string): Promise<void> {
+  const { history, journal } = context;
+  if (history.steps.has(`${key}/covered`)) return;
   const { passagesOf } = await import("../../domain/spec/passages.ts");
   const passages = passagesOf(brief);
   if (passages.length < LONG_BRIEF_PASSAGES) return;
@@ -43,9 +43,9 @@ export async function coverBrief(context: RunContext, key: string, brief: string
   await journal.step(`${key}/covered`, Spec, async () => {
     const account = joined(accounts);
     const spec = coveredSpec(draft, passages, account);
-    context.publish("coverage.md", coverageMarkdown(passages, spec, account));
+    context.exchange.publish("coverage.md", coverageMarkdown(passages, spec, account));
     journal.append({ type: "spec-written", spec });
-    const [stories, { budget }] = [newCriteriaOf(spec).length, journal.history.settings];
+    const [stories, { budget }] = [newCriteriaOf(spec).length, history.settings];
     if (stories * USD_A_STORY > budget)
       announce(
         context,
@@ -56,7 +56,7 @@ export async function coverBrief(context: RunContext, key: string, brief: string
 }
 
 async function askForAccount(
-  context: RunContext,
+  context: RoleContext,
   { key, title, portion }: { key: string; title: string; portion: Passage[] },
   draft: Spec,
   earlier: PassageCoverage,
@@ -67,11 +67,11 @@ async function askForAccount(
   await askForResult(context, {
     role: "planner",
     key,
-    code: context.exchangeDir,
+    code: context.exchange.dir,
     system: context.say("planner"),
     task: context.say("planner-coverage", {
       title,
-      briefFile: context.publish("brief.md", context.journal.history.start.brief),
+      briefFile: context.exchange.publish("brief.md", context.history.start.brief),
       most: String(MOST_PASSAGES_A_STORY),
       passages: portionMarkdown(portion),
       spec: paragraphs(

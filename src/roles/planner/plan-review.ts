@@ -4,7 +4,7 @@ import { withInherited } from "../../domain/spec/inherited-spec.ts";
 import { criteriaOf, EditedSpec, isEarlier, numberSpec } from "../../domain/spec/spec.ts";
 import { Paused } from "../../domain/util/errors.ts";
 import { parseYaml } from "../../domain/util/yaml.ts";
-import { currentSpec, type RunContext } from "../context.ts";
+import { currentSpec, type RoleContext } from "../context.ts";
 
 const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Each story becomes a criterion.
 # kind: checked (the default), content (simply there on load) or judged (look and feel).
@@ -12,9 +12,9 @@ const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Eac
 `;
 
 /** Pauses with the spec in a file. On the resume, the file is the spec. */
-export function letUserReview(context: RunContext): void {
+export function letUserReview(context: RoleContext): void {
   const spec = currentSpec(context);
-  if (!existsSync(context.planFile)) {
+  if (!existsSync(context.exchange.planFile)) {
     const { contracts: _, ...sections } = spec;
     const features = spec.features
       .filter((feature) => !isEarlier(feature))
@@ -26,10 +26,14 @@ export function letUserReview(context: RunContext): void {
           ...(keepsData && { keepsData }),
         })),
       }));
-    writeFileSync(context.planFile, HEADER + stringify({ ...sections, features }));
-    throw new Paused(`The spec is ready for you to read and edit: ${context.planFile}`);
+    writeFileSync(context.exchange.planFile, HEADER + stringify({ ...sections, features }));
+    throw new Paused(`The spec is ready for you to read and edit: ${context.exchange.planFile}`);
   }
-  const { features, ...sections } = parseYaml(readFileSync(context.planFile, "utf8"), EditedSpec, context.planFile);
+  const { features, ...sections } = parseYaml(
+    readFileSync(context.exchange.planFile, "utf8"),
+    EditedSpec,
+    context.exchange.planFile,
+  );
   const planned = new Map(criteriaOf(spec).map(({ text, source, quotes }) => [text, { source, quotes }]));
   const sourced = features.map((feature) => ({
     ...feature,

@@ -7,23 +7,22 @@ import { Paused } from "../../domain/util/errors.ts";
 import { specMarkdown } from "../../domain/views/documents.ts";
 import { STACK_NAMES } from "../../workspace/stacks.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { takeBaseline } from "../baseline.ts";
-import { currentSpec, type RunContext } from "../context.ts";
+import { currentSpec, type RoleContext } from "../context.ts";
 import { applyNotes } from "./apply-notes.ts";
 import { coverBrief } from "./coverage.ts";
 import { letUserReview } from "./plan-review.ts";
 import { cutIntoSprints } from "./stages.ts";
 
-export function planner(context: RunContext): Planner {
-  const { journal } = context;
+/** `existingCode` gives the folder of the code to be changed, if the run changes any. */
+export function planner(context: RoleContext, existingCode: () => Promise<string | undefined>): Planner {
+  const { history, journal } = context;
   return {
     plan: (key, brief) =>
       journal.step(key, Spec, async () => {
-        const baseline = await takeBaseline(context);
-        await writeSpec(context, key, brief, baseline && (await context.copies.codeOf(baseline)));
+        await writeSpec(context, key, brief, await existingCode());
         await coverBrief(context, key, brief);
-        if (journal.history.settings.reviewPlan) letUserReview(context);
-        context.publish("spec.md", specMarkdown(currentSpec(context)));
+        if (history.settings.reviewPlan) letUserReview(context);
+        context.exchange.publish("spec.md", specMarkdown(currentSpec(context)));
         return currentSpec(context);
       }),
     cutIntoSprints: (key) => cutIntoSprints(context, key),
@@ -31,8 +30,8 @@ export function planner(context: RunContext): Planner {
   };
 }
 
-async function writeSpec(context: RunContext, key: string, brief: string, code: string | undefined): Promise<void> {
-  const { ledger, settings } = context.journal.history;
+async function writeSpec(context: RoleContext, key: string, brief: string, code: string | undefined): Promise<void> {
+  const { ledger, settings } = context.history;
   const values = { brief, budget: dollars(settings.budget) };
   const task = code
     ? context.say("planner-change", { ...values, earlier: ledger.inherited ? specMarkdown(ledger.inherited) : "" })
@@ -52,7 +51,7 @@ async function writeSpec(context: RunContext, key: string, brief: string, code: 
     );
 }
 
-function submitSpec({ journal }: RunContext): Tool {
+function submitSpec({ history, journal }: RoleContext): Tool {
   return defineTool({
     name: "submit_spec",
     description: "Hand in the whole spec. Text fields are Markdown.",
@@ -60,7 +59,7 @@ function submitSpec({ journal }: RunContext): Tool {
     async run({ replaces = [], ...draft }) {
       if (draft.stack !== undefined && !STACK_NAMES.includes(draft.stack))
         throw new Refusal(`stack is one of ${STACK_NAMES.join(", ")}, or left out.`);
-      const spec = withInherited(numberSpec(draft), journal.history.ledger.inherited, replaces);
+      const spec = withInherited(numberSpec(draft), history.ledger.inherited, replaces);
       journal.append({ type: "spec-written", spec });
       return `Accepted, with ${newCriteriaOf(spec).length} stories. End your turn.`;
     },

@@ -3,13 +3,13 @@ import { rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { readManifest } from "../../app/services.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
-import { gitSettingsFolder, scratchFolder } from "../../journal/run-folder.ts";
-import type { RunContext } from "../../roles/context.ts";
+import { gitSettingsFolder, homesFolder, scratchFolder } from "../../journal/run-folder.ts";
 import { inAppGit } from "../../workspace/app-git.ts";
 import { DELIVERED_DATA } from "../../workspace/files.ts";
 import { resetGitSettings } from "../../workspace/git-settings.ts";
 import { findLauncher } from "../../workspace/launcher.ts";
 import { maskHistory } from "../../workspace/masked-history.ts";
+import type { SharedWorkspace } from "../../workspace/user-changes.ts";
 import { noticeUserChanges } from "../../workspace/user-changes.ts";
 import { deliverBranch, type UserGit } from "../../workspace/user-repository.ts";
 import { addOwnFiles } from "./own-files.ts";
@@ -19,7 +19,7 @@ import { commitMessage } from "./repository.ts";
 const COMMIT = `git add -u; for own in README.md start*.mjs e2e*; do git add "$own"; done
 git -c core.hooksPath=/dev/null commit -q --no-gpg-sign -m "Deliver the app with its launcher and checks"`;
 
-export interface Delivery extends Pick<RunContext, "workspace" | "journal" | "sandbox" | "checkpoints" | "homesDir"> {
+export interface Delivery extends SharedWorkspace {
   runDir: string;
   userGit: UserGit;
 }
@@ -32,16 +32,16 @@ export async function deliver(
   delivery: Delivery,
   { isOver, asItIs }: { isOver: boolean; asItIs?: boolean },
 ): Promise<void> {
-  const { workspace, journal, sandbox, checkpoints, homesDir, runDir } = delivery;
+  const { dir, journal, sandbox, checkpoints, runDir } = delivery;
   const { repository, id } = journal.history.start;
   const wasLeft = journal.history.lastSeen?.wasLeft;
   await noticeUserChanges(delivery);
   journal.append({ type: "writing-started" });
-  const manifest = await readManifest(workspace).catch((error: unknown) => {
+  const manifest = await readManifest(dir).catch((error: unknown) => {
     if (!(error instanceof AppFailure)) throw error;
   });
   // In a repository, a pause would otherwise put the harness's files into the baseline or under review.
-  if (manifest && (isOver || !repository) && !(asItIs && (await findLauncher(workspace))))
+  if (manifest && (isOver || !repository) && !(asItIs && (await findLauncher(dir))))
     await addOwnFiles(delivery, manifest, scratchFolder(runDir), asItIs);
   const isTested = journal.history.ledger.handEdits.length === 0;
   // No agent has been at the repository since a run last let go of it.
@@ -49,13 +49,13 @@ export async function deliver(
   const script = [!wasLeft && resetGitSettings(saved), isOver && manifest && isTested && COMMIT]
     .filter(Boolean)
     .join("\n");
-  if (existsSync(join(workspace, ".git"))) {
-    await inAppGit(sandbox, workspace, join(homesDir, "generator"), script, existsSync(saved) ? [saved] : []);
+  if (existsSync(join(dir, ".git"))) {
+    await inAppGit(sandbox, dir, join(homesFolder(runDir), "generator"), script, existsSync(saved) ? [saved] : []);
     // A change to a repository is delivered from its checkpoint, which is masked already.
-    if (!repository) await maskHistory(sandbox, workspace, scratchFolder(runDir), journal.mask.forCode());
+    if (!repository) await maskHistory(sandbox, dir, scratchFolder(runDir), journal.mask.forCode());
   }
   // The sandbox needs this folder in order to hide it. One that holds anything stays.
-  await rmdir(join(workspace, DELIVERED_DATA)).catch(() => {});
+  await rmdir(join(dir, DELIVERED_DATA)).catch(() => {});
   const checkpoint = await checkpoints.save();
   journal.append({ type: "left", checkpoint });
   if (!repository || !isOver) return;

@@ -6,50 +6,48 @@ import type { History } from "../../domain/state/history.ts";
 import { parseYaml } from "../../domain/util/yaml.ts";
 import { readDeliveredTests } from "../../export/delivered-tests.ts";
 import { updateTests } from "../../export/update-tests.ts";
-import type { RunContext } from "../../roles/context.ts";
 import { NO_FILES } from "../../workspace/checkpoints.ts";
 import { completeReadme } from "../../workspace/delivered-files.ts";
 import { remove } from "../../workspace/files.ts";
 import { GENERATED_LIST } from "../../workspace/generated-files.ts";
 import { findLauncher, updateLauncher, writeLauncher } from "../../workspace/launcher.ts";
+import type { SharedWorkspace } from "../../workspace/user-changes.ts";
 import { wantedTests } from "./wanted-tests.ts";
-
-type Place = Pick<RunContext, "workspace" | "journal" | "checkpoints">;
 
 /**
  * Adds the launcher, the README's command and the tests, or brings them up to date. What the user has changed or
  * deleted is theirs. Someone else's project has its own way to start and test, and gets only the checks themselves.
  */
 export async function addOwnFiles(
-  place: Place,
+  place: SharedWorkspace,
   manifest: Manifest,
   scratch: string,
   keepsReadme = false,
 ): Promise<void> {
-  const { workspace, journal } = place;
+  const { dir, journal } = place;
   const { history } = journal;
   const { usersFiles } = history;
   const outdated: string[] = [];
 
-  let launcher = await findLauncher(workspace);
+  let launcher = await findLauncher(dir);
   const isNewApp = !history.start.repository;
   const wasDeleted = usersFiles.get(history.startCommand?.replace(/^node /, "") ?? "") === "deleted";
-  if (!launcher && isNewApp && !wasDeleted) launcher = await writeLauncher(workspace, manifest);
-  else if (launcher && !(await updateLauncher(workspace, launcher, manifest, () => earlierManifests(place))))
+  if (!launcher && isNewApp && !wasDeleted) launcher = await writeLauncher(dir, manifest);
+  else if (launcher && !(await updateLauncher(dir, launcher, manifest, () => earlierManifests(place))))
     outdated.push(launcher);
   const command = launcher && `node ${quote([launcher])}`;
   if (command && isNewApp && !keepsReadme && !(history.startCommand && usersFiles.has("README.md")))
-    await completeReadme(workspace, readmeHeading(history), command);
+    await completeReadme(dir, readmeHeading(history), command);
 
   outdated.push(...(await addTests(place, launcher, scratch)));
   if (command) journal.append({ type: "delivered", command });
   if (outdated.length > 0 || history.outdated.length > 0) journal.append({ type: "left-outdated", files: outdated });
 }
 
-async function addTests(place: Place, launcher: string | undefined, scratch: string): Promise<string[]> {
-  const { workspace, journal, checkpoints } = place;
+async function addTests(place: SharedWorkspace, launcher: string | undefined, scratch: string): Promise<string[]> {
+  const { dir, journal, checkpoints } = place;
   const { ledger, start } = journal.history;
-  const present = await readDeliveredTests(workspace);
+  const present = await readDeliveredTests(dir);
   const wereDeleted =
     start.repository?.hadChecks ||
     [...journal.history.usersFiles].some(([file, how]) => how === "deleted" && file.endsWith(GENERATED_LIST));
@@ -60,14 +58,14 @@ async function addTests(place: Place, launcher: string | undefined, scratch: str
   try {
     if (start.repository) await checkpoints.extract(start.repository.base, base);
     const wanted = await wantedTests(ledger, ledger.spec, await readDeliveredTests(base));
-    return await updateTests(workspace, present, { ...wanted, launcher });
+    return await updateTests(dir, present, { ...wanted, launcher });
   } finally {
     await remove(base);
   }
 }
 
 /** Each manifest that the app has had, in this run or just before it. */
-async function earlierManifests({ journal, checkpoints }: Place): Promise<Manifest[]> {
+async function earlierManifests({ journal, checkpoints }: SharedWorkspace): Promise<Manifest[]> {
   const { start, ledger } = journal.history;
   const ids = new Set<string>();
   for (const checkpoint of [start.repository?.base, ...ledger.rounds.map((round) => round.checkpoint)]) {

@@ -18,7 +18,7 @@ export function interruptionOf(runDir: string, { workspace, lastSeen }: History)
 export async function catchUp(shared: SharedWorkspace, { crashedAt }: Interruption): Promise<void> {
   const known = shared.journal.history.lastSeen?.checkpoint;
   // A workspace that was deleted or moved is no edit. It comes back from its checkpoint.
-  if (known && !holdsFiles(shared.workspace)) await shared.checkpoints.restore(known);
+  if (known && !holdsFiles(shared.dir)) await shared.checkpoints.restore(known);
   else await clearHalfWritten(shared);
   await noticeUserChanges(shared, crashedAt);
 }

@@ -6,7 +6,6 @@ import { unlessEdited, verdictInWorkspace, whatIsUnmet, whatIsUntested } from ".
 import { UsageError } from "../../domain/util/errors.ts";
 import { systemClock } from "../../journal/clock.ts";
 import { Journal } from "../../journal/journal.ts";
-import { homesFolder } from "../../journal/run-folder.ts";
 import { noticeUntested, recordSetAside, whileWriting } from "../../workspace/user-changes.ts";
 import { deliver } from "../deliver/deliver.ts";
 import { requireDestination } from "../deliver/repository.ts";
@@ -54,7 +53,7 @@ export async function restore(
     await noticeUntested(shared);
     restateOutcome(journal, round);
     const userGit = { program: machine.git, env: invocation.env };
-    await deliver({ ...shared, runDir, homesDir: homesFolder(runDir), userGit }, { isOver: true, asItIs: isExact });
+    await deliver({ ...shared, runDir, userGit }, { isOver: true, asItIs: isExact });
   } finally {
     unlock?.();
     journal.close();

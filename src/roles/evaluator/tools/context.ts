@@ -5,12 +5,12 @@ import { Refusal } from "../../../domain/ports/tool.ts";
 import { type Criterion, criteriaOf } from "../../../domain/spec/spec.ts";
 import type { Ledger, Round } from "../../../domain/state/ledger.ts";
 import { AppFailure } from "../../../domain/util/errors.ts";
-import type { RunContext } from "../../context.ts";
+import type { QaContext } from "../../context.ts";
 import { tryChecks } from "../../replay-checks.ts";
 
 /** What the evaluator's tools work on in one conversation. */
 export interface EvaluatorContext {
-  context: RunContext;
+  context: QaContext;
   ledger: Ledger;
   round: Round;
   checkpoint: string;

@@ -32,7 +32,7 @@ type Failing = { check: Check; result: CheckResult };
 
 export function fileFinding(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint, round } = evaluation;
-  const { target } = context.journal.history.start;
+  const { target } = context.history.start;
 
   async function requireFailure({ failsAt, ...check }: z.infer<typeof FailingCheck>): Promise<Failing> {
     requireSetup(evaluation, check);

@@ -24,7 +24,7 @@ export function judgeCriterion(evaluation: EvaluatorContext): Tool {
 
 export function giveScores(evaluation: EvaluatorContext): Tool {
   const { context, checkpoint } = evaluation;
-  const { target } = context.journal.history.start;
+  const { target } = context.history.start;
   const asked = target && isUrl(target) ? Scores.omit({ code: true }) : Scores.required();
   return defineTool({
     name: "score",
