@@ -10,6 +10,6 @@ test("the temporary file of an interrupted edit is cleared, and files with simil
   const kept = { "notes.tmp": "", "page.tmp.2.html": "", "server.mjs": "" };
   writeFiles(workspace, { ...kept, "server.mjs.tmp.2.5b41fc9bf198": "half" });
   const checkpoints = await Checkpoints.open(which.sync("git"), temporaryFolder(), workspace);
-  await clearHalfWritten({ checkpoints, workspace });
+  await clearHalfWritten({ checkpoints, dir: workspace });
   expect(readdirSync(workspace).sort()).toEqual(Object.keys(kept));
 });
