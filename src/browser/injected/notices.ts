@@ -23,7 +23,7 @@ export function watchNotices(roots: ReturnType<typeof watchShadowRoots>, view: t
   const BARS = "progress, [role=progressbar]";
   const SPINNERS = `${BARS}, [aria-busy=true], [class*=spin i], [class*=loading i], [class*=loader i], [class*=progress i], [class*=skeleton i]`;
   const BUSY_WORDS =
-    /\p{L}.*(…|\.\.\.)|\b(please wait|in progress|queued|pending|processing|loading|generating|running)\b/iu;
+    /\p{L}.*(…|\.\.\.)|^\p{L}+ing .*\d|\b(please wait|in progress|queued|pending|processing|loading|generating|running)\b/iu;
   const SHARE = /(\d+(?:\.\d+)?) ?%|(\d+) ?(?:of|\/) ?(\d+)/;
   const later = window.setTimeout.bind(window);
   const now = Date.now;
@@ -36,7 +36,7 @@ export function watchNotices(roots: ReturnType<typeof watchShadowRoots>, view: t
   const faded = new WeakSet<Element>();
   const readings = new WeakMap<Element, { text: string; changes: number; input: number }>();
   let notices: { text: string; at: number; element: Element; isMessage: boolean; input: number }[] = [];
-  let before = { text: "", spinners: [] as string[] };
+  let before = { text: "", words: "", spinners: [] as string[] };
   let inputs = 0;
   let inputTarget: EventTarget | undefined;
 
@@ -51,14 +51,14 @@ export function watchNotices(roots: ReturnType<typeof watchShadowRoots>, view: t
     inputs += 1;
     const parts = roots.all().flatMap((root) => [...root.children] as HTMLElement[]);
     const text = parts.map((part) => (part.checkVisibility() ? (part.innerText ?? "") : "")).join("\n");
-    before = { text, spinners: spinners().map(nameOf) };
+    before = { text, words: unnumbered(fold(text)), spinners: spinners().map(nameOf) };
   }
   for (const name of ["pointerdown", "keydown", "change"]) addEventListener(name, onInput, true);
 
   function readChanged(): void {
     if (changed.size === 0) return;
     const { textOf } = view();
-    const earlier = fold(before.text);
+    const earlier = before.words;
     for (const element of changed) {
       if (!element.isConnected || (element.textContent?.length ?? 0) > 300) continue;
       const text = fold(textOf(element));
@@ -70,10 +70,7 @@ export function watchNotices(roots: ReturnType<typeof watchShadowRoots>, view: t
       // A clock or a score is no message.
       if (changes > 4 || (text && last && unnumbered(text) === unnumbered(last.text))) {
         notices = notices.filter((notice) => notice.element !== element || notice.input !== inputs);
-      } else if (
-        /\p{L}/u.test(text) &&
-        (isMessage || (inputs > 0 && !unnumbered(earlier).includes(unnumbered(text))))
-      ) {
+      } else if (/\p{L}/u.test(text) && (isMessage || (inputs > 0 && !earlier.includes(unnumbered(text))))) {
         notices = [...notices.slice(-30), { text, at: now(), element, isMessage, input: inputs }];
       }
     }
@@ -82,7 +79,7 @@ export function watchNotices(roots: ReturnType<typeof watchShadowRoots>, view: t
 
   function note(node: Node | null): void {
     const element = node instanceof ShadowRoot ? node.host : node instanceof Text ? node.parentElement : node;
-    if (!(element instanceof Element) || changed.size >= 40) return;
+    if (!(element instanceof Element) || (changed.size >= 40 && !element.matches(MESSAGES))) return;
     if (changed.size === 0) later(readChanged, 50);
     changed.add(element);
   }

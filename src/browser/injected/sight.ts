@@ -98,7 +98,7 @@ export function look() {
   }
 
   /** Whether any of an area is left by the boxes round it, and lies where the page can be scrolled to. */
-  function isInReach(area: Area, holder: Element): boolean {
+  function isInReach(area: Area, holder: Element, scrolls = /auto|scroll/): boolean {
     let { left, top, right, bottom } = area;
     let position = "static";
     for (const element of chainOf(holder)) {
@@ -109,17 +109,17 @@ export function look() {
       const isMoved = style.transform !== "none" || style.translate !== "none";
       const holdsFixed = isMoved || style.filter !== "none" || /paint|layout|strict|content/.test(style.contain);
       if (!holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"))) continue;
-      position = style.position;
-      if (element === document.body || element === document.documentElement) continue;
+      const isPage = element === document.body || element === document.documentElement;
+      // A dialog may fix the body in place, to keep it from scrolling.
+      position = isPage ? "static" : style.position;
+      if (isPage) continue;
       const box = boxOf(element);
       if (style.overflow !== "visible" && style.display !== "inline") {
         const [start, end] = [box.left + element.clientLeft, box.right - element.clientLeft];
         const [head, foot] = [box.top + element.clientTop, box.bottom - element.clientTop];
-        if (/auto|scroll/.test(style.overflowX) && element.scrollWidth > element.clientWidth)
-          [left, right] = [start, end];
+        if (scrolls.test(style.overflowX) && element.scrollWidth > element.clientWidth) [left, right] = [start, end];
         else if (style.overflowX !== "visible") [left, right] = [Math.max(left, start), Math.min(right, end)];
-        if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight)
-          [top, bottom] = [head, foot];
+        if (scrolls.test(style.overflowY) && element.scrollHeight > element.clientHeight) [top, bottom] = [head, foot];
         else if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, head), Math.min(bottom, foot)];
         if (isEmpty({ left, top, right, bottom })) return false;
       } else if (isMoved && position !== "fixed") {
@@ -176,7 +176,8 @@ export function look() {
     range.selectNode(text);
     if (range.getClientRects().length === 0) return "undrawn";
     const area = range.getBoundingClientRect();
-    const isSeen = !chainOf(holder).some(isTransparent) && isInReach(area, holder) && !isInkless(area, holder);
+    const isSeen =
+      isOpaque(holder, holder.closest(CONTROLS) !== null) && isInReach(area, holder) && !isInkless(area, holder);
     return isSeen ? "seen" : "unseen";
   });
 
@@ -246,14 +247,18 @@ export function look() {
     /** For an element that was found by its words. */
     isLegible(element: Element): boolean {
       if (!isSeen(element)) return false;
-      return (
-        !element.textContent?.trim() || !isOpaque(element, false) || isPlain(element) || textOf(element).trim() !== ""
-      );
+      return !element.textContent?.trim() || isPlain(element) || textOf(element).trim() !== "";
     },
-    /** Such as the words that name an icon for a screen reader. */
-    isInSeenControl(element: Element): boolean {
-      const control = element.closest(`${CONTROLS}, label`);
-      return control !== null && isSeen(control);
+    /**
+     * Unseen, yet fair to act on: the words that name an icon for a screen reader, a blank area that takes the pointer,
+     * or an item of a strip that the app scrolls itself.
+     */
+    isUsable(element: Element): boolean {
+      const [control, parent] = [element.closest(`${CONTROLS}, label`), parentOf(element)];
+      if (control && isSeen(control)) return true;
+      const isBlank = !control && !element.textContent?.trim() && element.children.length === 0;
+      const isShown = isOpaque(isBlank && parent ? parent : element, control !== null);
+      return isShown && isInReach(boxOf(element), element, /auto|scroll|hidden/);
     },
   };
 }

@@ -149,7 +149,8 @@ export function watchTimers() {
   const { port1, port2 } = new MessageChannel();
   const waiting: (() => void)[] = [];
   port1.onmessage = () => waiting.shift()?.();
-  const nextTask = (): Promise<void> => new Promise((done) => port2.postMessage(waiting.push(done)));
+  const post = port2.postMessage.bind(port2);
+  const nextTask = (): Promise<void> => new Promise((done) => post(waiting.push(done)));
 
   // A hidden iframe is never painted.
   const nextFrame = (): Promise<unknown> => new Promise((done) => [onFrame(done), start(done, 100)]);

@@ -48,12 +48,17 @@ function placesOf(elements: Element[], { presence, isByWords }: { presence: Pres
   return elements.map((element, index) => {
     if (!view || element instanceof HTMLOptionElement) return index;
     if (isByWords ? view.isLegible(element) : view.isSeen(element)) return index;
-    return presence === "usable" && view.isInSeenControl(element) ? index : undefined;
+    return presence === "usable" && view.isUsable(element) ? index : undefined;
   });
 }
 
 export async function countVisible(page: Page, target: string): Promise<number> {
   return (await search(page, target, "seen")).count;
+}
+
+/** For a target that has no visible match. */
+export async function countHidden(page: Page, target: string): Promise<number> {
+  return (await search(page, target, "any")).count;
 }
 
 interface Leeway {

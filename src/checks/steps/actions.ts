@@ -83,7 +83,7 @@ const performers: Performers = {
   },
 
   fill,
-  type: async (session, { target, value }) => typeText(await focus(session, target), value),
+  type: async (session, { target, value }) => typeText(await focus(session, target, true), value),
   select,
   async tick(session, { target, checked = true }) {
     const element = await awaitTarget(session, target, { orHidden: true });
@@ -91,7 +91,7 @@ const performers: Performers = {
   },
   upload,
   async press(session, { target, key, times = 1 }) {
-    const page = await focus(session, target, { orUnseen: true });
+    const page = await focus(session, target);
     if (isForeignKey(key)) return typeText(page, key.repeat(times));
     for (let count = 0; count < times; count++) await page.keyboard.press(keysOf(key).join("+"));
   },
@@ -156,8 +156,8 @@ function keysOf(chord: string): string[] {
   return keys.map((key) => (isShortcut && key.length === 1 ? key.toLowerCase() : key));
 }
 
-async function focus(session: BrowserSession, target?: string, leeway?: { orUnseen: boolean }): Promise<Page> {
-  if (target) await focusOn(await awaitTarget(session, target, leeway));
+async function focus(session: BrowserSession, target?: string, isTyping = false): Promise<Page> {
+  if (target) await focusOn(await awaitTarget(session, target, { orUnseen: !isTyping }), isTyping);
   return session.page();
 }
 

@@ -7,6 +7,7 @@ import { describeGone, noticesSince } from "../../browser/notices.ts";
 import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
+import { countHidden } from "../../browser/targets/locate.ts";
 import { latestMail } from "../../domain/checks/mail.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
 import { query } from "./api-and-sql.ts";
@@ -46,7 +47,9 @@ async function presence(
 ): Promise<Observation> {
   const count = await read.count(session, step);
   const holds = count > 0 === (step.expect === "present");
-  return { holds, wanted: `${step.target} ${step.expect}`, seen: `${count} visible` };
+  const hidden = holds || count > 0 ? 0 : await countHidden(await session.page(), step.target);
+  const seen = `${count} visible${hidden > 0 ? `, and ${hidden} hidden, transparent or clipped away` : ""}`;
+  return { holds, wanted: `${step.target} ${step.expect}`, seen };
 }
 
 const judges: Judges = {

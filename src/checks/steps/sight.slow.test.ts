@@ -82,6 +82,7 @@ const CONTROLS = `<style>
   <button class=late onclick="out.textContent='began'">Begin</button>
   <button onclick="out.textContent='shut'">× <span class=sr>Shut</span></button>
   <div style=opacity:0><button onclick="out.textContent='confirmed'">Confirm</button></div>
+  <div style="width:60px;overflow:hidden;white-space:nowrap">Far to the side <button onclick="out.textContent='tab'">Tab</button></div>
   <button style=opacity:0>Begin</button>`;
 
 test("controls that are styled over, fade in or show on hover work, and one that never shows does not", async () => {
@@ -101,6 +102,8 @@ test("controls that are styled over, fade in or show on hover work, and one that
     expect: text, target: "#out", equals: lent
     do: click, target: button "Sell"
     expect: text, target: "#out", equals: sold
+    do: click, target: button "Tab"
+    expect: text, target: "#out", equals: tab
     do: click, target: text=Shut
     expect: text, target: "#out", equals: shut`,
   );
