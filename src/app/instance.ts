@@ -48,6 +48,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
       queryPostgres: place.database?.query,
       querySqlite: (file, sql) => querySqlite(host, place, file, sql),
       logs: () => services.logs(),
+      breach: () => services.breach(),
       dispose,
     };
   });

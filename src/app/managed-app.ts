@@ -18,6 +18,7 @@ export interface AppProcesses {
   queryPostgres?: App["query"];
   querySqlite(file: string, sql: string): ReturnType<App["query"]>;
   logs(): string;
+  breach?: App["breach"];
   /** Stops the processes for good, and frees what they held. */
   dispose(): Promise<void>;
 }
@@ -62,6 +63,7 @@ export async function managedApp(
     scriptModel: model.script,
     mails: mailbox.mails,
     logs: processes.logs,
+    breach: processes.breach,
     stop: () => processes.dispose().finally(closeFakes),
   };
 }

@@ -89,6 +89,7 @@ export class Services {
   /** It opens while the caller copies the app's files. */
   readonly #network: Promise<Network>;
   #opened?: Network;
+  #earlierQueryBreaches = 0;
   #running: { name: string; confined: Confined; log(): string }[] = [];
 
   private constructor(
@@ -127,11 +128,11 @@ export class Services {
       const command = service[phase];
       if (!command) continue;
       const running = start(name, service, `set -e\n${command}`);
-      const { code, timedOut, log } = await finish(running, SETUP_SECONDS, this.#host.signal);
+      const { code, timedOut, breach, log } = await finish(running, SETUP_SECONDS, this.#host.signal);
       if (code === 0) continue;
-      const how = timedOut ? `did not end within ${SETUP_SECONDS / 60} minutes` : `exited with ${code}`;
+      const how = timedOut ? `did not end within ${SETUP_SECONDS / 60} minutes.` : `exited with ${code}.`;
       throw new AppFailure(
-        `The ${phase} command of "${name}" ${how}.\n$ ${command}\n${await this.#withRefusals(shown(log))}`,
+        `The ${phase} command of "${name}" ${breach ? `was stopped. ${breach}` : how}\n$ ${command}\n${await this.#withRefusals(shown(log))}`,
       );
     }
   }
@@ -158,6 +159,7 @@ export class Services {
     const network = await this.#network;
     const start = await this.#shell(this.#place.home);
     this.#running = [];
+    this.#earlierQueryBreaches = this.#place.database ? this.#host.postgres.breaches.length : 0;
     for (const [name, service] of Object.entries(this.#manifest.services)) {
       const port = this.#ports.get(name) ?? 0;
       if (!network.entrance && (await answerAt(port, "/", { timeoutMs: 1000 })))
@@ -175,10 +177,13 @@ export class Services {
       const log = keepLog(confined.child.stdout, confined.child.stderr);
       this.#running.push({ name, confined, log });
       const problem = await whyNotReady(confined, finder, service.ready, this.#host.signal);
-      if (problem)
+      if (problem) {
+        const breach = confined.breach(log());
+        const how = breach ? `was stopped before it answered. ${breach}` : `${problem}.`;
         throw new AppFailure(
-          `The service "${name}" ${problem}.\n$ ${service.start}\n${await this.#withRefusals(shown(log()))}`,
+          `The service "${name}" ${how}\n$ ${service.start}\n${await this.#withRefusals(shown(log()))}`,
         );
+      }
       this.#servicePorts.add(finder.port);
       Object.assign(this.urls, urlsOf(new Map([[name, finder.port]])));
     }
@@ -198,7 +203,16 @@ export class Services {
 
   logs(): string {
     const logs = this.#running.map(({ name, log }) => `[${name}]\n${shown(log())}`);
-    return [...logs, refusalNotice(this.#opened?.refused() ?? [])].filter(Boolean).join("\n");
+    return [...logs, refusalNotice(this.#opened?.refused() ?? []), this.breach()].filter(Boolean).join("\n");
+  }
+
+  breach(): string | undefined {
+    for (const { name, confined, log } of this.#running) {
+      const breach = confined.breach(log());
+      if (breach) return `The service "${name}" was stopped. ${breach}`;
+    }
+    const query = this.#place.database && this.#host.postgres.breaches[this.#earlierQueryBreaches];
+    return query && `A database query was stopped. ${query}`;
   }
 
   /** To a program a refusal looks like a network that is down, so its log alone would mislead. */

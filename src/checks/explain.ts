@@ -30,6 +30,8 @@ export async function explain(session: BrowserSession, error: unknown, step: num
   if (write && ["target", "expectation"].includes(failure.blame)) {
     [cause, message] = ["blocked", `${readOnlyNotice(write)} Then: ${message}`];
   }
+  const breach = session.app.breach?.();
+  if (breach) [cause, message] = ["app", `${breach} Then: ${message}`];
   const log = session.pageLog.log();
   return {
     cause,

@@ -34,10 +34,10 @@ const SHORTEST_HEARTBEAT_TIMEOUT = 3;
 const ownSettings = ({ sandbox, config }: Flags) => loadSettings(invocation(), settingsIn({ sandbox }), config);
 
 function thisHost(flags: Flags): Host {
-  const { browser, sandbox, instances, stallTimeout } = ownSettings(flags);
+  const { browser, sandbox, bounds, instances, stallTimeout } = ownSettings(flags);
   return {
     ...invocation(),
-    settings: { browser, sandbox, instances, stallTimeout },
+    settings: { browser, sandbox, bounds, instances, stallTimeout },
     signal: stopSignal(),
     onClose: writeReportOnClose,
   };

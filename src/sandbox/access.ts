@@ -1,4 +1,5 @@
 import { accessSync, constants } from "node:fs";
+import type { Temporary } from "./bounds/temporary.ts";
 import type { Network } from "./network/network.ts";
 
 /** The folders that one confined process may use, besides the system's. */
@@ -13,6 +14,8 @@ export interface Access {
   browser?: boolean;
   /** Parts of those folders that it can neither read, change nor move. */
   hidden?: HiddenPath[];
+  /** It gives each command a process group, as an agent or PostgreSQL does. Passing a bound then ends only a command. */
+  runsCommands?: boolean;
   /** For a program that refuses to run as root. */
   notRoot?: boolean;
 }
@@ -30,10 +33,19 @@ export interface Command {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
+  /** A line of shell to run first, in the same process. */
+  prelude?: string;
+}
+
+/** A command that is ready to start, lifeline and all. */
+export interface Jailed extends Command {
+  temporary?: Temporary;
+  /** Called once it has ended. */
+  cleanUp?(): void;
 }
 
 /** Given what a process may use, returns how to rewrite its command so that it can use nothing else. */
-export type Jail = (access: Access) => Promise<(command: Command) => Command>;
+export type Jail = (access: Access) => Promise<(command: Command) => Jailed>;
 
 /** The id of the user and group that own nothing. */
 export const NOBODY = 65534;

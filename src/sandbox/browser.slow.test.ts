@@ -1,13 +1,14 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { bash, soloing } from "../../test/support/counter.ts";
 import { sandboxedUser } from "../../test/support/sandbox.ts";
-import { writeFiles } from "../../test/support/world.ts";
+import { createWorld, toolResults, writeFiles } from "../../test/support/world.ts";
 import { findChromium } from "../browser/engine/chromium.ts";
 
 const MODULES = join(import.meta.dirname, "../../node_modules");
 
-test("a project's Playwright tests run as they are, and Chromium takes a picture from the shell", async () => {
+test("a project's Playwright tests run as they are, with the user's own downloads and none of their profiles", async () => {
   const { home, work, run } = sandboxedUser();
   writeFiles(home, {
     ".cache/ms-playwright/firefox-1500/firefox/firefox": "the user's download",
@@ -24,11 +25,21 @@ test("a project's Playwright tests run as they are, and Chromium takes a picture
   const { code, log } = await run(
     `set -e; cat "$PLAYWRIGHT_BROWSERS_PATH"/firefox-1500/firefox/firefox; grep -Rs SECRET ${home} || true
     node_modules/.bin/playwright install chromium
-    node_modules/.bin/playwright test --timeout 90000
-    "$CHROME_BIN" --headless --screenshot=page.png data:text/html,hello 2>/dev/null`,
+    node_modules/.bin/playwright test --timeout 90000`,
     { chromium: await findChromium(), access: { browser: true, readable: [MODULES] } },
   );
   expect(log).toMatch(/^the user's download.*1 passed/s);
   expect(log).not.toContain("SECRET");
-  expect([code, readFileSync(join(work, "page.png")).toString("latin1", 1, 4)]).toEqual([0, "PNG"]);
+  expect(code).toBe(0);
+});
+
+test("solo mode is told that it has a browser, and can look at its work", async () => {
+  const look = "chromium --headless --dump-dom file://$PWD/index.html 2>/dev/null";
+  const world = await createWorld([
+    soloing(bash(`echo '<script>document.write(6 * 7)</script>' > index.html; ${look}`)),
+  ]);
+  await world.build({ mode: "solo" });
+  const request = world.requestsOf("generator").at(-1);
+  expect(JSON.stringify(request.body.system)).toContain("$CHROME_BIN");
+  expect(toolResults(request)[0]).toContain("42");
 });

@@ -38,9 +38,9 @@ export function findBrowsers(chromium: string | undefined, user: NodeJS.ProcessE
  * Lets a project's browser tests run as they are, with nothing to download. Whichever build Playwright asks for, it
  * finds the user's copy of it, or else the machine's Chromium. Returns the variables that point there.
  */
-export function offerBrowsers({ chromium, downloaded }: Browsers, home: string): Environment {
+export function offerBrowsers({ chromium, downloaded }: Browsers, home: string, path = ""): Environment {
   const folder = join(home, ".browsers");
-  const launcher = join(folder, "machine/chromium");
+  const launcher = join(folder, "machine/bin/chromium");
   // Whatever is there already may be a link of the confined process's making, so nothing is written through it.
   if (!lstatSync(folder, { throwIfNoEntry: false })) {
     mkdirSync(folder);
@@ -57,13 +57,17 @@ export function offerBrowsers({ chromium, downloaded }: Browsers, home: string):
     PLAYWRIGHT_BROWSERS_PATH: folder,
     PLAYWRIGHT_SKIP_BROWSER_GC: "1",
     PLAYWRIGHT_SKIP_VALIDATE_HOST_REQUIREMENTS: "1",
-    ...(chromium && { CHROME_BIN: launcher, PUPPETEER_EXECUTABLE_PATH: launcher }),
+    ...(chromium && {
+      CHROME_BIN: launcher,
+      PUPPETEER_EXECUTABLE_PATH: launcher,
+      PATH: `${dirname(launcher)}:${path}`,
+    }),
   };
 }
 
 function writeLauncher(launcher: string, chromium: string): void {
-  const folder = dirname(launcher);
-  mkdirSync(folder);
+  const folder = join(launcher, "../..");
+  mkdirSync(dirname(launcher), { recursive: true });
   // Chromium's own sandbox cannot start inside another.
   writeFileSync(launcher, `#!/bin/sh\nexec ${quote([chromium])} --no-sandbox "$@"\n`, { mode: 0o755 });
   writeFileSync(join(folder, "INSTALLATION_COMPLETE"), "");

@@ -4,21 +4,31 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { tail } from "../domain/util/text.ts";
 import type { Command } from "./access.ts";
 
-// A watcher holds a pipe from the harness. A line on it asks the process group to end. When the pipe closes, which
-// it does however the harness dies, the group and every group started beneath it are killed.
+// A watcher holds a pipe from the harness, and takes an order from each line on it. When the pipe closes, which it does
+// however the harness dies, the group, every group started beneath it and the orphans last named are killed.
 const LIFELINE = `
 ( trap '' TERM
-  while read -r _ <&3; do kill -TERM 0; done
+  PATH=/usr/bin:/bin:$PATH orphans=
+  while read -r order first rest <&3; do
+    case $order in
+      end) kill -TERM 0 ;;
+      orphans) orphans="$first $rest" ;;
+      delete) find $rest -xdev -mindepth 1 ! -type d -size "$first" -delete ;;
+    esac
+  done
   beneath() { for child in $(pgrep -P "$1"); do echo "$child"; beneath "$child"; done; }
   for child in $(beneath $$); do kill -KILL "-$child"; done
+  for orphan in $orphans; do kill -KILL "-$orphan"; kill -KILL "$orphan"; done
   kill -KILL 0
 ) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;
+/** For find: over a megabyte, and under a petabyte. */
+const FILE_SIZES = { large: "+1024k", all: "-1048576G" };
 
 const LOG_LIMIT = 16_000;
 const STRAGGLER_WAIT_MS = 2000;
 
-export interface Confined {
+interface Running {
   readonly child: ChildProcessWithoutNullStreams;
   /** Its exit code, or null after a signal, once it and whatever it started are gone. */
   readonly ended: Promise<number | null>;
@@ -26,12 +36,28 @@ export interface Confined {
   stop(graceMs?: number): Promise<void>;
 }
 
-export function withLifeline(argv: string[]): string[] {
-  return ["/bin/sh", "-c", LIFELINE, "whetstone", ...argv];
+export interface Started extends Running {
+  /** Names the processes outside its group that must end with it, in place of any named before. */
+  killAtEnd(pids: number[]): void;
+  /** The watcher does this, because it sees the folders as the process does. Their names hold no spaces. */
+  deleteFiles(folders: string[], which: keyof typeof FILE_SIZES): void;
+}
+
+export interface Confined extends Running {
+  /** A sentence on each thing of its that was ended for passing a bound. */
+  readonly breaches: readonly string[];
+  /** A sentence on the bound that ended it, if one did. Its log tells of a full folder. */
+  breach(log?: string): string | undefined;
+  /** For an agent, after each of its commands: holds it to its bounds now, and says what was ended since the last. */
+  afterCommand(): Promise<string[]>;
+}
+
+export function withLifeline({ argv, prelude = "" }: Command): string[] {
+  return ["/bin/sh", "-c", `${prelude}${LIFELINE}`, "whetstone", ...argv];
 }
 
 /** Starts a command that was made by `withLifeline`. */
-export function startProcess({ argv: [program = "", ...args], cwd, env }: Command): Confined {
+export function startProcess({ argv: [program = "", ...args], cwd, env }: Command): Started {
   const child = spawn(program, args, { cwd, env, detached: true, stdio: ["pipe", "pipe", "pipe", "pipe"] });
   const lifeline = child.stdio[3] as Duplex;
   for (const pipe of [lifeline, child.stdin]) pipe.on("error", () => {});
@@ -45,12 +71,22 @@ export function startProcess({ argv: [program = "", ...args], cwd, env }: Comman
     await Promise.race([closed, sleep(STRAGGLER_WAIT_MS, undefined, { ref: false })]);
     return code;
   });
+  const order = (line: string): void => void (lifeline.writable && lifeline.write(`${line}\n`));
+  let orphans = "";
   return {
     child: child as ChildProcessWithoutNullStreams,
     ended,
+    killAtEnd(pids) {
+      if (pids.join(" ") === orphans) return;
+      orphans = pids.join(" ");
+      order(`orphans ${orphans}`);
+    },
+    deleteFiles(folders, which) {
+      if (folders.length > 0) order(`delete ${FILE_SIZES[which]} ${folders.join(" ")}`);
+    },
     async stop(graceMs = 0) {
       if (graceMs > 0 && lifeline.writable) {
-        lifeline.write("\n");
+        order("end");
         await Promise.race([exited, sleep(graceMs, undefined, { ref: false })]);
       }
       lifeline.destroy();

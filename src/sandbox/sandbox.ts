@@ -2,19 +2,22 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import which from "which";
+import { type Bounds, type BoundsSettings, boundsOn } from "../domain/settings/bounds.ts";
 import type { HostSeeker } from "../domain/settings/hosts.ts";
 import { messageOf, UsageError } from "../domain/util/errors.ts";
 import { type Access, type Jail, mustShedRoot, NOBODY } from "./access.ts";
-import { type Browsers, findBrowsers, offerBrowsers } from "./browser.ts";
+import { withinBounds } from "./bounds/bounded.ts";
+import { machineMb } from "./bounds/monitor.ts";
+import { findBrowsers, offerBrowsers } from "./browser.ts";
 import { bubblewrap, SHORT_HOME } from "./bubblewrap.ts";
 import { allowedEnvironment, type Environment, packageSources } from "./environment.ts";
-import { viewOfMachine } from "./mounts.ts";
+import { type View, viewOfMachine } from "./mounts.ts";
 import type { Network } from "./network/network.ts";
 import { networksForPlatform } from "./network/open.ts";
 import { Outside } from "./network/outside.ts";
 import { HostRule } from "./network/rule.ts";
 import { MACHINE_NETWORK } from "./network/shared-network.ts";
-import { type Confined, keepLog, startProcess, withLifeline } from "./process.ts";
+import { type Confined, keepLog, withLifeline } from "./process.ts";
 import { seatbelt } from "./seatbelt.ts";
 
 export type Starter = (argv: string[], options: { cwd: string; env?: Environment }) => Confined;
@@ -40,6 +43,7 @@ export interface SandboxOptions {
   chromium?: string;
   /** Hosts besides the package registries that it may reach, each as `HOST[:PORT]`. */
   allowHosts?: readonly string[];
+  bounds?: BoundsSettings;
 }
 
 const NO_SANDBOX_HINT = "If this machine is already a disposable container, pass --no-sandbox.";
@@ -49,7 +53,12 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { enabled, userEnvironment, secret, chromium, allowHosts = [] } = options;
   const base = allowedEnvironment(userEnvironment);
   const browsers = findBrowsers(chromium, userEnvironment);
-  const jail = enabled ? jailForPlatform(base, [...secret, userEnvironment.HOME ?? "/root"], browsers) : unconfined;
+  const bounds = boundsOn(machineMb(), options.bounds);
+  const hidden = [...secret, userEnvironment.HOME ?? "/root"];
+  const jail = enabled
+    ? jailForPlatform(base, () => viewOfMachine(base, hidden, browsers), hidden, bounds)
+    : unconfined;
+  const start = withinBounds(bounds, enabled && process.platform === "linux");
   const { mirrors, proxies } = packageSources(userEnvironment);
   const outside = new Outside(new HostRule(allowHosts, mirrors), proxies);
   const sandbox: Sandbox = {
@@ -64,9 +73,9 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
         ...base,
         ...access.network?.environment,
         HOME: access.home,
-        ...(access.browser && offerBrowsers(browsers, access.home)),
+        ...(access.browser && offerBrowsers(browsers, access.home, base.PATH)),
       };
-      return (argv, { cwd, env }) => startProcess(rewrite({ argv: withLifeline(argv), cwd, env: { ...own, ...env } }));
+      return (argv, { cwd, env }) => start({ argv, cwd, env: { ...own, ...env } }, rewrite, access.runsCommands);
     },
   };
   if (enabled) await tryOut(sandbox);
@@ -74,14 +83,16 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
 }
 
 const AS_NOBODY = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
-const unconfined: Jail = async (access) => (command) =>
-  mustShedRoot(access) ? { ...command, argv: [...AS_NOBODY, ...command.argv] } : command;
+const unconfined: Jail = async (access) => (command) => ({
+  ...command,
+  argv: [...(mustShedRoot(access) ? AS_NOBODY : []), ...withLifeline(command)],
+});
 
-function jailForPlatform(environment: Environment, secret: string[], browsers: Browsers): Jail {
-  if (process.platform === "darwin") return seatbelt(viewOfMachine(environment, secret, browsers), secret);
+function jailForPlatform(environment: Environment, view: () => View, secret: string[], bounds: Bounds): Jail {
+  if (process.platform === "darwin") return seatbelt(view(), secret, environment.PATH);
   if (process.platform !== "linux") throw new UsageError("Whetstone runs on Linux and macOS. On Windows, use WSL 2.");
   const bwrap = which.sync("bwrap", { path: environment.PATH, nothrow: true });
-  if (bwrap) return bubblewrap(bwrap, viewOfMachine(environment, secret, browsers));
+  if (bwrap) return bubblewrap(bwrap, view(), bounds.temporaryMb);
   throw new UsageError(
     `The sandbox needs bubblewrap, and bwrap is not on PATH. Install it: sudo apt-get install bubblewrap\n${NO_SANDBOX_HINT}`,
   );
@@ -96,10 +107,11 @@ async function tryOut(sandbox: Sandbox): Promise<void> {
     const log = keepLog(child.stdout, child.stderr);
     if ((await ended) !== 0) throw new Error(log());
   } catch (error) {
-    throw new UsageError(
-      `The sandbox cannot start: ${messageOf(error)}\nbubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them with ` +
-        `the AppArmor profile in docs/safety.md.\n${NO_SANDBOX_HINT}`,
-    );
+    const advice =
+      process.platform === "darwin"
+        ? "macOS starts no sandbox inside another, such as an editor's or an agent's. Try a plain terminal."
+        : "bubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them with the AppArmor profile in docs/safety.md.";
+    throw new UsageError(`The sandbox cannot start: ${messageOf(error)}\n${advice}\n${NO_SANDBOX_HINT}`);
   } finally {
     network?.close();
     rmSync(home, { recursive: true, force: true });
@@ -109,6 +121,8 @@ async function tryOut(sandbox: Sandbox): Promise<void> {
 export interface Finished {
   code: number | null;
   timedOut: boolean;
+  /** A sentence on the bound that ended it, with which the log also ends. */
+  breach?: string;
   log: string;
 }
 
@@ -128,5 +142,6 @@ export async function finish(confined: Confined, seconds: number, signal?: Abort
   clearTimeout(timer);
   signal?.removeEventListener("abort", stop);
   signal?.throwIfAborted();
-  return { code, timedOut, log: log() };
+  const breach = code === 0 ? undefined : confined.breach(log());
+  return { code, timedOut, breach, log: breach ? `${log()}\n${breach}`.trim() : log() };
 }

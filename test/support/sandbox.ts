@@ -16,3 +16,6 @@ export function sandboxedUser() {
   }
   return { root, home, work, start, run: async (script, options) => finish(await start(script, options), 120) };
 }
+
+/** A command that holds this many megabytes for half a minute. */
+export const hold = (megabytes) => `perl -e '$held = "x"; $held x= ${megabytes} * 2**20; sleep 30'`;

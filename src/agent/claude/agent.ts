@@ -37,7 +37,7 @@ export async function startAgent(context: AgentContext, work: Assignment, launch
 async function startIn(network: Network, context: AgentContext, work: Assignment, launch: Launch): Promise<Agent> {
   const executable = sdkExecutable();
   const readable = [...(work.access.readable ?? []), executable];
-  const start = await context.sandbox.confine({ ...work.access, readable, network });
+  const start = await context.sandbox.confine({ ...work.access, readable, network, runsCommands: true });
   const halt = new AbortController();
   const tools = work.tools.length > 0 ? await serveRoleTools(work.tools, (error) => halt.abort(error)) : undefined;
   const signal = AbortSignal.any([context.signal, halt.signal]);
@@ -66,13 +66,14 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
     seen.compacted = true;
     return {};
   };
-  // To a command, a refusal looks like a network that is down.
-  const tellOfRefusals: HookCallback = async ({ hook_event_name }) => {
-    const additionalContext = refusalNotice(await network.takeRefused());
+  // To a command, a refusal looks like a network that is down, and a bound like a crash.
+  const explain: HookCallback = async ({ hook_event_name }) => {
+    const [refused, breaches = []] = await Promise.all([network.takeRefused(), confined?.afterCommand()]);
+    const additionalContext = [refusalNotice(refused), ...breaches].filter(Boolean).join("\n");
     const hookEventName = hook_event_name === "PostToolUse" ? hook_event_name : "PostToolUseFailure";
     return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
   };
-  const afterCommand = [{ matcher: "Bash", hooks: [tellOfRefusals] }];
+  const afterCommand = [{ matcher: "Bash", hooks: [explain] }];
   const options = sdkOptions(work, context.journal.history.settings, client, context.sandbox.shortHome);
   const { session } = launch;
   const messages = query({

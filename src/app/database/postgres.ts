@@ -3,16 +3,18 @@ import { existsSync, readdirSync } from "node:fs";
 import { chown, mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "pg";
 import which from "which";
 import { UsageError } from "../../domain/util/errors.ts";
 import { NOBODY } from "../../sandbox/access.ts";
-import { keepLog } from "../../sandbox/process.ts";
+import { type Confined, keepLog } from "../../sandbox/process.ts";
 import { finish, type Sandbox } from "../../sandbox/sandbox.ts";
 import { remove } from "../../workspace/files.ts";
 import { holdPort, releasePort } from "../ports.ts";
 import { queryPostgres } from "./postgres-query.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
+const RECOVERY_MS = 30_000;
 /** Every database here is disposable, so durability would only cost time. */
 const TUNING = [
   "fsync=off",
@@ -57,6 +59,7 @@ export class Postgres {
   readonly #passwords = { harness: randomBytes(16).toString("hex"), app: randomBytes(16).toString("hex") };
   readonly #cleanUp: (() => unknown)[] = [];
   #port?: Promise<number>;
+  #server?: Confined;
 
   constructor(sandbox: Sandbox, scratch: string, path: string | undefined) {
     this.#sandbox = sandbox;
@@ -95,6 +98,11 @@ export class Postgres {
     };
   }
 
+  /** A sentence on each query that was ended for passing a bound. Each time the server drops all its connections. */
+  get breaches(): readonly string[] {
+    return this.#server?.breaches ?? [];
+  }
+
   async stop(): Promise<void> {
     await this.#port?.catch(() => {});
     for (const step of this.#cleanUp.splice(0).reverse()) await step();
@@ -105,16 +113,25 @@ export class Postgres {
   }
 
   async #administer(port: number, database: string, ...statements: string[]): Promise<void> {
-    const { default: pg } = await import("pg");
-    const client = new pg.Client({ connectionString: this.#url(port, "harness", database), ssl: false }).on(
-      "error",
-      () => {},
-    );
-    await client.connect();
+    const client = await this.#connect(this.#url(port, "harness", database));
     try {
       for (const statement of statements) await client.query(statement);
     } finally {
       await client.end();
+    }
+  }
+
+  /** After a query was killed, the server takes a moment to recover. */
+  async #connect(connectionString: string): Promise<Client> {
+    const { default: pg } = await import("pg");
+    for (const deadline = Date.now() + RECOVERY_MS; ; await sleep(100)) {
+      const client = new pg.Client({ connectionString, ssl: false }).on("error", () => {});
+      try {
+        await client.connect();
+        return client;
+      } catch (error) {
+        if (this.breaches.length === 0 || Date.now() > deadline) throw error;
+      }
     }
   }
 
@@ -129,7 +146,7 @@ export class Postgres {
     await writeFile(join(home, "password"), this.#passwords.harness);
     const network = await this.#sandbox.openNetwork("app");
     this.#cleanUp.push(() => network.close());
-    const start = await this.#sandbox.confine({ home, notRoot: true, network });
+    const start = await this.#sandbox.confine({ home, notRoot: true, network, runsCommands: true });
     const options = { cwd: home, env: { LANG: "C", LC_ALL: "C" } };
     const init = ["-D", "data", "-U", "harness", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-sync"];
     const { code, log: initLog } = await finish(start([join(bin, "initdb"), ...init], options), 300);
@@ -141,6 +158,7 @@ export class Postgres {
       [join(bin, "postgres"), "-D", "data", "-p", String(port), ...TUNING.flatMap((setting) => ["-c", setting])],
       options,
     );
+    this.#server = server;
     this.#cleanUp.push(
       () => releasePort(port),
       () => server.stop(),

@@ -26,6 +26,7 @@ export async function querySqlite(
   const [output, code] = await Promise.all([text(confined.child.stdout), confined.ended]).finally(() =>
     clearTimeout(timer),
   );
-  if (code !== 0) throw new Error(`The query failed: ${errors() || `it did not end within ${QUERY_SECONDS} s`}`);
+  const why = confined.breach() ?? (errors() || `it did not end within ${QUERY_SECONDS} s`);
+  if (code !== 0) throw new Error(`The query failed: ${why}`);
   return Rows.parse(JSON.parse(output));
 }

@@ -32,6 +32,8 @@ export interface App {
   readonly mails?: readonly Mail[];
   /** The end of what the services have printed since they last started. */
   logs(): string;
+  /** Says so, if a service was ended since it last started for using too much memory, or the like. */
+  breach?(): string | undefined;
   stop(): Promise<void>;
 }
 

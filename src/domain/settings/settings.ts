@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Thresholds } from "../qa/rubric.ts";
+import { BoundsSettings } from "./bounds.ts";
 import { AllowedHost } from "./hosts.ts";
 import { Price } from "./prices.ts";
 
@@ -92,6 +93,7 @@ export const Settings = z.strictObject({
     .default(120)
     .describe("The longest that a sweep may take. 0 leaves it out of runs"),
   sandbox: z.boolean().default(true).describe("Turn this off only on a machine that is already disposable"),
+  bounds: BoundsSettings.prefault({}).describe("What a role's commands, and each command of the app, may use"),
   reviewPlan: z.boolean().default(false).describe("Pause after the spec, so that you can edit it"),
   onEnd: z.string().trim().min(1).optional().describe("A shell command, run when a run ends or pauses"),
 });

@@ -8,7 +8,7 @@ import type { Plan } from "./plan.ts";
 
 /** The machine that does a job. Its key and these settings are its own, and all else is the study's. */
 export interface Host extends Invocation, Pick<RunOptions, "clock" | "onClose"> {
-  settings: Pick<Settings, "browser" | "sandbox" | "instances" | "stallTimeout">;
+  settings: Pick<Settings, "browser" | "sandbox" | "instances" | "stallTimeout"> & Partial<Pick<Settings, "bounds">>;
   signal: AbortSignal;
 }
 

@@ -23,6 +23,7 @@ function withoutDefaults<Shape extends z.ZodRawShape>(
 const Shared = Settings.omit({
   browser: true,
   sandbox: true,
+  bounds: true,
   instances: true,
   iterations: true,
   reviewPlan: true,

@@ -34,6 +34,7 @@ export async function requireSandbox(invocation: Invocation, settings: Settings,
     userEnvironment: invocation.env,
     secret: [storeFolder(invocation), invocation.cwd],
     allowHosts: [...settings.allowHosts, ...(app?.serviceHosts ?? [])],
+    bounds: settings.bounds,
     chromium: await findChromium(settings.browser),
   });
 }
