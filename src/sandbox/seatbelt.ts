@@ -1,31 +1,31 @@
-import { quote } from "shell-quote";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import type { Jail } from "./access.ts";
+import { temporaryOnDisk } from "./bounds/temporary.ts";
 import type { View } from "./mounts.ts";
+import { seatbeltNetworkRules } from "./network/seatbelt-rules.ts";
+import { withLifeline } from "./process.ts";
+import { accessRules, baseProfile } from "./seatbelt-profile.ts";
 
-const USER_DATA = ["/Users", "/Volumes", "/private/var/root", "/private/var/folders", "/private/tmp"];
-
-/** macOS: the system's own sandbox, through a profile that sandbox-runtime writes. */
-export function seatbelt(view: View, secret: string[]): Jail {
-  return async ({ home, writable = [], readable = [], hidden = [] }) => {
-    const { SandboxManager } = await import("@anthropic-ai/sandbox-runtime");
-    const allowWrite = [home, ...writable];
-    const data = hidden.map(({ path }) => path);
-    const filesystem = {
-      denyRead: [...USER_DATA, ...secret, ...view.hidden, ...data],
-      allowRead: [...view.readable, ...readable, ...allowWrite],
-      allowWrite,
-      denyWrite: data,
-      allowGitConfig: true,
+/** macOS: the system's own sandbox. It has no namespaces, so each process gets a temporary folder in place of /tmp. */
+export function seatbelt(view: View, secret: string[], path: string | undefined): Jail {
+  return async (access) => {
+    const [base, network] = await Promise.all([baseProfile(), seatbeltNetworkRules(access.network, path)]);
+    return ({ argv, cwd, env }) => {
+      // Not under the home, because the path of a Unix socket holds only 104 bytes.
+      const folder = mkdtempSync("/tmp/whetstone-");
+      const profile = [base, ...network, ...accessRules(view, secret, access, folder)].join("\n");
+      // The Agent SDK and zsh each ignore TMPDIR.
+      const temporary = { TMPDIR: folder, CLAUDE_CODE_TMPDIR: folder, TMPPREFIX: join(folder, "zsh") };
+      const command = { argv: ["/usr/bin/sandbox-exec", "-p", profile, ...argv], cwd, env: { ...env, ...temporary } };
+      return {
+        ...command,
+        // Outside the sandbox, since pgrep cannot run inside.
+        argv: withLifeline(command),
+        temporary: temporaryOnDisk(folder),
+        cleanUp: () => void rm(folder, { recursive: true, force: true }).catch(() => {}),
+      };
     };
-    // Leaving `allowedDomains` out leaves the network open. File watchers need FSEvents.
-    const network = { allowMachLookup: ["com.apple.FSEvents"] } as never;
-    SandboxManager.updateConfig({ filesystem, network });
-    // The profile is made before the command is known, so the command travels in a variable.
-    const wrapped = await SandboxManager.wrapWithSandbox('eval "exec $WHETSTONE_COMMAND"', "/bin/sh", { filesystem });
-    return ({ argv, cwd, env }) => ({
-      argv: ["/bin/sh", "-c", wrapped],
-      cwd,
-      env: { ...env, TMPDIR: home, GIT_TEMPLATE_DIR: "", WHETSTONE_COMMAND: quote(argv) },
-    });
   };
 }
