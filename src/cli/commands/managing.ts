@@ -38,7 +38,9 @@ export function declareManaging(command: Declare): void {
     (await import("../list.ts")).list(flags),
   );
 
-  withMachineFlags(command("doctor", "check that this machine can run a build", "doctor", "doctor --live"))
+  withMachineFlags(
+    command("doctor", "check this machine, and try the start of a build for nothing", "doctor", "doctor --live"),
+  )
     .option("--live", "also try the key, with one tiny request to each model, for well under a cent")
     .option("--model <id>", "the model to try")
     .action(async (flags) => (await import("../doctor.ts")).doctor(flags));
