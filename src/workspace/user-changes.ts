@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Round, roundInWorkspace } from "../domain/state/ledger.ts";
 import { Paused, UsageError } from "../domain/util/errors.ts";
@@ -7,8 +7,10 @@ import type { Journal } from "../journal/journal.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { type Checkpoints, NO_FILES } from "./checkpoints.ts";
 import { isDelivered } from "./delivered-files.ts";
+import { GENERATED_LIST } from "./generated-files.ts";
+import { findLauncher } from "./launcher.ts";
 import { markWorkspace } from "./ownership.ts";
-import { isWithin } from "./paths.ts";
+import { isWithin, parentsOf } from "./paths.ts";
 import { findUserData, userDataOf } from "./user-data.ts";
 
 // The journal records when the run itself is writing to the workspace. Whatever changes at any other time is the
@@ -70,9 +72,12 @@ export async function noticeUntested({ dir, journal, checkpoints }: SharedWorksp
   const round = roundInWorkspace(ledger);
   const isData = isWithin(userDataOf(journal.history));
   const checkpoint = await checkpoints.save();
-  // A delivery adds to the README.
+  // A delivery writes these too, and follows the launcher and the tests where the user has renamed them.
+  const written = ["README.md", await findLauncher(dir)];
+  const isWritten = (file: string): boolean =>
+    written.includes(file) || parentsOf(file).some((folder) => existsSync(join(dir, folder, GENERATED_LIST)));
   const files = (await checkpoints.changes(round?.checkpoint ?? NO_FILES, checkpoint)).filter(
-    (file) => isCode(dir, file) && !isData(file) && file !== "README.md" && !ledger.handEdits.includes(file),
+    (file) => isCode(dir, file) && !isData(file) && !isWritten(file) && !ledger.handEdits.includes(file),
   );
   if (files.length > 0) journal.append({ type: "edited-by-hand", files, checkpoint });
 }
@@ -155,5 +160,10 @@ function isCode(workspace: string, file: string): boolean {
 }
 
 function changedAt(workspace: string, path: string): number {
-  return lstatSync(join(workspace, path), { throwIfNoEntry: false })?.ctimeMs ?? changedAt(workspace, dirname(path));
+  try {
+    return lstatSync(join(workspace, path)).ctimeMs;
+  } catch (error) {
+    if (path === ".") throw error;
+    return changedAt(workspace, dirname(path));
+  }
 }

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, renameSync
 import { basename, join } from "node:path";
 import type { Repository } from "../../domain/qa/repository.ts";
 import { workSetAside } from "../../domain/state/workspace.ts";
-import { UsageError } from "../../domain/util/errors.ts";
+import { messageOf, UsageError } from "../../domain/util/errors.ts";
 import { takeLock } from "../../journal/lock.ts";
 import { checkpointsFolder } from "../../journal/run-folder.ts";
 import { isInside } from "../../sandbox/mounts.ts";
@@ -26,6 +26,8 @@ export interface Prunable {
 
 const copiesFolder = (invocation: Invocation): string => join(realpathSync(storeFolder(invocation)), "workspaces");
 
+const unknown = (error: unknown): string => `what it holds could not be checked (${messageOf(error)})`;
+
 /** All in the store that no process is using. */
 export async function findPrunable(invocation: Invocation, runs: RunState[]): Promise<Prunable[]> {
   if (!existsSync(storeFolder(invocation))) return [];
@@ -34,7 +36,9 @@ export async function findPrunable(invocation: Invocation, runs: RunState[]): Pr
   for (const state of runs.filter(({ summary }) => summary.outcome !== "running")) {
     const id = basename(state.runDir);
     const tenant = runs.find(({ summary }) => isInside(join(copies, id), summary.dir));
-    const loss = tenant ? `run ${tenant.summary.run} delivers into its copy` : await lossOf(invocation, state);
+    const loss = tenant
+      ? `run ${tenant.summary.run} delivers into its copy`
+      : await lossOf(invocation, state).catch(unknown);
     found.push({ id, state, loss });
   }
   const strays = (existsSync(copies) ? readdirSync(copies) : []).filter(
