@@ -58,6 +58,7 @@ async function lossOf(invocation: Invocation, state: RunState): Promise<string |
   const { target, repository, demo, dir } = history.start;
   if (summary.outcome === "paused" || summary.outcome === "failed") return "it can be resumed";
   if (workSetAside(history.workspace).length > 0) return "it holds work that was set aside";
+  if (history.marks.size > 0) return "it holds your marks, which calibrate learns from";
   if (target) return history.ledger.checks.size > 0 ? "it holds the only copy of its checks" : undefined;
   if (demo !== undefined) return undefined;
   const git = await requireGit(invocation);
