@@ -122,7 +122,7 @@ test("a token in the URL opens the app, and reaches neither the model, the outpu
   writeFiles(world.cwd, { "criteria.txt": "A click adds one" });
 
   const said = [];
-  for (const command of [["sweep"], ["qa", "--criteria", "criteria.txt"]]) {
+  for (const command of [["sweep"], ["qa", "--criteria", "criteria.txt", "--allow-writes"]]) {
     const { all } = await world.cli([...command, url, ...OUT], { all: true });
     expect(all).toContain("view=week&token=[URL_TOKEN_token]");
     said.push(all, JSON.stringify(reportsOf(world)));
