@@ -18,6 +18,7 @@ import type { BuildContext } from "../roles/context.ts";
 import { crewOf } from "../roles/crew.ts";
 import { AS_GIVEN } from "../roles/evaluator/evaluator.ts";
 import { remove } from "../workspace/files.ts";
+import { hideGitCredentials } from "../workspace/git-settings.ts";
 import { noticeUntested } from "../workspace/user-changes.ts";
 import { runCustomMode } from "./custom-mode.ts";
 import { deliver } from "./deliver/deliver.ts";
@@ -65,6 +66,8 @@ export async function execute(execution: Execution): Promise<Ending> {
     const opened = await openContext({ ...execution, gateway, postgres, signal });
     await reconcile(opened, execution);
     context = opened;
+    // From here on a delivery is sure to follow, and to put them back.
+    if (execution.interruption && !journal.history.start.target) await hideGitCredentials(context.workspace.dir);
     signal.throwIfAborted();
     const [crew, job] = [crewOf(context), jobOf(journal.history)];
     ending = await (customMode

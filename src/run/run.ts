@@ -5,7 +5,7 @@ import type { Settings } from "../domain/settings/settings.ts";
 import { shownLocation, type Target } from "../domain/settings/target.ts";
 import type { Spec } from "../domain/spec/spec.ts";
 import type { Event, NewEvent } from "../domain/state/events.ts";
-import { type History, workspaceOf } from "../domain/state/history.ts";
+import type { History } from "../domain/state/history.ts";
 import { roundsInStage } from "../domain/state/ledger.ts";
 import { summaryOf } from "../domain/state/status.ts";
 import { UsageError } from "../domain/util/errors.ts";
@@ -13,7 +13,6 @@ import { systemClock } from "../journal/clock.ts";
 import { Journal } from "../journal/journal.ts";
 import { keepOverview } from "../journal/overview-cache.ts";
 import { EVERYTHING, type ModeEntry, modeNamed } from "../modes/registry.ts";
-import { hideGitCredentials } from "../workspace/git-settings.ts";
 import { type Survey, surveyRepository } from "../workspace/user-repository.ts";
 import { runOnEnd } from "./deliver/on-end.ts";
 import { checkOut, requireDestination, secretsOf } from "./deliver/repository.ts";
@@ -146,7 +145,6 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
       if (options.until) events.push({ type: "deadline-set", until: options.until });
       journal.append(...events);
-      if (!history.start.target) await hideGitCredentials(workspaceOf(history));
       return { runDir, journal, interruption };
     });
   } finally {

@@ -6,6 +6,7 @@ import { whileWriting } from "../../workspace/user-changes.ts";
 import { type BuildContext, currentRound } from "../context.ts";
 import { contractTools, proposeContract } from "../contracts.ts";
 import { adoptOwnTests } from "../own-tests.ts";
+import { keepingEarlierChecks } from "./earlier-checks.ts";
 import { initialize, publishFeatureList } from "./feature-list.ts";
 import { generatorAccess, recordBuild, runGenerator, stateOfWork } from "./run-generator.ts";
 import { handEditsText, taskForRound, userDataText } from "./tasks.ts";
@@ -38,7 +39,9 @@ async function buildRound(context: BuildContext, key: string): Promise<Build> {
     isFeature && context.say("generator-feature", { listFile: publishFeatureList(context) }),
     conversation && isFirstOfStage && handoffs.get(conversation)?.markdown,
   );
-  await runGenerator(context, { key, conversation, system: "generator", task, moreTools: contractTools(context) });
+  await keepingEarlierChecks(context.workspace, () =>
+    runGenerator(context, { key, conversation, system: "generator", task, moreTools: contractTools(context) }),
+  );
   return recordBuild(context);
 }
 

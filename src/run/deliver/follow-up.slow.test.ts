@@ -28,6 +28,7 @@ test("It starts at zero", async ({ page }) => {
   await expect(page.locator("p#n")).toHaveText("0", { timeout: 1000 });
 });
 `;
+const FORGED = { "e2e/checks/C1.yaml": "title: Anything goes", "e2e/checks/C2.yaml": "", "e2e/spec.json": "{}" };
 const withoutParagraph = (page) => page.replace("<p id=n>0</p>", "<div id=n>0</div>");
 const OWN_TEST_BROKEN = /own tests that must pass, and do not\\n[^#]*It starts at zero/;
 
@@ -37,7 +38,7 @@ test("a follow-up on an app of 0.1.0 is held to its owner's tests, and leaves th
     planning(call("submit_spec", { ...specWith({ ...STORY, text: "Reset goes back to zero." }), name: "Add a reset" })),
     building(1, write({ "index.html": withoutParagraph(page) }), bash("cat .env.test server.js"), handOver()),
     testing(1, saveCheck([{ ...countingSteps()[0], proves: false }, ...countingSteps("Reset", "0")])),
-    building(2, write({ "index.html": page }), handOver()),
+    building(2, write({ "index.html": page, ...FORGED }), bash("rm e2e/checks/heading.yaml"), handOver()),
     ...happyScenes,
   ]);
   unpackRun(world, "finished");
