@@ -28,6 +28,7 @@ export async function remoteApp(target: Target, shell: { cwd: string; env: NodeJ
   await requireAnswer(target);
   return {
     capacity: 1,
+    isNeverFresh: !target.reset,
     async launch() {
       await reset();
       return {

@@ -76,7 +76,7 @@ async function isIdle({ pages }: BrowserSession, until: number, { orAnimated = f
 }
 
 /** Idle before and after a frame, which is when observers and scroll listeners are told. */
-async function isAtRest(session: BrowserSession, until: number): Promise<boolean> {
+export async function isAtRest(session: BrowserSession, until: number): Promise<boolean> {
   if (!(await isIdle(session, until))) return false;
   await session.settle({ timersMs: 0 });
   return isIdle(session, until);

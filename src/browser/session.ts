@@ -26,6 +26,7 @@ export interface SessionOptions {
   patienceMs?: number | undefined;
 }
 
+export const PATIENCE_MS = 5000;
 const FIRST = "main";
 const LOAD_MS = 30_000;
 
@@ -55,7 +56,7 @@ export class BrowserSession {
   #isClosed = false;
   #isLost = false;
 
-  constructor(browser: Browser, app: App, { seed = 1, patienceMs = 5000 }: SessionOptions = {}) {
+  constructor(browser: Browser, app: App, { seed = 1, patienceMs = PATIENCE_MS }: SessionOptions = {}) {
     this.app = app;
     this.patienceMs = patienceMs;
     this.mask = browser.mask;

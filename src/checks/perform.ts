@@ -13,12 +13,17 @@ import { refuseChange } from "./steps/read-only.ts";
 import { isRelative, snapshotFor, type VisualSnapshot } from "./steps/visual.ts";
 
 export interface Watcher {
+  /** The group before has passed, and nothing of this one is done yet. */
+  onGroup?(group: ActionGroup): Promise<void>;
+  /** Leaves this group's action out, and gives the milliseconds to let pass in its place. */
+  omits?(group: ActionGroup): number | undefined;
   /** Whether to find out if this group proves something. */
   tests(group: ActionGroup): boolean;
   /** The page is at rest before a tested action, where at least one of its expectations is still false. */
   onBefore?(group: ActionGroup): Promise<void>;
   /** A tested group has passed. */
   onTested?(group: ActionGroup, proves: boolean): Promise<void>;
+  onPassed?(group: ActionGroup): Promise<void>;
   onStep?(step: Step, number: number): void;
 }
 
@@ -35,9 +40,10 @@ export async function perform(
   try {
     for (const group of actionGroupsOf(steps)) {
       number = group.number;
+      if (watcher?.onGroup) await bounded(session, watcher.onGroup(group));
       const isTested = Boolean(watcher?.tests(group));
       const proves = isTested && (await bounded(session, isAnyFalse(session, group)));
-      if (proves) await watcher?.onBefore?.(group);
+      if (proves && watcher?.onBefore) await bounded(session, watcher.onBefore(group));
       const baselines = await bounded(session, snapshotsFor(session, group));
       const writesBefore = session.pageLog.blockedWrites.length;
       armDialog(session, group);
@@ -45,7 +51,9 @@ export async function perform(
         number = group.number + index;
         session.assertOpen();
         const step = session.values.fill(written);
-        const work = isAction(step) ? performAction(session, step) : verify(session, step, baselines.get(written));
+        const work = isAction(step)
+          ? performAction(session, step, watcher?.omits?.(group))
+          : verify(session, step, baselines.get(written));
         await (isAction(step) && step.do === "restart" ? work : bounded(session, work));
         watcher?.onStep?.(step, number);
       }
@@ -53,6 +61,7 @@ export async function perform(
       const write = session.pageLog.blockedWrites[writesBefore];
       if (proves && write) throw new StepFailure("blocked", readOnlyNotice(write));
       if (isTested) await watcher?.onTested?.(group, proves);
+      await watcher?.onPassed?.(group);
     }
     return undefined;
   } catch (error) {
@@ -72,13 +81,13 @@ async function bounded<T>(session: BrowserSession, work: Promise<T>): Promise<T>
   throw new StepFailure("app", `The step did not end within ${STEP_MS / 1000} s.`);
 }
 
-async function performAction(session: BrowserSession, step: Action): Promise<void> {
+async function performAction(session: BrowserSession, step: Action, omittedMs?: number): Promise<void> {
   if (isAside(step)) return void (await act(session, step));
   await refuseChange(session, step);
   session.pageLog.dialogs = [];
   session.pageLog.downloads = [];
   session.action.beganAt = Date.now();
-  await act(session, step);
+  await (omittedMs === undefined ? act(session, step) : sleep(omittedMs));
   session.action.endedAt = Date.now();
   if (step.do !== "api") await session.settle(CALM.step);
 }
@@ -99,7 +108,7 @@ async function snapshotsFor(session: BrowserSession, group: ActionGroup): Promis
 }
 
 /** Whether any of a group's expectations is false before its action, so that the action has something to prove. */
-async function isAnyFalse(session: BrowserSession, group: ActionGroup): Promise<boolean> {
+export async function isAnyFalse(session: BrowserSession, group: ActionGroup): Promise<boolean> {
   if (!group.action) return false;
   if (provesByAnswer(group)) return true;
   if (expectsOfPage(group)) await session.page();
@@ -134,6 +143,6 @@ function durationOf({ steps }: ActionGroup): number {
 
 export function whyVacuous(group: ActionGroup): string {
   return group.expectations.length === 0
-    ? "No expectation comes directly after the action under test."
+    ? "No expectation comes directly after the action under test. If several actions in a row are the proof, mark each."
     : "Every expectation directly after the action under test was already true before it.";
 }

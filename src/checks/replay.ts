@@ -1,19 +1,16 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { takeScreenshot } from "../browser/capture/screenshot.ts";
 import type { Browser } from "../browser/engine/chromium.ts";
 import { clip } from "../browser/failure.ts";
-import { keepGlimpses, pictureOfGone } from "../browser/notices.ts";
-import { BrowserSession } from "../browser/session.ts";
-import { type ActionGroup, proofOf } from "../domain/checks/action-groups.ts";
 import type { Check, CheckResult, Setups } from "../domain/checks/check.ts";
-import { isExpectation } from "../domain/checks/steps.ts";
+import type { Experiment, PlaceOfData } from "../domain/checks/effects.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import { AppFailure } from "../domain/util/errors.ts";
+import type { Attempt } from "./attempt.ts";
+import { examine } from "./experiments/examine.ts";
 import type { Problem } from "./explain.ts";
 import { inSlotOf } from "./instance-slots.ts";
-import { perform, whyVacuous } from "./perform.ts";
+import { prove } from "./prove.ts";
 
 export interface ReplayOptions {
   browser: Browser;
@@ -24,6 +21,12 @@ export interface ReplayOptions {
   picturesDir?: string | undefined;
   /** Whether a check speaks of content that is simply there, and so needs no proving action. */
   content?: ((index: number) => boolean) | undefined;
+  /** The experiments that a check must survive once it has passed. Those that could not change its result are left out. */
+  experiments?: ((index: number) => readonly Experiment[]) | undefined;
+  /** Where a check claims that data is kept. For `server`, each restart also empties the browser's storage. */
+  keeps?: ((index: number) => PlaceOfData | undefined) | undefined;
+  /** Whether a result says what each proving action did. */
+  recordsEffects?: boolean | undefined;
   /** How long a step waits for its target or its expected value: 5 s unless set. */
   patienceMs?: number | undefined;
   signal?: AbortSignal | undefined;
@@ -41,7 +44,7 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
 
   async function work(): Promise<void> {
     let app: App | undefined;
-    async function attempt(index: number, check: Check): Promise<CheckResult> {
+    async function freshApp(): Promise<App> {
       signal.throwIfAborted();
       try {
         await app?.reset();
@@ -49,18 +52,19 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
         if (!(error instanceof AppFailure)) throw error;
         await app?.stop();
         app = undefined;
-        return failed({ cause: "app", step: 0, message: `The app did not reset: ${clip(error.message, 2000)}` });
+        throw new ResetFailure(`The app did not reset: ${clip(error.message, 2000)}`);
       }
       app ??= await source.launch();
-      return replayOnce(app, check, options.content?.(index) ?? false, { ...options, signal });
+      return app;
     }
     try {
       for (const [index, check] of queue) {
         options.onStart?.(index);
-        const first = await attempt(index, check);
-        // With no app left, it was the reset that failed, and a new instance would hide that.
-        const isRepeated = first.status === "failed" && app !== undefined;
-        const result = isRepeated ? await merge(first, await attempt(index, check), options) : first;
+        const result = await replay(check, index, freshApp, { ...options, signal }).catch((error: unknown) => {
+          // It is not tried again, as a new instance would hide the fault.
+          if (error instanceof ResetFailure) return failed({ cause: "app", step: 0, message: error.message });
+          throw error;
+        });
         results[index] = result;
         onResult?.(index, result);
       }
@@ -79,95 +83,39 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
 
 const failed = (problem: Problem): CheckResult => ({ status: "failed", problem });
 
-async function merge(
-  first: CheckResult,
-  second: CheckResult,
-  { picturesDir = "" }: ReplayOptions,
-): Promise<CheckResult> {
-  for (const name of Object.values(second.pictures ?? {})) if (name) await rm(join(picturesDir, name));
-  return second.status === first.status ? first : { ...first, status: "flaky" };
-}
+class ResetFailure extends Error {}
 
-async function replayOnce(
-  app: App,
+async function replay(
   check: Check,
-  isContent: boolean,
-  { browser, setups, picturesDir, patienceMs, signal }: ReplayOptions & { signal: AbortSignal },
+  index: number,
+  freshApp: () => Promise<App>,
+  options: ReplayOptions & { signal: AbortSignal },
 ): Promise<CheckResult> {
+  const { browser, source, setups, picturesDir, patienceMs, recordsEffects, signal } = options;
   const setup = check.use === undefined ? [] : Object.hasOwn(setups, check.use) && setups[check.use];
   if (!setup) return failed({ cause: "check", step: 0, message: `No set-up is named "${check.use}".` });
-
-  signal.throwIfAborted();
-  const session = new BrowserSession(browser, app, { patienceMs });
-  const close = (): Promise<void> => session.close();
-  signal.addEventListener("abort", close);
-  try {
-    const problem = await perform(session, setup);
-    if (problem) {
-      return failed({
-        ...problem,
-        step: 0,
-        message: `Step ${problem.step} of set-up "${check.use}": ${problem.message}`,
-      });
-    }
-    return await prove(session, check, isContent, picturesDir);
-  } finally {
-    signal.removeEventListener("abort", close);
-    await close();
-    signal.throwIfAborted();
-  }
-}
-
-async function prove(
-  session: BrowserSession,
-  check: Check,
-  isContent: boolean,
-  picturesDir?: string,
-): Promise<CheckResult> {
-  const proof = proofOf(check.steps);
-  const onlyLooks = proof.onlyLooks || (isContent && !proof.isMarked);
-  const shots: { before?: Buffer | undefined; after?: Buffer | undefined } = {};
-  const picture = async (): Promise<Buffer | undefined> => {
-    if (!picturesDir || !session.current) return undefined;
-    const shot = takeScreenshot(session.current, session.mask, { type: "jpeg", quality: 70, caret: "initial" });
-    return (await shot.catch(() => undefined))?.image;
+  const attempt: Attempt = { browser, freshApp, check, setup, patienceMs, signal, keeps: options.keeps?.(index) };
+  const experiments = options.experiments?.(index) ?? [];
+  const discard = async ({ pictures = {} }: CheckResult): Promise<void> => {
+    for (const name of Object.values(pictures)) if (name) await rm(join(picturesDir ?? "", name));
   };
-  if (picturesDir) keepGlimpses(session);
-  let isProved = false;
-  let idle: ActionGroup | undefined;
 
-  const problem = await perform(session, check.steps, {
-    tests: ({ number }) =>
-      !onlyLooks && (proof.isMarked || !isProved) && proof.groups.some((group) => group.number === number),
-    async onBefore() {
-      if (!isProved) shots.before = await picture();
-    },
-    async onTested(group, proves) {
-      if (proves && !isProved) shots.after = await picture();
-      if (proves) isProved = true;
-      else idle ??= group;
-    },
-  });
-  if (problem?.cause !== "app" && (problem || !shots.after)) {
-    shots.after = (problem && (await pictureOfGone(session))) ?? (await picture());
+  // With no marks, a later action may be the proof where the first turns out not to be.
+  for (const ruledOut: number[] = []; ; ) {
+    const how = { isContent: options.content?.(index), picturesDir, recordsEffects, experiments, ruledOut };
+    const { result, trace } = await prove(attempt, how);
+    if (result.status === "failed") {
+      const second = await prove(attempt, { ...how, picturesDir: undefined }).catch((error: unknown) => {
+        if (error instanceof ResetFailure) return { result };
+        throw error;
+      });
+      return second.result.status === "failed" ? result : { ...result, status: "flaky" };
+    }
+    if (result.status !== "passed" || experiments.length === 0) return result;
+    const { survived, objection } = await examine(attempt, trace, experiments, source);
+    if (!objection) return { ...result, survived };
+    if (!trace.hasOtherCandidates) return { ...result, status: "vacuous", problem: { cause: "check", ...objection } };
+    ruledOut.push(...trace.proofs.map(({ last }) => last.number));
+    await discard(result);
   }
-  const pictures = picturesDir && (shots.before || shots.after) ? { pictures: await save(shots, picturesDir) } : {};
-
-  if (problem) return { ...failed(problem), ...pictures };
-  const passes = onlyLooks ? check.steps.some(isExpectation) : isProved && !(proof.isMarked && idle);
-  if (passes) return { status: "passed", ...pictures };
-  const message = idle ? whyVacuous(idle) : "No expectation comes directly after an action.";
-  return { status: "vacuous", problem: { cause: "check", step: idle?.number ?? 1, message }, ...pictures };
-}
-
-async function save(shots: Record<string, Buffer | undefined>, folder: string): Promise<Record<string, string>> {
-  await mkdir(folder, { recursive: true });
-  const id = randomUUID();
-  const names: Record<string, string> = {};
-  for (const [moment, bytes] of Object.entries(shots)) {
-    if (!bytes) continue;
-    names[moment] = `${id}-${moment}.jpg`;
-    await writeFile(join(folder, names[moment]), bytes);
-  }
-  return names;
 }

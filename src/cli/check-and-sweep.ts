@@ -78,7 +78,7 @@ export async function check(location: string, paths: string[], flags: Flags): Pr
   const { found, reason } = await probe(
     { target, here, flags },
     async (browser, source) =>
-      (await replayAll({ browser, source, ...replay })).flatMap((result, index) =>
+      (await replayAll({ browser, source, experiments: () => ["control"], ...replay })).flatMap((result, index) =>
         checks[index] ? { ...checks[index], result } : [],
       ),
     (visit, replays) => checksDigest(visit, replays, picturesDir),

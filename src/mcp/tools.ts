@@ -77,7 +77,7 @@ function saveCheck({ permissions, cache, app: { mask } }: Serving): McpTool {
     name: "save_check",
     description: `Keep steps as a check: a YAML file that \`check\` and CI replay with no model. Without steps, it takes \
 every browser step that passed since the page was last fresh. It is first replayed from fresh data, and saved only if \
-it passes: an expectation must be false before the action marked "proves":true, and true after.`,
+it passes: an expectation must be false before the action marked "proves":true, and true after. It must fail without that action, and when its write to the server is dropped.`,
     input: z.strictObject({ ...fields, use: Check.shape.use, steps: Check.shape.steps.optional() }),
     shown: z.object({ ...fields, use: Check.shape.use, steps: shownSteps.optional() }),
     async run({ app, title, use, steps, replace, folder: given }, signal) {
@@ -88,7 +88,14 @@ it passes: an expectation must be false before the action marked "proves":true, 
         if (check.steps.length === 0)
           throw new Refusal("No step has passed on the app as it now is. Try them with `browser`, or give `steps`.");
         const setups = await setupsFor([check], folder);
-        const [result] = await replayAll({ browser, source, checks: [check], setups, signal });
+        const [result] = await replayAll({
+          browser,
+          source,
+          checks: [check],
+          setups,
+          signal,
+          experiments: () => ["control", "dropped-write"],
+        });
         const files = checkFiles([{ name: title.toLowerCase(), check }], {});
         if (result?.status === "passed") return [...files];
         const why = [resultText(result as CheckResult), caveatFor(target), ...files.values()].filter(Boolean);
@@ -135,7 +142,14 @@ what was seen), vacuous (it proves nothing) or flaky. Run it after an edit, to l
         ? { checks: given.map((check) => ({ check, file: undefined })), setups: await setupsFor(given, folder) }
         : await readChecks((paths ?? [folder]).map((path) => requireCheckPath(permissions.path(path))));
       const results = await cache.with(target, signal, ({ browser, source }) =>
-        replayAll({ browser, source, checks: checks.map(({ check }) => check), setups, signal }),
+        replayAll({
+          browser,
+          source,
+          checks: checks.map(({ check }) => check),
+          setups,
+          signal,
+          experiments: () => ["control"],
+        }),
       );
       return asJson(serving, target, {
         passed: results.every(({ status }) => status === "passed"),

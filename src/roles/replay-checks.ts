@@ -1,16 +1,20 @@
 import { replayAll } from "../checks/replay.ts";
 import type { CheckResult, Setups } from "../domain/checks/check.ts";
-import { hasProvingAction, type StoredCheck } from "../domain/checks/proof.ts";
+import { Experiment } from "../domain/checks/effects.ts";
+import { hasProvingAction, placeOfData, type StoredCheck } from "../domain/checks/proof.ts";
 import type { ModelFailure } from "../domain/ports/model-failure.ts";
-import { evidenceOn } from "../domain/state/ledger.ts";
+import { criteriaOf } from "../domain/spec/spec.ts";
+import { evidenceOn, type Ledger } from "../domain/state/ledger.ts";
 import { Paused } from "../domain/util/errors.ts";
 import { counted } from "../domain/util/text.ts";
 import { announce, type QaContext } from "./context.ts";
 
-type Candidate = Pick<StoredCheck, "check">;
+type Candidate = Pick<StoredCheck, "check" | "criterion">;
 
 interface Replaying {
   setups?: Setups;
+  /** Whether this is the one time that the check is put through the experiments. */
+  examines?(index: number): boolean;
   onResult?(index: number, result: CheckResult): void;
 }
 
@@ -19,10 +23,12 @@ export async function tryChecks(
   context: QaContext,
   checkpoint: string,
   candidates: Candidate[],
-  { setups = context.history.ledger.setups, onResult }: Replaying = {},
+  { setups = context.history.ledger.setups, examines, onResult }: Replaying = {},
 ): Promise<CheckResult[]> {
   if (candidates.length === 0) return [];
   const checks = candidates.map(({ check }) => check);
+  const { spec } = context.history.ledger;
+  const criteria = spec ? criteriaOf(spec) : [];
   const results: CheckResult[] = [];
   // The instances share one way to the model, so any fault during a check's replay may have been that check's.
   const faults: ModelFailure[] = [];
@@ -38,6 +44,9 @@ export async function tryChecks(
     setups: { ...setups },
     // A check with no marked action proves no checked criterion, so it can only be about content or a finding.
     content: (index) => !hasProvingAction(checks[index] ?? { title: "", steps: [] }),
+    keeps: (index) => placeOfData(criteria.find(({ id }) => id === candidates[index]?.criterion)),
+    experiments: (index) => (examines?.(index) ? Experiment.options : []),
+    recordsEffects: true,
     picturesDir: context.testBed.picturesDir,
     signal: context.testBed.signal,
     onStart: (index) => (faultsBefore[index] = faults.length),
@@ -61,6 +70,19 @@ function unlessModelFailed(result: CheckResult, failure: ModelFailure | undefine
   return { ...result, status: "flaky", problem: { cause: "check", step: result.problem?.step ?? 1, message } };
 }
 
+/**
+ * The experiments that a stored check survived. They are `due` for one that was saved while it failed, as a finding's
+ * is. One that has passed with none, as in a run of an earlier version, stands as it is.
+ */
+function examinationOf({ evidence }: Ledger, { id, criterion }: StoredCheck): Experiment[] | "due" | undefined {
+  const results = [...evidence.values()].flatMap((each) => each.results.get(id) ?? []);
+  const survived = results.findLast((result) => result.survived)?.survived;
+  if (survived || !criterion) return survived;
+  return results.some(({ effects }) => effects) && results.every(({ status }) => status !== "passed")
+    ? "due"
+    : undefined;
+}
+
 /** Replays each stored check that has no result on this checkpoint yet, and records the results as they come. */
 export async function replayStored(context: QaContext, checkpoint: string): Promise<void> {
   const { ledger } = context.history;
@@ -70,9 +92,12 @@ export async function replayStored(context: QaContext, checkpoint: string): Prom
     if (pending.length === 0) return;
     announce(context, `replaying ${counted(pending.length, "check")}`);
     const setups = { ...ledger.setups };
+    const examinations = pending.map((stored) => examinationOf(ledger, stored));
     await tryChecks(context, checkpoint, pending, {
-      onResult(index, result) {
-        const stored = pending[index];
+      examines: (index) => examinations[index] === "due",
+      onResult(index, replayed) {
+        const [stored, survived] = [pending[index], examinations[index]];
+        const result = Array.isArray(survived) && replayed.status === "passed" ? { ...replayed, survived } : replayed;
         // Meanwhile another conversation may have replayed this check, or changed it or its set-up.
         if (!stored || hasResult(stored) || ledger.checks.get(stored.id) !== stored) return;
         if (stored.check.use && setups[stored.check.use] !== ledger.setups[stored.check.use]) return;

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { CheckResult } from "../../src/domain/checks/check.ts";
 import type { Step } from "../../src/domain/checks/steps.ts";
 import type { Replay } from "../../src/domain/views/types.ts";
+import { EffectsOf } from "./effects.tsx";
 import { Fold } from "./fold.tsx";
 import { Picture } from "./picture.tsx";
 
@@ -35,6 +36,7 @@ export function ReplayOf({ replay: { id, check, setup, result } }: { replay: Rep
       )}
       {problem?.step === 0 && <Difference problem={problem} />}
       <Steps steps={check.steps} problem={problem} />
+      {result && <EffectsOf result={result} />}
       {hasFailed && (
         <div className="logs">
           <Log title="Console" lines={problem.console ?? problem.log} none="Nothing was logged." />

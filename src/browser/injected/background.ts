@@ -97,6 +97,8 @@ export function watchBackground(roots: ReturnType<typeof watchShadowRoots>) {
     globals[name] = new Proxy(Class, {
       construct(target, values, subclass) {
         const made = Reflect.construct(target, values, subclass);
+        // A development server speaks only when the code is edited.
+        if (values[1] === "vite-hmr") return made;
         watch(() => made.CLOSED === undefined || made.readyState !== made.CLOSED);
         return made;
       },

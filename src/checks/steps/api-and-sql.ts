@@ -9,10 +9,13 @@ import { AppFailure, messageOf } from "../../domain/util/errors.ts";
 
 const MOST_REDIRECTS = 20;
 
+export const methodOf = ({ method, json }: Extract<Action, { do: "api" }>): string =>
+  method?.toUpperCase() ?? (json === undefined ? "GET" : "POST");
+
 /** Sends the request with the current user's cookies, through the same guard as the page. */
 export async function callApi(session: BrowserSession, step: Extract<Action, { do: "api" }>): Promise<void> {
   const { app } = session;
-  const method = step.method?.toUpperCase() ?? (step.json === undefined ? "GET" : "POST");
+  const method = methodOf(step);
   if (step.service !== undefined && !Object.hasOwn(app.services, step.service)) {
     const names = Object.keys(app.services).join(", ") || "none";
     throw new StepFailure("check", `No service is named "${step.service}". The app has: ${names}.`);

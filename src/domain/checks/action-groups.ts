@@ -1,3 +1,4 @@
+import { isEqual } from "ohash";
 import { type Action, type Expectation, isAction, isAside, isExpectation, type Step } from "./steps.ts";
 
 /** An action with all that follows it up to the next action. Steps that come before any action make one too. */
@@ -43,6 +44,45 @@ export function proofOf(steps: readonly Step[]): Proof {
   const acting = all.filter(({ action }) => action !== undefined && action.do !== "goto");
   const groups = acting.filter(({ expectations }) => expectations.length > 0);
   return { isMarked: false, groups, onlyLooks: acting.length === 0 };
+}
+
+const targetOf = (step: Step | undefined): unknown => (step && "target" in step ? step.target : undefined);
+
+/** Actions that change where the user is, or who, and so are never part of what comes after them. */
+const MOVES = ["goto", "reload", "back", "restart", "tab", "user", "mail", "resize"];
+
+/**
+ * The actions directly before a group's own that are the proof together with it, as the moves of a game are. Where the
+ * check has marks, they are marked too. Where it has none, they repeat the action, or the check has just read
+ * what it goes on to expect.
+ */
+export function leadUpTo(steps: readonly Step[], last: ActionGroup): ActionGroup[] {
+  const earlier = actionGroupsOf(steps).filter(({ number }) => number < last.number);
+  const endingRun = (joins: (group: ActionGroup, action: Action) => boolean): ActionGroup[] =>
+    earlier.slice(
+      earlier.findLastIndex((group) => !group.action || group.expectations.length > 0 || !joins(group, group.action)) +
+        1,
+    );
+  if (last.expectations.length === 0) return [];
+  if (last.isProving) return endingRun(({ isProving }) => isProving);
+  if (MOVES.includes(last.action?.do ?? "")) return [];
+
+  const run = endingRun((_, action) => !MOVES.includes(action.do));
+  const wasRead = earlier
+    .at(-run.length - 1)
+    ?.steps.filter((step) => isExpectation(step) || isAside(step))
+    .some((step) => targetOf(step) && last.expectations.some((later) => targetOf(later) === targetOf(step)));
+  return wasRead ? run : repeatsOf(last, run);
+}
+
+/** The groups at the end of a run that do just what the last one does. */
+export function repeatsOf(last: ActionGroup, run: ActionGroup[]): ActionGroup[] {
+  return run.slice(run.findLastIndex(({ action }) => !isEqual(action, last.action)) + 1);
+}
+
+/** Several actions as one, with the expectations of the last. */
+export function joined(lead: ActionGroup[], last: ActionGroup): ActionGroup {
+  return { ...last, steps: [...lead, last].flatMap(({ steps }) => steps) };
 }
 
 const isAboutAnswer = ({ expect }: Expectation): boolean => expect === "status" || expect === "json";

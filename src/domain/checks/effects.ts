@@ -27,9 +27,12 @@ export const Effects = z.object({
 export type Effects = z.infer<typeof Effects>;
 
 /**
- * A further replay that tests the check itself. `control`: the proving action is left out. `dropped-write`: what it
- * sends never reaches the server. `fresh-data`: the restart loses all data. In these the check must fail.
- * `empty-browser`: the restart empties the browser's storage, and the check must still pass.
+ * A replay that tests the check itself. `control`: the proving action is left out. `dropped-write`: what it
+ * sends never reaches the server. `fresh-data`: what follows the restart is tried on data that the action never touched.
+ * In these the check must fail. `empty-browser`: the restart empties the browser's storage, and the check must pass.
  */
 export const Experiment = z.enum(["control", "dropped-write", "fresh-data", "empty-browser"]);
 export type Experiment = z.infer<typeof Experiment>;
+
+/** Where a criterion says that its data is kept. `anywhere` allows the browser's own storage. */
+export type PlaceOfData = "server" | "anywhere";

@@ -41,5 +41,7 @@ export interface App {
 export interface AppSource {
   /** How many instances may run at once without sharing data. */
   readonly capacity: number;
+  /** Set where nothing puts the data back, so that each replay finds what the last one wrote. */
+  readonly isNeverFresh?: boolean;
   launch(): Promise<App>;
 }

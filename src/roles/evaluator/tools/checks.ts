@@ -4,8 +4,10 @@ import { Check, type CheckResult } from "../../../domain/checks/check.ts";
 import { keepsExpectations, type StoredCheck, whyNoProof } from "../../../domain/checks/proof.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { showsBug } from "../../../domain/qa/verdict.ts";
+import type { NewEvent } from "../../../domain/state/events.ts";
 import { evidenceOn } from "../../../domain/state/ledger.ts";
 import { bullets, resultText } from "../../../domain/views/documents.ts";
+import { effectsText } from "../../../domain/views/effects.ts";
 import { replayStored, tryChecks } from "../../replay-checks.ts";
 import {
   CheckBody,
@@ -54,16 +56,20 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
         () => setupsOf(evaluation, checks),
         async () => {
           const sound = checks.filter((each) => !objection(each));
-          const candidates = sound.map(({ criterion: _, ...check }) => ({ check }));
-          const results = await tryChecks(context, checkpoint, candidates);
+          const candidates = sound.map(({ criterion, ...check }) => ({ criterion, check }));
+          const results = await tryChecks(context, checkpoint, candidates, { examines: () => true });
           return () => {
             const lines = checks.map((each) => {
               const result = results[sound.indexOf(each)];
-              if (result?.status === "passed") return `${each.criterion}: passed, kept as ${keep(each, result)}`;
+              const withEffects = (line: string): string => [line, ...(result ? effectsText(result) : [])].join("\n  ");
+              if (result?.status === "passed")
+                return withEffects(`${each.criterion}: passed, kept as ${keep(each, result)}`);
               if (result?.problem?.cause === "blocked") {
                 return `${each.criterion}: needs a write, so it stays unverified (${keep(each, result)}). Nothing more to do.`;
               }
-              return `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`;
+              return withEffects(
+                `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`,
+              );
             });
             const advice =
               results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
@@ -96,7 +102,10 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
     const setups = { ...ledger.setups, [name]: steps };
     const users = usersOf(name);
     const { results } = evidenceOn(ledger, checkpoint);
-    const after = await tryChecks(context, checkpoint, users, { setups });
+    const after = await tryChecks(context, checkpoint, users, {
+      setups,
+      examines: (index) => Boolean(results.get(users[index]?.id ?? "")?.survived),
+    });
     for (const [index, user] of users.entries()) {
       const [was, is] = [results.get(user.id), after[index]];
       const flips =
@@ -104,7 +113,11 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
       if (flips) throw new Refusal(`Not saved: it would change the result of ${user.id}. Save it under another name.`);
       await requireStillCatches(evaluation, user, setups);
     }
-    return () => context.journal.append({ type: "setup-saved", name, steps, amendment: old && reason });
+    const replays = users.flatMap(({ id }, index): NewEvent[] => {
+      const result = after[index];
+      return result ? [{ type: "check-replayed", checkpoint, check: id, result }] : [];
+    });
+    return () => context.journal.append({ type: "setup-saved", name, steps, amendment: old && reason }, ...replays);
   }
 
   return defineTool({
@@ -160,7 +173,9 @@ export async function amend(evaluation: EvaluatorContext, amended: StoredCheck, 
   return transaction(
     () => [setupsOf(evaluation, [amended.check]), findings()],
     async () => {
-      const [result] = await tryChecks(context, checkpoint, [amended]);
+      const [result] = await tryChecks(context, checkpoint, [amended], {
+        examines: () => amended.criterion !== undefined,
+      });
       if (!result || !(result.status === "passed" || showsBug(result))) {
         throw new Refusal(`Not changed: the new steps settle nothing. ${result ? resultText(result) : ""}`);
       }

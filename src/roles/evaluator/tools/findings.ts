@@ -34,9 +34,12 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint, round } = evaluation;
   const { target } = context.history.start;
 
-  async function requireFailure({ failsAt, ...check }: z.infer<typeof FailingCheck>): Promise<Failing> {
+  async function requireFailure(
+    { failsAt, ...check }: z.infer<typeof FailingCheck>,
+    { criterion }: Draft,
+  ): Promise<Failing> {
     requireSetup(evaluation, check);
-    const [result] = await tryChecks(context, checkpoint, [{ check }]);
+    const [result] = await tryChecks(context, checkpoint, [{ check, criterion }]);
     // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
     if (
       result?.status !== "failed" ||
@@ -101,7 +104,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
         return transaction(
           () => setupsOf(evaluation, [check]),
           async () => {
-            const failing = await requireFailure(check);
+            const failing = await requireFailure(check, draft);
             return () => file(draft, failing);
           },
         );
