@@ -44,7 +44,8 @@ test("each role's prompt keeps its prefix across requests, turns, rounds and a r
     expect(withoutMarks(messages.slice(0, before.length))).toBe(withoutMarks(before));
   }
 
-  for (const { text } of world.requests) {
+  for (const { text, role } of world.requests) {
+    expect(text.includes('"ttl":"1h"'), "only the generator waits out a QA").toBe(role === "generator");
     expect(text).toContain("cache_control");
     expect(text).not.toContain("DeferredToolPlaceholder");
   }

@@ -4,6 +4,7 @@ import { whyNoStart } from "../../app/clean-copies.ts";
 import { cacheEnvironment } from "../../app/services.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import type { Build } from "../../domain/qa/stopping.ts";
+import { plainModelName } from "../../domain/settings/model-names.ts";
 import type { EventOf } from "../../domain/state/events.ts";
 import { bullets, handoverMarkdown, paragraphs, section } from "../../domain/views/documents.ts";
 import { GIT_IDENTITY, inAppGit } from "../../workspace/app-git.ts";
@@ -11,6 +12,7 @@ import { markWorkspace } from "../../workspace/ownership.ts";
 import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
 import { noticeUserChanges, requireDataHidden, whileWriting } from "../../workspace/user-changes.ts";
 import { type BuildContext, currentRound, withMasking } from "../context.ts";
+import { needsHourCache } from "./cache.ts";
 import { userDataText } from "./tasks.ts";
 import { checkpointWork, generatorTools } from "./tools.ts";
 
@@ -104,7 +106,7 @@ export async function runGenerator(
     const values = {
       workspace: context.workspace.dir,
       exchange: context.exchange.dir,
-      model: settings.model,
+      model: plainModelName(settings.model),
       stack: guideTo(context.workspace.stack()) || context.say("no-stack"),
       ...(repository ? { "new-app": "", "design-guide": "" } : {}),
       ...(!usesAi && { "ai-guide": "" }),
@@ -116,6 +118,8 @@ export async function runGenerator(
         ...work,
         task: paragraphs(work.task, userDataText(context)),
         conversation: work.conversation ?? "generator",
+        // A feature's own conversation goes on only if its QA fails.
+        hourCache: work.conversation === undefined && needsHourCache(context.history),
         system: context.say(system, values),
         tools: withMasking(context, [...tools, ...moreTools]),
         limit: () => context.agents.limit(settings.parts.evaluator),
