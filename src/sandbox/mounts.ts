@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Browsers } from "./browser.ts";
@@ -45,9 +45,10 @@ export function isInside(folder: string, path: string): boolean {
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
-/** `secret` lists folders, such as the user's home and the run store, that must never be shown whole. */
+/** `secret` lists folders, such as the user's home and the run store, that must never be shown whole, and files to hide. */
 export function viewOfMachine(environment: Environment, secret: string[], browsers?: Browsers): View {
-  const secrets = existing(existing(secret).map((path) => realpathSync(path)));
+  const named = existing(existing(secret).map((path) => realpathSync(path)));
+  const secrets = named.filter((path) => statSync(path).isDirectory());
   const system = existing(SYSTEM);
   const inSystem = (path: string): boolean => system.some((folder) => isInside(folder, path));
   const secretsInSystem = secrets.filter(inSystem);
@@ -71,11 +72,13 @@ export function viewOfMachine(environment: Environment, secret: string[], browse
   const credentials = needed.filter((folder) => !certificates.includes(folder)).flatMap(credentialsIn);
   const localSettings = searchPath(environment).filter(inSystem).flatMap(privateBeside);
   const answers = readable.some((folder) => isInside(folder, PLANTED_FOLDER)) ? [PLANTED_FOLDER] : [];
+  const files = named.filter((path) => !secrets.includes(path) && readable.some((shown) => isInside(shown, path)));
   return {
     readable,
     links: [...needs.links].filter((link) => isMissing(link) && !installs.some((shown) => isInside(shown, link))),
     hidden: existing([
       ...secretsInSystem,
+      ...files,
       ...credentials,
       ...localSettings,
       ...answers,

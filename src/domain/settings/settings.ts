@@ -55,7 +55,7 @@ export const Settings = z.strictObject({
     .describe("The most tokens in one reply, for a server that allows fewer than the SDK asks for"),
   model: model.default("claude-opus-5-6").describe("The model for every role"),
   effort: effort.optional(),
-  fallbackModel: model.optional().describe("Used while the model is overloaded"),
+  fallbackModel: model.optional().describe("Used while the model is overloaded, and after it has refused a request"),
   roles: z.partialRecord(Role, RoleSettings).default({}).describe("Settings for one role alone"),
   thresholds: Thresholds.prefault({}).describe("The least score, from 1 to 10, on each dimension"),
   prices: z.record(z.string(), Price).default({}).describe("By model, in dollars for a million tokens"),

@@ -9,6 +9,7 @@ import type { Settings } from "../../domain/settings/settings.ts";
 import type { Target } from "../../domain/settings/target.ts";
 import { messageOf, UsageError } from "../../domain/util/errors.ts";
 import { oneLine } from "../../domain/util/text.ts";
+import { credentialFiles } from "../../gateway/cloud/provider.ts";
 import { finish, openSandbox, type Sandbox } from "../../sandbox/sandbox.ts";
 import { remove } from "../../workspace/files.ts";
 import { type AppSettings, readAppSettings } from "../input/app-settings.ts";
@@ -32,7 +33,7 @@ export async function requireSandbox(invocation: Invocation, settings: Settings,
   return openSandbox({
     enabled: settings.sandbox,
     userEnvironment: invocation.env,
-    secret: [storeFolder(invocation), invocation.cwd],
+    secret: [storeFolder(invocation), invocation.cwd, ...credentialFiles(invocation.env)],
     allowHosts: [...settings.allowHosts, ...(app?.serviceHosts ?? [])],
     bounds: settings.bounds,
     chromium: await findChromium(settings.browser),
