@@ -5,6 +5,8 @@ import { describe, expect, test } from "vitest";
 import { replaySteps, sharedBrowser, startApp, toolFor } from "../../test/support/browser.ts";
 import { steps } from "../../test/support/browser-steps.ts";
 import { temporaryFolder } from "../../test/support/world.ts";
+import { perform } from "../checks/perform.ts";
+import { BrowserSession } from "./session.ts";
 
 const shared = sharedBrowser();
 const GO = steps`
@@ -51,6 +53,7 @@ describe.concurrent("waiting", () => {
   test.each([
     ["a bar", "passed", job("bar.value = n"), "<progress id=bar max=9 value=0></progress>"],
     ["a count", "passed", job("out.textContent = n + ' of 9 pages'"), ""],
+    ["only words", "passed", "out.textContent = 'Baking…'; setTimeout(done, 3200)", ""],
     ["a spinner", "passed", job("wheel.hidden = false"), "<p id=wheel class=spinner hidden>o</p>"],
     [
       "only a clock and an old spinner",
@@ -83,6 +86,15 @@ describe("what a failure says", () => {
     expect(problem.message).toContain('Shown for a moment: "Disk is full".');
     const { dominant } = await sharp(readFileSync(join(picturesDir, pictures.after))).stats();
     expect(dominant.r - dominant.g).toBeGreaterThan(200);
+  });
+
+  test("a timeout names its target and what was in the way", async () => {
+    const app = await startApp(page("", '<div id=veil style="position:fixed;inset:0"></div>'));
+    const session = new BrowserSession(shared.browser, app);
+    await session.page();
+    (await session.context()).setDefaultTimeout(3000);
+    const problem = await perform(session, GO).finally(() => session.close().then(app.stop));
+    expect(problem.message).toMatch(/^button "Go" cannot be used: `click` waited 3 s, and <div id="veil".*intercepts/);
   });
 
   test("a long page is quoted where it is most like what was expected", async () => {

@@ -174,12 +174,12 @@ export function watchTimers() {
     isStill: (): boolean =>
       frames.size === 0 && !isBusy({ timersMs: 150, intervals: true }) && document.getAnimations().length === 0,
 
-    /** Whether any of the page's code is set to run within a time. */
+    /** Whether any of the page's code is set to run within a time, or within the 20 s that a job may pause for. */
     isDueWithin: (ms: number): boolean =>
       hasUnwatchedTimer ||
       frames.size > 0 ||
       isBusy({ timersMs: 0 }) ||
-      [...timers.values()].some(({ due }) => due <= now() + Math.max(ms, 0) + 500),
+      [...timers.values()].some(({ due }) => due <= now() + Math.max(ms, 20_000)),
 
     /** The delays of the timers that the last press of the pointer set. */
     pressDelays: (): number[] => press.map(({ delay }) => delay),
