@@ -49,11 +49,11 @@ describe.concurrent("waiting", () => {
     expect(await replaySteps(shared.browser, site, GO, FOR_EVER)).toEqual({ status: "passed" });
   });
 
-  const job = (show) => `for (let n = 1; n < 9; n++) { ${show}; await new Promise((r) => setTimeout(r, 400)) } done()`;
+  const job = (show) => `for (let n = 1; n < 9; n++) { ${show}; await new Promise((r) => setTimeout(r, 1100)) } done()`;
   test.each([
     ["a bar", "passed", job("bar.value = n"), "<progress id=bar max=9 value=0></progress>"],
     ["a count", "passed", job("out.textContent = n + ' of 9 pages'"), ""],
-    ["only words", "passed", "out.textContent = 'Baking…'; setTimeout(done, 3200)", ""],
+    ["only words", "passed", "out.textContent = 'Baking…'; setTimeout(done, 8000)", ""],
     ["a spinner", "passed", job("wheel.hidden = false"), "<p id=wheel class=spinner hidden>o</p>"],
     [
       "only a clock and an old spinner",
@@ -62,7 +62,7 @@ describe.concurrent("waiting", () => {
       "<p id=time><p class=spinner>Syncing…</p>",
     ],
   ])("a job that outlasts the patience and shows %s has %s", async (_, status, script, more) => {
-    expect((await replaySteps(shared.browser, page(script, more), GO, { patienceMs: 1200 })).status).toBe(status);
+    expect((await replaySteps(shared.browser, page(script, more), GO)).status).toBe(status);
   });
 });
 
