@@ -7,7 +7,7 @@ import type { Network } from "./network.ts";
  */
 export async function seatbeltNetworkRules(network: Network | undefined, path: string | undefined): Promise<string[]> {
   if (!network) return [];
-  const env = { PATH: `${path}:/usr/sbin` };
+  const env = { PATH: `/usr/sbin:${path}` };
   const { stdout } = await execa("netstat", ["-an", "-p", "tcp"], { env, extendEnv: false });
   const rows = stdout.matchAll(/^tcp\S* +\d+ +\d+ +\S+\.(\d+) +\S+ +LISTEN/gm);
   const others = [...new Set([...rows].map(([, port]) => Number(port)))].filter((port) => !network.admits(port));
