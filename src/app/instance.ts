@@ -41,7 +41,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
     }
     return {
       urls: services.urls,
-      network: services.page,
+      network: services.network,
       start: () => services.start(),
       stop: (graceMs) => services.stop(graceMs),
       freshen: () => plan.freshen(services),

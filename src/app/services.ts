@@ -1,19 +1,17 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { type HostSeeker, refusalNotice } from "../domain/settings/hosts.ts";
 import { MANIFEST_FILE, Manifest, type Service } from "../domain/settings/manifest.ts";
 import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { tail } from "../domain/util/text.ts";
 import { parseYaml } from "../domain/util/yaml.ts";
 import type { Environment } from "../sandbox/environment.ts";
-import type { Network } from "../sandbox/network/network.ts";
 import { type Confined, keepLog } from "../sandbox/process.ts";
 import { type Finished, finish, type Sandbox } from "../sandbox/sandbox.ts";
 import { readInside } from "../workspace/files.ts";
+import { AppNetwork, type NetworkPlan } from "./app-network.ts";
 import type { Database, Postgres } from "./database/postgres.ts";
 import type { ModelAccess } from "./fakes/model.ts";
-import { pageNetwork } from "./page-network.ts";
-import { PortFinder } from "./port-finder.ts";
+import { fixedPortOf, PortFinder } from "./port-finder.ts";
 import { holdPort, releasePort } from "./ports.ts";
 import { answerAt, whyNotReady } from "./readiness.ts";
 import { serviceEnvironment, urlsOf } from "./service-environment.ts";
@@ -70,25 +68,14 @@ export async function readManifest(folder: string): Promise<Manifest> {
   }
 }
 
-export interface NetworkPlan {
-  /** Whose refusals they are. */
-  seeker?: HostSeeker;
-  /** The URLs of the harness's own servers that it may reach, besides its database. */
-  servers?: (string | undefined)[];
-}
-
 /** The processes of one copy of the app, in a network of their own. */
 export class Services {
   readonly urls: Record<string, string>;
-  readonly page: ReturnType<typeof pageNetwork>;
+  readonly network: AppNetwork;
   readonly #host: AppHost;
   readonly #manifest: Manifest;
   readonly #place: AppFolders;
   readonly #ports: Map<string, number>;
-  readonly #servicePorts: Set<number>;
-  /** It opens while the caller copies the app's files. */
-  readonly #network: Promise<Network>;
-  #opened?: Network;
   #earlierQueryBreaches = 0;
   #running: { name: string; confined: Confined; log(): string }[] = [];
 
@@ -103,16 +90,14 @@ export class Services {
     this.#manifest = manifest;
     this.#place = place;
     this.#ports = ports;
-    this.urls = urlsOf(ports);
-    this.#servicePorts = new Set(ports.values());
-    this.#network = this.#openNetwork(plan);
-    // A failure is thrown where the network is first needed.
-    this.#network.catch(() => {});
-    this.page = pageNetwork({
-      network: this.#network,
-      outside: host.sandbox.outside,
-      servicePorts: this.#servicePorts,
-      isRestricted: Boolean(host.restrictsPage) && host.sandbox.isConfining,
+    const known = Object.entries(manifest.services).map(
+      ([name, service]) => [name, fixedPortOf(service) ?? ports.get(name) ?? 0] as const,
+    );
+    this.urls = urlsOf(new Map(known));
+    this.network = new AppNetwork(host.sandbox, [...ports.values()], {
+      ...plan,
+      servers: [...(plan.servers ?? []), place.database?.url],
+      restrictsPage: host.restrictsPage,
     });
   }
 
@@ -132,7 +117,7 @@ export class Services {
       if (code === 0) continue;
       const how = timedOut ? `did not end within ${SETUP_SECONDS / 60} minutes.` : `exited with ${code}.`;
       throw new AppFailure(
-        `The ${phase} command of "${name}" ${breach ? `was stopped. ${breach}` : how}\n$ ${command}\n${await this.#withRefusals(shown(log))}`,
+        `The ${phase} command of "${name}" ${breach ? `was stopped. ${breach}` : how}\n$ ${command}\n${await this.network.withRefusals(shown(log))}`,
       );
     }
   }
@@ -142,7 +127,7 @@ export class Services {
     const start = await this.#shell(this.#place.home, { browser: true, more: environment });
     const running = start(this.#manifest.open, { dir: "." }, `set -e\n${command}`);
     const finished = await finish(running, TEST_SECONDS, this.#host.signal);
-    return { ...finished, log: await this.#withRefusals(finished.log) };
+    return { ...finished, log: await this.network.withRefusals(finished.log) };
   }
 
   /** Starts the services in the order listed, each once the one before it answers. */
@@ -156,7 +141,7 @@ export class Services {
   }
 
   async #startEach(): Promise<void> {
-    const network = await this.#network;
+    const network = await this.network.inside;
     const start = await this.#shell(this.#place.home);
     this.#running = [];
     this.#earlierQueryBreaches = this.#place.database ? this.#host.postgres.breaches.length : 0;
@@ -181,10 +166,10 @@ export class Services {
         const breach = confined.breach(log());
         const how = breach ? `was stopped before it answered. ${breach}` : `${problem}.`;
         throw new AppFailure(
-          `The service "${name}" ${how}\n$ ${service.start}\n${await this.#withRefusals(shown(log()))}`,
+          `The service "${name}" ${how}\n$ ${service.start}\n${await this.network.withRefusals(shown(log()))}`,
         );
       }
-      this.#servicePorts.add(finder.port);
+      this.network.servicePorts.add(finder.port);
       Object.assign(this.urls, urlsOf(new Map([[name, finder.port]])));
     }
   }
@@ -195,15 +180,13 @@ export class Services {
 
   async dispose(): Promise<void> {
     await this.stop();
-    this.page.close();
-    await this.#network.catch(() => {});
-    this.#opened?.close();
+    await this.network.close();
     for (const port of this.#ports.values()) releasePort(port);
   }
 
   logs(): string {
     const logs = this.#running.map(({ name, log }) => `[${name}]\n${shown(log())}`);
-    return [...logs, refusalNotice(this.#opened?.refused() ?? []), this.breach()].filter(Boolean).join("\n");
+    return [...logs, this.network.notice(), this.breach()].filter(Boolean).join("\n");
   }
 
   breach(): string | undefined {
@@ -215,41 +198,26 @@ export class Services {
     return query && `A database query was stopped. ${query}`;
   }
 
-  /** To a program a refusal looks like a network that is down, so its log alone would mislead. */
-  async #withRefusals(log: string): Promise<string> {
-    return `${log}\n${refusalNotice(await (await this.#network).takeRefused())}`.trimEnd();
-  }
-
-  async #openNetwork({ seeker = "app", servers = [] }: NetworkPlan): Promise<Network> {
-    const network = await this.#host.sandbox.openNetwork(seeker);
-    this.#opened = network;
-    const admitted = [...servers, this.#place.database?.url].flatMap((url) => (url ? Number(new URL(url).port) : []));
-    await Promise.all([
-      ...admitted.map((port) => network.admit(port)),
-      ...[...this.#ports.values()].map((port) => network.publish(port, port)),
-    ]);
-    return network;
-  }
-
   async #shell(
     cache: string,
     { browser, more }: { browser?: boolean; more?: Environment } = {},
   ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
     const { code, data, home, origin, database } = this.#place;
     const readable = origin ? [origin] : [];
-    const network = await this.#network;
+    const network = await this.network.inside;
     const start = await this.#host.sandbox.confine({ home, writable: [code, data, cache], readable, browser, network });
-    const shared = {
+    // The URLs are read as each command starts, since a service before it may have turned out to have a fixed port.
+    const shared = (): Environment => ({
       ...cacheEnvironment(cache),
       ...this.#host.environment,
       ...serviceEnvironment(this.urls, data, database?.url),
       ...more,
-    };
+    });
     return (name, service, script) =>
       // The shell changes folder itself, so that a missing one shows up in the log.
       start(["bash", "-c", `cd -- "$1" || exit\n${script}`, "bash", service.dir], {
         cwd: code,
-        env: { ...shared, PORT: String(this.#ports.get(name)) },
+        env: { ...shared(), PORT: String(this.#ports.get(name)) },
       });
   }
 }
