@@ -88,7 +88,9 @@ export class Tracer {
 
   /** Says that fewer of the actions so far are part of the proof. */
   narrow(lead: ActionGroup[]): void {
-    if (this.#open) this.#open.proof.lead = lead;
+    const proof = this.#open?.proof;
+    // The actions that fall away may have set something going.
+    if (proof && lead.length < proof.lead.length) Object.assign(proof, { lead, wasStill: false });
   }
 
   async onGroup(group: ActionGroup): Promise<void> {
