@@ -40,7 +40,7 @@ const told = (words: string): object => ({ expect: "text", target: "#problem", c
 export const CHECKS = {
   adding: {
     title: "An added book is listed and counted",
-    steps: [...add("Kindred"), { expect: "text", target: "#books", contains: "Kindred" }, waiting(3)],
+    steps: [...add("Kindred"), waiting(3), { do: "reload" }, { expect: "text", target: "#books", contains: "Kindred" }],
   },
   duplicate: {
     title: "A duplicate title is refused",
@@ -48,7 +48,10 @@ export const CHECKS = {
   },
   blank: { title: "A blank title is refused", steps: [...add("  "), told("Write a title"), waiting(2)] },
   spaces: { title: "Spaces do not make a title new", steps: [...add(" Middlemarch "), told("already on the card")] },
-  unstamping: { title: "A stamp can be taken off", steps: [stamp("The Left Hand of Darkness"), waiting(3)] },
+  unstamping: {
+    title: "A stamp can be taken off",
+    steps: [stamp("The Left Hand of Darkness"), waiting(3), { do: "reload" }, waiting(3)],
+  },
   keeping: {
     title: "A finished book stays finished after a restart",
     steps: [stamp("Middlemarch"), waiting(1), { do: "restart" }, waiting(1)],
