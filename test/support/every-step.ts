@@ -94,7 +94,7 @@ export const PASSING = [
     steps`
     do: model, replies: [{ text: Hello }]
     do: api, path: /ask, proves: true
-    expect: json, at: content.0.text, equals: Hello
+    expect: json, at: content.1.text, equals: Hello
     do: api, path: /invite
     expect: mail, to: b@example.com, contains: marked
     do: user, name: ana, path: /marked, locale: es
