@@ -1,6 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import type { Temporary } from "./bounds/temporary.ts";
 import type { Network } from "./network/network.ts";
+import type { Command } from "./process.ts";
 
 /** The folders that one confined process may use, besides the system's. */
 export interface Access {
@@ -27,14 +28,6 @@ export interface HiddenPath {
   standIn: string;
   /** The folders that hold it within a writable one, outermost first. Moving one of them would move it too. */
   parents: string[];
-}
-
-export interface Command {
-  argv: string[];
-  cwd: string;
-  env: Record<string, string>;
-  /** A line of shell to run first, in the same process. */
-  prelude?: string;
 }
 
 /** A command that is ready to start, lifeline and all. */

@@ -2,7 +2,6 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tail } from "../domain/util/text.ts";
-import type { Command } from "./access.ts";
 
 // A watcher holds a pipe from the harness, and takes an order from each line on it. When the pipe closes, which it does
 // however the harness dies, the group, every group started beneath it and the orphans last named are killed.
@@ -27,6 +26,14 @@ const FILE_SIZES = { large: "+1024k", all: "-1048576G" };
 
 const LOG_LIMIT = 16_000;
 const STRAGGLER_WAIT_MS = 2000;
+
+export interface Command {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** A line of shell to run first, in the same process. */
+  prelude?: string;
+}
 
 interface Running {
   readonly child: ChildProcessWithoutNullStreams;

@@ -1,11 +1,10 @@
 import type { Socket } from "node:net";
-import type { Environment } from "../environment.ts";
 import type { Entrance } from "./namespace.ts";
 
 /** The network that the processes of one agent, one install or one app instance share. */
 export interface Network {
   /** What its processes need in order to find the way out. */
-  readonly environment: Environment;
+  readonly environment: Record<string, string>;
   /** Set where it is a namespace, whose ports are its own. Elsewhere it has the machine's. */
   readonly entrance?: Entrance;
   /** Lets its processes reach a server of the harness's: at `port` they find `machinePort`. Returns how to end that. */
