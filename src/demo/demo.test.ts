@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { createWorld } from "../../test/support/world.ts";
+import { createWorld, toolResults } from "../../test/support/world.ts";
 import { readingListScenes } from "./reading-list-scenes.ts";
 
 test("the demo needs no key, catches a real bug, repairs it, and leaves an app that starts by itself", async () => {
@@ -49,6 +49,13 @@ test("with the scripted repair taken away, the demo fails", async () => {
     turns: turns.filter(({ calls }) => calls[0].name !== "Edit"),
   });
   const world = await createWorld(readingListScenes().map(withoutEdits));
-  const { summary } = await world.build({ rounds: 2 });
+  const { summary, history } = await world.build({ rounds: 2 });
   expect(summary).toMatchObject({ outcome: "failed", rounds: 2, criteria: { passed: 2, failed: 1 } });
+
+  // The evaluator was told what its action did, and round 2 still knows which experiments the check survived.
+  const replies = world.requestsOf("evaluator").flatMap(toolResults).join("\n");
+  expect(replies).toMatch(/F1.1: passed, kept as C\d\s+Step 2: requests: POST \/books 20\d/);
+  const { id } = [...history.ledger.checks.values()].find(({ criterion }) => criterion === "F1.1");
+  const { results } = [...history.ledger.evidence.values()].at(-1);
+  expect(results.get(id).survived).toEqual(["control", "dropped-write"]);
 });

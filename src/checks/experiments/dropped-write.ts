@@ -7,6 +7,10 @@ import { bodyOf, type Call, type Traffic } from "../effects/traffic.ts";
 import type { Trace, TracedProof } from "../tracer.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 
+type Sent = Pick<Call, "method" | "url" | "body">;
+
+const wordingOf = ({ method, url, body }: Sent): string => `${method} ${url} ${body}`;
+
 /** A write that was held back from the server, and can still be sent. */
 interface Dropped {
   context: BrowserContext;
@@ -24,12 +28,12 @@ const PROBES = { most: 8, timeoutMs: 3000, pauseMs: 200 };
  */
 export async function dropWrite(attempt: Attempt, trace: Trace, proof: TracedProof): Promise<Outcome> {
   const { lead, last, effects } = proof;
-  const own = trace.calls.filter((call) => call.proof === last.number && !call.isOfCheck && isAcceptedWrite(call));
-  // What the page was already sending, word for word, is not the action's doing.
-  const earlier = own[0] ? trace.calls.slice(0, trace.calls.indexOf(own[0])) : [];
-  const writes = own.filter(
-    (call) => !earlier.some((each) => each.method === call.method && each.url === call.url && each.body === call.body),
-  );
+  const begin = trace.calls.findIndex((call) => call.proof === last.number);
+  const earlier = new Set(trace.calls.slice(0, Math.max(0, begin)).map(wordingOf));
+  // What the page was already sending, word for word, is not the action's doing. It may be how the page reads.
+  const isNew = (sent: Sent): boolean => !earlier.has(wordingOf(sent));
+  const isWrite = (call: Call): boolean => !call.isOfCheck && isAcceptedWrite(call) && isNew(call);
+  const writes = trace.calls.filter((call) => call.proof === last.number && isWrite(call));
   const [write] = writes;
   if (!write) return "untested";
   const first = lead[0] ?? last;
@@ -56,8 +60,7 @@ export async function dropWrite(attempt: Attempt, trace: Trace, proof: TracedPro
       if (dropped.length === 0) return "untested";
       if (problem) return outcomeOf(problem, first.number);
       // An app that sends all of its state each time has made up for the loss.
-      if (traffic.calls.some((call) => call.step > last.number && !call.isOfCheck && isAcceptedWrite(call)))
-        return "untested";
+      if (traffic.calls.some((call) => call.step > last.number && isWrite(call))) return "untested";
 
       const tables = effects?.database?.map(({ table }) => table).filter((table) => !BOOKKEEPING.test(table)) ?? [];
       const changes = tables.length > 0 || effects?.mails || writes.some(saysItWrites);
@@ -71,19 +74,23 @@ export async function dropWrite(attempt: Attempt, trace: Trace, proof: TracedPro
         message: `The check also passes when ${routeOf(write)} never reaches the server and is only answered as a success, so it tests the screen alone.${where} ${reading}.`,
       };
     },
-    interceptor(writes, dropped),
+    interceptor(writes, isNew, dropped),
   );
 }
 
 /** Gives the function that makes a browser context drop these writes while a proof is under way. */
-function interceptor(writes: Call[], dropped: Dropped[]): (context: BrowserContext, traffic: Traffic) => Promise<void> {
+function interceptor(
+  writes: Call[],
+  isNew: (sent: Sent) => boolean,
+  dropped: Dropped[],
+): (context: BrowserContext, traffic: Traffic) => Promise<void> {
   const unused = new Set(writes);
   /** Ids in a path differ from replay to replay. */
   const shapeOf = (call: Pick<Call, "method" | "url">): string =>
     routeOf(call).replace(/\/(\d+|[\w-]{8,})(?=\/|$)/g, (part) => (/\d/.test(part) ? "/*" : part));
 
-  function recordedFor(sent: Pick<Call, "method" | "url" | "body">): Call | undefined {
-    const alike = mayWrite(sent) ? writes.filter((each) => shapeOf(each) === shapeOf(sent)) : [];
+  function recordedFor(sent: Sent): Call | undefined {
+    const alike = mayWrite(sent) && isNew(sent) ? writes.filter((each) => shapeOf(each) === shapeOf(sent)) : [];
     const recorded = alike.find((each) => unused.has(each)) ?? alike.at(-1);
     if (recorded) unused.delete(recorded);
     return recorded;

@@ -44,6 +44,15 @@ function echo({ headers, socket }, _, state) {
 
 const WRITERS = {
   "a fetch whose answer is drawn": notes(post("/notes") + DRAW),
+  "one address for reads and writes": notes("", {
+    "/": page(`${post("/rpc")}.then(() => list.textContent = 'Rye')`, "", post("/rpc", "list") + DRAW),
+    async "/rpc"(request, response, { disk }) {
+      const body = await text(request);
+      response
+        .writeHead(body === "list" ? 200 : 201)
+        .end(body === "list" ? disk.note : Object.assign(disk, { note: body }).note);
+    },
+  }),
   XHR: notes(
     "with (new XMLHttpRequest()) { open('PUT', '/notes'); onload = () => list.textContent = 'Rye'; send('Rye') }",
   ),
