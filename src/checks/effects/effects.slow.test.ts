@@ -31,7 +31,7 @@ test("a result says what the proving action did, briefly and with no secret", as
       mails.push({ to: ["ann@example.com"], subject: "Welcome" });
       response
         .writeHead(201)
-        .end(JSON.stringify({ token: "abc", text: `${"x".repeat(120)} ${SECRET} ${"y".repeat(9000)}` }));
+        .end(JSON.stringify({ apiKey: "abc", text: `${"x".repeat(120)} ${SECRET} ${"y".repeat(9000)}` }));
     },
   };
   const result = await replay(site, [...TOAST, { expect: "download" }], {
@@ -41,7 +41,7 @@ test("a result says what the proving action did, briefly and with no secret", as
 
   expect(requests).toHaveLength(8);
   expect(requests[0]).toMatchObject({ method: "POST", path: "/notes", status: 201 });
-  expect(requests[0].answer).toMatch(/^\{"token":"…","text":"x{120} .{0,80}$/);
+  expect(requests[0].answer).toMatch(/^\{"apiKey":"…","text":"x{120} .{0,80}$/);
   expect(requests[0].answer).not.toContain("sk-live");
   expect(tables.toSorted((a, b) => a.removed - b.removed)).toEqual([
     { table: 'odd "notes', added: 1, removed: 0 },
