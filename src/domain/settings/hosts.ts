@@ -1,5 +1,3 @@
-import { z } from "zod";
-
 /** A name in lower case, or an IP address with no brackets. With no port it stands for every port. */
 export interface Host {
   name: string;
@@ -42,10 +40,8 @@ export function isAllowedBy(allowHosts: readonly string[], text: string): boolea
 
 export const HOST_ADVICE = "Give one host's name or address, with or without a port: api.example.com or localhost:5432";
 
-export const AllowedHost = z.string().refine((text) => parseHost(text) !== undefined, HOST_ADVICE);
-
-export const HostSeeker = z.enum(["agent", "install", "app", "page"]);
-export type HostSeeker = z.infer<typeof HostSeeker>;
+export const HOST_SEEKERS = ["agent", "install", "app", "page"] as const;
+export type HostSeeker = (typeof HOST_SEEKERS)[number];
 
 /** The flags that would have let these hosts through. */
 export function allowHostFlags(hosts: readonly string[]): string {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Thresholds } from "../qa/rubric.ts";
 import { BoundsSettings } from "./bounds.ts";
-import { AllowedHost } from "./hosts.ts";
+import { HOST_ADVICE, parseHost } from "./hosts.ts";
 import { Price } from "./prices.ts";
 
 export const Role = z.enum(["planner", "generator", "evaluator"]);
@@ -80,7 +80,7 @@ export const Settings = z.strictObject({
     .default([])
     .describe("Origins besides the app's that the browser may visit"),
   allowHosts: z
-    .array(AllowedHost)
+    .array(z.string().refine((text) => parseHost(text) !== undefined, HOST_ADVICE))
     .default([])
     .describe("Hosts besides the package registries that the agents and the app may reach, each as HOST or HOST:PORT"),
   restrictPage: z

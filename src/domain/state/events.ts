@@ -8,7 +8,7 @@ import { Mark } from "../qa/mark.ts";
 import { Baseline, DeliveredBranch, Repository, TestRun } from "../qa/repository.ts";
 import { Scores } from "../qa/rubric.ts";
 import { SweepFinding } from "../qa/sweep-finding.ts";
-import { HostSeeker } from "../settings/hosts.ts";
+import { HOST_SEEKERS } from "../settings/hosts.ts";
 import { Usage } from "../settings/prices.ts";
 import { Role, Settings } from "../settings/settings.ts";
 import { Target } from "../settings/target.ts";
@@ -57,7 +57,7 @@ const runEvents = [
   event("marked", { mark: Mark }),
   event("fell-back", { role: Role, from: text, to: text, reason: text }),
   event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
-  event("host-refused", { host: text, by: HostSeeker }),
+  event("host-refused", { host: text, by: z.enum(HOST_SEEKERS) }),
   event("branched", DeliveredBranch.shape),
   event("delivered", { command: text }),
   /** By the user, in a pause. Only the files that carry no hash of their own are listed. */
