@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { cp, mkdir, rename } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Copies } from "../../app/clean-copies.ts";
 import { foldersIn, install } from "../../app/installation.ts";
 import { remoteApp } from "../../app/remote-app.ts";
@@ -12,6 +12,7 @@ import { isUrl, type Target } from "../../domain/settings/target.ts";
 import { UsageError } from "../../domain/util/errors.ts";
 import { Checkpoints } from "../../workspace/checkpoints.ts";
 import { remove } from "../../workspace/files.ts";
+import { hasPrivateName } from "../../workspace/private-files.ts";
 import { type Invocation, storeFolder } from "../store/store.ts";
 
 /** Checks what the user typed for URL|DIR, and gives it in full. */
@@ -56,11 +57,21 @@ export interface TargetParts {
 export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
   const { invocation, snapshot, scratch, capacity } = parts;
   let source: Promise<AppSource> | undefined;
-  let code: Promise<string> | undefined;
-  const codeOf = (): Promise<string> => (code ??= copyCode());
+  let copied: Promise<void> | undefined;
+  let readable: Promise<string> | undefined;
+  const takeSnapshot = (): Promise<void> => (copied ??= copyCode());
 
-  async function copyCode(): Promise<string> {
-    if (existsSync(snapshot)) return snapshot;
+  /** The app may need an unignored `.env` or database to run, but no model needs to read one. */
+  async function withoutPrivateFiles(): Promise<string> {
+    await takeSnapshot();
+    const folder = join(scratch, "readable");
+    const filter = (path: string): boolean => !hasPrivateName(relative(snapshot, path));
+    await cp(snapshot, folder, { recursive: true, verbatimSymlinks: true, filter });
+    return folder;
+  }
+
+  async function copyCode(): Promise<void> {
+    if (existsSync(snapshot)) return;
     const draft = join(scratch, "snapshot");
     await remove(draft);
     await mkdir(draft, { recursive: true });
@@ -72,12 +83,11 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
       await copySite(target.location, draft, storeFolder(invocation));
     }
     await rename(draft, snapshot);
-    return snapshot;
   }
 
   async function open(): Promise<AppSource> {
     if (isUrl(target)) return remoteApp(target, invocation);
-    await codeOf();
+    await takeSnapshot();
     if (!existsSync(join(snapshot, MANIFEST_FILE))) return staticSite(snapshot, capacity);
     const folder = join(scratch, "installed");
     await cp(snapshot, foldersIn(folder).code, { recursive: true, verbatimSymlinks: true });
@@ -85,7 +95,7 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
   }
 
   return {
-    codeOf,
+    codeOf: () => (readable ??= withoutPrivateFiles()),
     sourceOf: () => (source ??= open()),
     keepOnly: async () => {},
     runTests: () => Promise.reject(new Error("Only a change has tests to run.")),
