@@ -17,8 +17,12 @@ setsockopt $packets, SOL_SOCKET, $SO_ATTACH_FILTER, pack("S x![P] P", 6, $filter
 open my $ready, ">&=", 3 or die $!;
 syswrite $ready, "\n";
 
-my ($second, %printed);
-while (sysread $packets, my $packet, 40) {
+my ($second, %printed, $watched);
+vec($watched, fileno $_, 1) = 1 for $packets, $ready;
+while (select(my $readable = $watched, undef, undef, undef) > 0) {
+  # Nothing is ever sent this way, so it has closed: the parent is gone, however it died.
+  last if vec($readable, fileno $ready, 1);
+  sysread $packets, my $packet, 40 or last;
   my ($address, $port) = unpack "x12 a4 x4 n", $packet;
   ($second, %printed) = time if $second != time;
   syswrite STDOUT, inet_ntoa($address) . ":$port\n" unless $printed{"$address$port"}++;
