@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { keepLog } from "../process.ts";
 import { listeningPorts } from "./listening.ts";
+import type { Entrance } from "./network.ts";
 
 const FILES = fileURLToPath(new URL("../../../runtime/network", import.meta.url));
 const RESOLVER_FILES = ["hosts", "resolv.conf", "nsswitch.conf"];
@@ -24,12 +25,6 @@ const Reply = z.object({ id: z.int(), pid: z.int().optional(), error: z.string()
 export interface NamespaceTools {
   bwrap: string;
   nsenter: string;
-}
-
-/** What a bubblewrap command needs in order to run in a namespace: a command before it, and flags of its own. */
-export interface Entrance {
-  prefix: string[];
-  flags: string[];
 }
 
 /**

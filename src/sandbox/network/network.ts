@@ -1,5 +1,10 @@
 import type { Socket } from "node:net";
-import type { Entrance } from "./namespace.ts";
+
+/** What a bubblewrap command needs in order to run in a namespace: a command before it, and flags of its own. */
+export interface Entrance {
+  prefix: string[];
+  flags: string[];
+}
 
 /** The network that the processes of one agent, one install or one app instance share. */
 export interface Network {

@@ -6,8 +6,8 @@ import type { Environment } from "../environment.ts";
 import type { Filter } from "./filter.ts";
 import { listeningPorts } from "./listening.ts";
 import { NAME_SERVER, serveNames } from "./name-server.ts";
-import { type Entrance, Namespace, type NamespaceTools } from "./namespace.ts";
-import type { Network } from "./network.ts";
+import { Namespace, type NamespaceTools } from "./namespace.ts";
+import type { Entrance, Network } from "./network.ts";
 import { filteringProxy, proxyEnvironment } from "./proxy.ts";
 import { connectToLoopback, Listeners, listenOnLoopback, portOfServer } from "./sockets.ts";
 
