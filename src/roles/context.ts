@@ -7,6 +7,8 @@ import type { Browser } from "../browser/engine/chromium.ts";
 import type { Limit } from "../domain/ports/model-failure.ts";
 import type { Tool } from "../domain/ports/tool.ts";
 import type { Verdict } from "../domain/qa/verdict.ts";
+import { isUrl } from "../domain/settings/target.ts";
+import { heldToItsWords } from "../domain/spec/promises.ts";
 import type { Spec } from "../domain/spec/spec.ts";
 import type { History } from "../domain/state/history.ts";
 import type { Round } from "../domain/state/ledger.ts";
@@ -81,6 +83,18 @@ export function verdictOn({ history }: RoleContext, round: Round | undefined): V
 export function currentSpec({ history }: RoleContext): Spec {
   const { spec } = history.ledger;
   if (!spec) throw new Error("There is no spec. A mode calls planner.plan first.");
+  return spec;
+}
+
+/** The one way in which a role's criteria are recorded, so that no marking gets round their words. */
+export function recordSpec({ history, journal }: RoleContext, draft: Spec, notesApplied?: number): Spec {
+  const { start, settings, ledger } = history;
+  const spec = heldToItsWords(draft, {
+    canRestart: !(start.target && isUrl(start.target)),
+    isStatic: !start.target && (draft.stack ?? ledger.inherited?.stack ?? settings.stack) === "static",
+    previous: ledger.spec,
+  });
+  journal.append({ type: "spec-written", spec, notesApplied });
   return spec;
 }
 

@@ -13,7 +13,7 @@ import {
   specMarkdown,
 } from "../domain/views/documents.ts";
 import { askForResult } from "./ask-for-result.ts";
-import { type BuildContext, currentSpec, type RoleContext } from "./context.ts";
+import { type BuildContext, currentSpec, type RoleContext, recordSpec } from "./context.ts";
 import { runGenerator } from "./generator/run-generator.ts";
 import { taskValues } from "./generator/tasks.ts";
 
@@ -89,8 +89,8 @@ export function answerProposal(context: RoleContext, key: string, sprint: Stage,
   return context.journal.step(key, Talk, async () => {
     let answer: ContractReply | undefined;
     const lines = proposal.lines.map(
-      ({ story, text, keepsData, apiOnly }, index) =>
-        `${index + 1}. (${story}) ${text}${keepsData ? " [keeps data]" : ""}${apiOnly ? " [API only]" : ""}`,
+      ({ story, text, keepsData, promises = [], apiOnly }, index) =>
+        `${index + 1}. (${story}) ${text}${keepsData ? " [keeps data]" : ""}${promises.map((each) => ` [${each}]`).join("")}${apiOnly ? " [API only]" : ""}`,
     );
     await askForResult(context, {
       role: "evaluator",
@@ -128,10 +128,10 @@ export function settleContract(context: RoleContext, key: string, sprint: Stage,
     if (!last) return sprint;
     const contract = contractOf(sprint, last);
     const { contracts = [], ...rest } = currentSpec(context);
-    const spec = { ...rest, contracts: [...contracts.filter(({ title }) => title !== contract.title), contract] };
-    context.journal.append({ type: "spec-written", spec });
+    const others = contracts.filter(({ title }) => title !== contract.title);
+    const spec = recordSpec(context, { ...rest, contracts: [...others, contract] });
     context.exchange.publish("spec.md", specMarkdown(spec));
-    context.exchange.publish(`${sprint.key}/contract.md`, contractMarkdown(contract));
+    context.exchange.publish(`${sprint.key}/contract.md`, contractMarkdown(spec.contracts?.at(-1) ?? contract));
     return { ...sprint, due: [...sprint.due, ...contract.criteria.map(({ id }) => id)] };
   });
 }

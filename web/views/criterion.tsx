@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { PROMISE_LABELS } from "../../src/domain/spec/promises.ts";
 import type { Criterion } from "../../src/domain/spec/spec.ts";
 import { addressOf } from "../../src/domain/views/routes.ts";
 import type { Proof } from "../../src/domain/views/types.ts";
@@ -40,7 +41,8 @@ export function CriterionPanel({ id, round }: { id: string; round?: number }): R
       </h2>
       <p className="quiet">
         {SOURCES[criterion.source]}; {KINDS[criterion.kind]}
-        {criterion.keepsData && "; must outlast a restart"}.
+        {criterion.keepsData && "; must outlast a restart"}
+        {criterion.promises?.map((promised) => `; ${PROMISE_LABELS[promised]}`)}.
       </p>
       <div className="verdict">
         <p>

@@ -4,6 +4,7 @@ import type { Criterion } from "../spec/spec.ts";
 import { isMarked, proofOf } from "./action-groups.ts";
 import { Check } from "./check.ts";
 import type { PlaceOfData } from "./effects.ts";
+import { whyOutcomeUnread } from "./promised.ts";
 import { isAction, isExpectation, type Step } from "./steps.ts";
 
 /** A check that a run keeps and replays. One with no criterion belongs to a finding alone. */
@@ -31,12 +32,13 @@ export function whyNoProof(criterion: Criterion, { steps }: Check): string | und
   if (criterion.keepsData && (restart < 0 || !afterProof.slice(restart).some(isExpectation))) {
     return `${criterion.id} claims that data is kept, so a restart step and then an expectation must follow the proof`;
   }
-  return undefined;
+  return whyOutcomeUnread(criterion, steps);
 }
 
 /** Where a criterion says that its data is kept, if it speaks of that. */
 export function placeOfData(criterion: Criterion | undefined): PlaceOfData | undefined {
-  return criterion?.keepsData ? "anywhere" : undefined;
+  if (!criterion?.keepsData) return undefined;
+  return criterion.promises?.includes("stored-on-server") ? "server" : "anywhere";
 }
 
 /** Whether an amended check still expects all that the original did, in order, wherever on the page it now looks. */

@@ -6,10 +6,13 @@ export const MOST_TALKS = 3;
 
 const prose = z.string().trim().min(1);
 
+const { promises } = Criterion.shape;
+
 const Line = z.strictObject({
   story: z.string().describe("The id of the story that it serves"),
   text: prose,
   keepsData: z.boolean().optional(),
+  promises,
   apiOnly: z.boolean().optional().describe("It is proved through the API, not in the browser"),
 });
 
@@ -23,7 +26,13 @@ export const ContractReply = z.strictObject({
   reason: prose,
   rewrite: z
     .array(
-      z.strictObject({ line: z.int().positive(), text: prose.optional(), keepsData: z.boolean().optional(), kind }),
+      z.strictObject({
+        line: z.int().positive(),
+        text: prose.optional(),
+        keepsData: z.boolean().optional(),
+        promises,
+        kind,
+      }),
     )
     .default([]),
   add: z.array(z.strictObject({ ...Line.shape, kind })).default([]),
@@ -50,16 +59,18 @@ export function contractOf(sprint: Stage, { proposal, answer }: Talk): Contract 
       ...line,
       text: change?.text ?? line.text,
       keepsData: line.keepsData || change?.keepsData,
+      promises: [...new Set([...(line.promises ?? []), ...(change?.promises ?? [])])],
       kind: change?.kind,
     };
   });
   const criteria = [...rewritten, ...answer.add].map(
-    ({ text, kind = "checked", keepsData = false, apiOnly }, index): Criterion => ({
+    ({ text, kind = "checked", keepsData = false, promises, apiOnly }, index): Criterion => ({
       id: `S${sprint.key.replace(/\D/g, "")}.${index + 1}`,
       text,
       source: "contract",
       kind,
       keepsData,
+      ...(promises?.length ? { promises } : {}),
       story: !apiOnly,
     }),
   );

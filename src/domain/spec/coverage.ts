@@ -106,7 +106,7 @@ export function coveredSpec(draft: Spec, all: Passage[], account: PassageCoverag
   const features = draft.features
     .filter((feature) => !isEarlier(feature))
     .map((feature) => ({ ...feature, criteria: feature.criteria.map(withQuotes) }));
-  const add = (title: string, story: Pick<Criterion, "text" | "kind" | "keepsData" | "quotes">): void => {
+  const add = (title: string, story: Pick<Criterion, "text" | "kind" | "keepsData" | "promises" | "quotes">): void => {
     const found = features.findIndex((feature) => feature.title === title);
     const number = found + 1 || features.push({ title, description: "", criteria: [] });
     const criteria = features[number - 1]?.criteria;

@@ -2,6 +2,17 @@ import { z } from "zod";
 
 const prose = z.string().trim().min(1);
 
+/** A kind of outcome that lies outside the page, so that a check could pass without ever reading it. */
+export const Promised = z.enum([
+  "stored-on-server",
+  "stored-in-browser",
+  "mailed",
+  "downloaded",
+  "heard",
+  "seen-by-another",
+]);
+export type Promised = z.infer<typeof Promised>;
+
 export const Criterion = z.object({
   id: z.string(),
   text: z.string(),
@@ -11,6 +22,7 @@ export const Criterion = z.object({
   story: z.boolean(),
   /** It claims that data is kept, so its check must restart the app. */
   keepsData: z.boolean(),
+  promises: z.array(Promised).optional(),
   /** The passages of a long brief that it stands for. */
   quotes: z.array(z.string()).optional(),
 });
@@ -21,6 +33,7 @@ export const StoryDraft = z.strictObject({
   source: z.enum(["brief", "planner"]),
   kind: Criterion.shape.kind.default("checked"),
   keepsData: z.boolean().default(false),
+  promises: Criterion.shape.promises,
 });
 
 const sections = {

@@ -2,6 +2,7 @@ import type { Check, CheckResult } from "../checks/check.ts";
 import { criteriaBrokenBy, type Finding } from "../qa/finding.ts";
 import { DIMENSIONS, type Thresholds } from "../qa/rubric.ts";
 import type { Verdict } from "../qa/verdict.ts";
+import { PROMISE_LABELS } from "../spec/promises.ts";
 import type { Contract, Criterion, Spec } from "../spec/spec.ts";
 import type { EventOf } from "../state/events.ts";
 import { evidenceOn, type Ledger, type Round } from "../state/ledger.ts";
@@ -18,10 +19,11 @@ export function criterionLine(criterion: Criterion): string {
   return [headline(criterion), ...(criterion.quotes ?? []).map((quote) => `The brief says: ${quote}`)].join("\n");
 }
 
-function headline({ id, text, kind, keepsData, source }: Criterion): string {
+function headline({ id, text, kind, keepsData, promises = [], source }: Criterion): string {
   const marks = [
     kind !== "checked" && source !== "earlier" && kind,
     keepsData && "keeps data",
+    ...promises.map((promised) => PROMISE_LABELS[promised]),
     source === "brief" && "from the brief",
   ];
   const shown = marks.filter(Boolean).join(", ");

@@ -1,17 +1,17 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { defineTool, Refusal } from "../../domain/ports/tool.ts";
-import { isUrl } from "../../domain/settings/target.ts";
 import { withInherited } from "../../domain/spec/inherited-spec.ts";
 import { Criterion, Spec } from "../../domain/spec/spec.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { currentSpec, type RoleContext } from "../context.ts";
+import { currentSpec, type RoleContext, recordSpec } from "../context.ts";
 
 const Traits = z.strictObject({
   id: z.string(),
   kind: Criterion.shape.kind.optional(),
   keepsData: z.boolean().optional(),
+  promises: Criterion.shape.promises,
   apiOnly: z.boolean().optional(),
 });
 type Traits = z.infer<typeof Traits>;
@@ -20,21 +20,17 @@ type Traits = z.infer<typeof Traits>;
 export function adoptCriteria(context: RoleContext, key: string, texts: string[]): Promise<Spec> {
   const { history, journal } = context;
   const { ledger, start, settings } = history;
-  const canRestart = !(start.target && isUrl(start.target));
   const ids = texts.map((_, index) => `F1.${index + 1}`);
 
   function record(traits: Traits[]): void {
     const criteria = texts.map((text, index): Criterion => {
       const id = ids[index] ?? "";
-      const { kind = "checked", keepsData = false, apiOnly } = traits.find((each) => each.id === id) ?? {};
-      return { id, text, source: "brief", kind, story: !apiOnly, keepsData: keepsData && canRestart };
+      const { kind = "checked", keepsData = false, promises, apiOnly } = traits.find((each) => each.id === id) ?? {};
+      return { id, text, source: "brief", kind, story: !apiOnly, keepsData, promises };
     });
     const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
     const blank = { overview: start.target?.about ?? "", audience: "", dataModel: "", design: "", assumptions: [] };
-    journal.append({
-      type: "spec-written",
-      spec: withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []),
-    });
+    recordSpec(context, withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []));
   }
 
   const tool = defineTool({

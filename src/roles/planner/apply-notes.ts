@@ -3,7 +3,7 @@ import { defineTool, Refusal } from "../../domain/ports/tool.ts";
 import { criteriaOf, reviseSpec, Spec, StoryDraft } from "../../domain/spec/spec.ts";
 import { bullets, specMarkdown } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { currentSpec, type RoleContext } from "../context.ts";
+import { currentSpec, type RoleContext, recordSpec } from "../context.ts";
 
 const Revision = z.strictObject({
   add: z.array(StoryDraft.omit({ source: true })).default([]),
@@ -33,8 +33,7 @@ export function applyNotes(context: RoleContext, key: string): Promise<Spec> {
           if (unknown) throw new Refusal(`There is no criterion ${unknown}.`);
           const revised = reviseSpec(spec, `N${upTo}`, add, drop);
           if (criteriaOf(revised).length === 0) throw new Refusal("At least one criterion must remain.");
-          journal.append({ type: "spec-written", spec: revised, notesApplied: upTo });
-          context.exchange.publish("spec.md", specMarkdown(revised));
+          context.exchange.publish("spec.md", specMarkdown(recordSpec(context, revised, upTo)));
           return "Recorded. End your turn.";
         },
       }),

@@ -15,7 +15,7 @@ import { criteriaOf, newCriteriaOf, Spec } from "../../domain/spec/spec.ts";
 import { dollars } from "../../domain/state/spend.ts";
 import { bullets, paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { announce, currentSpec, type RoleContext } from "../context.ts";
+import { announce, currentSpec, type RoleContext, recordSpec } from "../context.ts";
 
 /** What the planner's own prompts reckon with, repairs included. */
 const USD_A_STORY = 1;
@@ -42,9 +42,8 @@ export async function coverBrief(context: RoleContext, key: string, brief: strin
   }
   await journal.step(`${key}/covered`, Spec, async () => {
     const account = joined(accounts);
-    const spec = coveredSpec(draft, passages, account);
+    const spec = recordSpec(context, coveredSpec(draft, passages, account));
     context.exchange.publish("coverage.md", coverageMarkdown(passages, spec, account));
-    journal.append({ type: "spec-written", spec });
     const [stories, { budget }] = [newCriteriaOf(spec).length, history.settings];
     if (stories * USD_A_STORY > budget)
       announce(

@@ -1,14 +1,15 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { stringify } from "yaml";
 import { withInherited } from "../../domain/spec/inherited-spec.ts";
-import { criteriaOf, EditedSpec, isEarlier, numberSpec } from "../../domain/spec/spec.ts";
+import { criteriaOf, EditedSpec, isEarlier, numberSpec, Promised } from "../../domain/spec/spec.ts";
 import { Paused } from "../../domain/util/errors.ts";
 import { parseYaml } from "../../domain/util/yaml.ts";
-import { currentSpec, type RoleContext } from "../context.ts";
+import { currentSpec, type RoleContext, recordSpec } from "../context.ts";
 
 const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Each story becomes a criterion.
 # kind: checked (the default), content (simply there on load) or judged (look and feel).
 # keepsData: true makes its check restart the app.
+# promises: the outcomes that its check must read, of ${Promised.options.join(", ")}.
 `;
 
 /** Pauses with the spec in a file. On the resume, the file is the spec. */
@@ -20,10 +21,11 @@ export function letUserReview(context: RoleContext): void {
       .filter((feature) => !isEarlier(feature))
       .map(({ criteria, ...feature }) => ({
         ...feature,
-        stories: criteria.map(({ text, kind, keepsData }) => ({
+        stories: criteria.map(({ text, kind, keepsData, promises }) => ({
           text,
           ...(kind !== "checked" && { kind }),
           ...(keepsData && { keepsData }),
+          ...(promises && { promises }),
         })),
       }));
     writeFileSync(context.exchange.planFile, HEADER + stringify({ ...sections, features }));
@@ -42,12 +44,12 @@ export function letUserReview(context: RoleContext): void {
       ...(planned.get(story.text) ?? { source: "user" as const }),
     })),
   }));
-  context.journal.append({
-    type: "spec-written",
-    spec: withInherited(
+  recordSpec(
+    context,
+    withInherited(
       numberSpec({ ...sections, features: sourced }),
       { ...spec, features: spec.features.filter(isEarlier) },
       [],
     ),
-  });
+  );
 }

@@ -7,7 +7,7 @@ import { Paused } from "../../domain/util/errors.ts";
 import { specMarkdown } from "../../domain/views/documents.ts";
 import { STACK_NAMES } from "../../workspace/stacks.ts";
 import { askForResult } from "../ask-for-result.ts";
-import { currentSpec, type RoleContext } from "../context.ts";
+import { currentSpec, type RoleContext, recordSpec } from "../context.ts";
 import { applyNotes } from "./apply-notes.ts";
 import { coverBrief } from "./coverage.ts";
 import { letUserReview } from "./plan-review.ts";
@@ -51,7 +51,7 @@ async function writeSpec(context: RoleContext, key: string, brief: string, code:
     );
 }
 
-function submitSpec({ history, journal }: RoleContext): Tool {
+function submitSpec(context: RoleContext): Tool {
   return defineTool({
     name: "submit_spec",
     description: "Hand in the whole spec. Text fields are Markdown.",
@@ -59,8 +59,7 @@ function submitSpec({ history, journal }: RoleContext): Tool {
     async run({ replaces = [], ...draft }) {
       if (draft.stack !== undefined && !STACK_NAMES.includes(draft.stack))
         throw new Refusal(`stack is one of ${STACK_NAMES.join(", ")}, or left out.`);
-      const spec = withInherited(numberSpec(draft), history.ledger.inherited, replaces);
-      journal.append({ type: "spec-written", spec });
+      const spec = recordSpec(context, withInherited(numberSpec(draft), context.history.ledger.inherited, replaces));
       return `Accepted, with ${newCriteriaOf(spec).length} stories. End your turn.`;
     },
   });
