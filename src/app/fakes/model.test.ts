@@ -85,6 +85,8 @@ test("an assistant's tool call changes the app: live through the gateway, and fo
         ask,
         shows("#tempo", "90 bpm"),
         shows("#said", "Slower."),
+        { do: "goto", path: "/" },
+        shows("#tempo", "90 bpm"),
       ]),
     ),
     ...happyScenes,
