@@ -88,7 +88,7 @@ test("a sprint whose stories are all waived gets neither talks nor a build, and 
     ...twoSprints,
     scene("generator", /^# Contract for sprint 1/m, propose),
     scene("evaluator", /^# Review the contract/m, call("answer_contract", { agreed: true, reason: "Fine." })),
-    testing(1, saveCheck(), saveCheck(countingSteps(), "S1.1")),
+    testing(1, saveCheck(), saveCheck([...countingSteps(), ...countingSteps("Add", "2")], "S1.1")),
     ...happyScenes,
   ];
   const onEvent = ({ type }) =>

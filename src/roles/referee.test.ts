@@ -157,13 +157,15 @@ test("an evaluator that is stopped after its last check still gets to file what 
   });
 });
 
-test("a finding that is filed again takes on the new criterion, and is not doubled", async () => {
+test("a finding that is filed again takes on a criterion that a check shows it to break, and is not doubled", async () => {
   const world = await createWorld([
-    planning(call("submit_spec", specWith(STORY, { ...STORY, text: "Two clicks add two." }))),
+    planning(call("submit_spec", specWith(STORY, { ...STORY, text: "Two clicks add two." }, STORY))),
     building(1, write(counterFiles({ step: 2 })), handOver()),
-    testing(1, fileBug(), fileBug(undefined, { criterion: "F1.2", check: undefined })),
+    testing(1, fileBug(undefined, { alsoBreaks: ["F1.2", "F1.3"] }), fileBug(undefined, { criterion: "F1.2" })),
     ...happyScenes,
   ]);
   const { summary, history } = await world.build({ rounds: 1 });
   expect([summary.criteria.failed, history.ledger.findings.size]).toEqual([2, 1]);
+  expect(history.ledger.findings.get("B1").alsoBreaks).toEqual(["F1.2"]);
+  expect(history.ledger.checks.get("C2").criterion).toBe("F1.2");
 });

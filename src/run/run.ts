@@ -82,7 +82,16 @@ export async function startRun(
       const secrets = secretsOf(settings, app.mask);
       const repository =
         survey && (await checkOut({ program: git, env: options.env }, survey, secrets, { runDir, id }));
-      const start = { id, brief, dir, cwd: realpathSync(options.cwd), ...run, settings, repository };
+      const start = {
+        id,
+        brief,
+        dir,
+        cwd: realpathSync(options.cwd),
+        ...run,
+        settings,
+        repository,
+        tiesLooseEnds: true,
+      };
       const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
       if (spec) journal.append({ type: "spec-written", spec });
       if (options.until) journal.append({ type: "deadline-set", until: options.until });

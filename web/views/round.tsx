@@ -26,7 +26,9 @@ export function RoundPage({ number }: { number: number }): ReactNode {
   const { isBuilt, startFailure, direction, handover, review, pictures, scores, sweep, measurements } = round;
   const seen = [
     ...measurements,
-    ...sweep.map(({ kind, severity, target, detail }) => `${capitalised(severity)}, ${kind}, at ${target}: ${detail}`),
+    ...sweep.map(({ kind, severity, target, detail, decision = "" }) =>
+      `${capitalised(severity)}, ${kind}, at ${target}: ${detail} ${decision}`.trim(),
+    ),
   ];
   const told = {
     [`Why it was a ${direction?.choice}`]: direction?.reason,

@@ -10,7 +10,7 @@ export const FindingDraft = z.strictObject({
   file: z.string().optional(),
   line: z.int().positive().optional(),
   criterion: z.string().optional().describe("The criterion that it breaks, if any"),
-  alsoBreaks: z.array(z.string()).optional().describe("Other criteria that fail for this same cause"),
+  alsoBreaks: z.array(z.string()).optional().describe("Other criteria whose stored checks fail for this same cause"),
   harm: z.enum(["loses-data", "crashes"]).optional(),
 });
 

@@ -2,12 +2,14 @@ import type { CheckResult } from "../checks/check.ts";
 import type { StoredCheck } from "../checks/proof.ts";
 import type { Criterion } from "../spec/spec.ts";
 import { evidenceOn, type Ledger, type Round } from "../state/ledger.ts";
+import { MOST_SEND_BACKS, sendBacksOf } from "./doubts.ts";
 import type { Finding } from "./finding.ts";
+import { hasPassingProof } from "./proof-reading.ts";
 import { showsBug, type Verdict } from "./verdict.ts";
 
 /** Something that replay alone cannot settle. `subject` is the criterion it bears on, or else the finding. */
 export type Question = { subject: string } & (
-  | { ask: "prove"; criterion: Criterion }
+  | { ask: "prove"; criterion: Criterion; sentBack?: string | undefined }
   | { ask: "retarget"; stored: StoredCheck; result: CheckResult; finding?: Finding }
   | { ask: "revisit"; finding: Finding }
 );
@@ -44,12 +46,23 @@ export function openQuestions(ledger: Ledger, round: Round, verdict: Verdict): Q
     .map((finding): Question => ({ subject: finding.criterion ?? finding.id, ask: "revisit", finding }));
   const unproved = verdict.criteria
     .filter(
+      (each) =>
+        !hasPassingProof(each) && !(each.doubts && sendBacksOf(ledger, each.criterion.id).length >= MOST_SEND_BACKS),
+    )
+    .filter(
       ({ standing, criterion }) =>
         standing === "unverified" &&
         !blocked.has(criterion.id) &&
         !doubtful.some((each) => each.subject === criterion.id),
     )
-    .map(({ criterion }): Question => ({ subject: criterion.id, ask: "prove", criterion }));
+    .map(
+      ({ criterion, doubts }): Question => ({
+        subject: criterion.id,
+        ask: "prove",
+        criterion,
+        sentBack: doubts?.[0]?.why,
+      }),
+    );
   return [...unproved, ...doubtful, ...unchecked];
 }
 

@@ -10,10 +10,19 @@ export const SweepFinding = z.object({
 });
 export type SweepFinding = z.infer<typeof SweepFinding>;
 
+/** With what the evaluator made of it, where it took a decision. */
+export type DecidedSweepFinding = SweepFinding & { decision?: string | undefined };
+
 /** Ends the target of a crash that takes a translated page. No step translates one, so a role cannot confirm it. */
 export const WHEN_TRANSLATED = "(page translated)";
 
 /** What two sightings of one crash share, on whatever port and line. */
 export function crashKey({ target, detail }: SweepFinding): string {
   return /Uncaught ([^(\n]*)/.exec(detail)?.[1]?.replace(/\d+/g, "0").trim() ?? target;
+}
+
+/** What two sweeps' sightings of one error share, whatever ids the app gave its records. */
+export function errorKey({ kind, target }: Pick<SweepFinding, "kind" | "target">): string {
+  const withoutIds = target.replace(/(?<=[/=])(?:\d+|(?=[\w-]*\d)[\w-]{8,})(?![\w-])/g, "0");
+  return `${kind} ${withoutIds}`;
 }

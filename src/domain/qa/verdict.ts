@@ -2,9 +2,11 @@ import type { CheckResult } from "../checks/check.ts";
 import { type StoredCheck, whyNoProof } from "../checks/proof.ts";
 import { type Criterion, criteriaOf } from "../spec/spec.ts";
 import { type Evidence, evidenceOn, type Ledger, type Round } from "../state/ledger.ts";
+import { type Doubt, doubter, isExamined } from "./doubts.ts";
 import { criteriaBrokenBy, type Finding } from "./finding.ts";
 import { brokenTests } from "./repository.ts";
 import { type Scores, shortfall, type Thresholds } from "./rubric.ts";
+import { decisionOn, errorsOn } from "./sweep-errors.ts";
 import { crashKey, type SweepFinding } from "./sweep-finding.ts";
 
 export type Standing = "passed" | "failed" | "unverified" | "waived";
@@ -14,6 +16,8 @@ export interface CriterionVerdict {
   criterion: Criterion;
   standing: Standing;
   why: string;
+  /** Set where its checks pass, and it is unverified all the same. */
+  doubts?: Doubt[];
 }
 
 export interface Verdict {
@@ -24,6 +28,8 @@ export interface Verdict {
   knownIssues: Finding[];
   fixed: Finding[];
   crashes: SweepFinding[];
+  /** The sweep's other errors, until they are confirmed or dismissed. */
+  undecidedErrors: SweepFinding[];
   /** The repository's own tests that passed before the change and do not now. */
   brokenTests: string[];
   scores?: Scores;
@@ -44,9 +50,14 @@ export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds
   const evidence = evidenceOn(ledger, round?.checkpoint);
   const findings = [...ledger.findings.values()].filter((finding) => !finding.withdrawn);
   const open = findings.filter((finding) => isOpen(finding, ledger, round));
+  const examined = isExamined(ledger, round);
+  const undecided = examined
+    ? errorsOn(ledger, round?.checkpoint).filter((error) => !decisionOn(ledger, error, open))
+    : [];
+  const doubtsAbout = examined ? doubter(ledger, { open, undecided }) : () => [];
   const criteria = (ledger.spec ? criteriaOf(ledger.spec) : [])
     .filter(({ id }) => !later.includes(id))
-    .map((criterion) => ({ criterion, ...standingOf(criterion, ledger, evidence, open) }));
+    .map((criterion) => ({ criterion, ...standingOf(criterion, ledger, evidence, open, doubtsAbout) }));
 
   const counts: Counts = { passed: 0, failed: 0, unverified: 0, waived: 0 };
   for (const { standing } of criteria) counts[standing] += 1;
@@ -77,11 +88,13 @@ export function verdictOf(ledger: Ledger, round: Round | undefined, { thresholds
     knownIssues: open.filter((finding) => !blocks(finding)),
     fixed: findings.filter((finding) => !open.includes(finding) && finding.round < (round?.number ?? 0)),
     crashes,
+    undecidedErrors: undecided,
     brokenTests: broken,
     scores,
     shortfall: missedBy,
     needsRepair,
-    passed: criteria.length > 0 && !needsRepair && !owesTests && counts.unverified === 0 && missedBy === 0,
+    passed:
+      criteria.length > 0 && !needsRepair && !owesTests && counts.unverified + undecided.length === 0 && missedBy === 0,
   };
 }
 
@@ -109,6 +122,7 @@ function standingOf(
   ledger: Ledger,
   evidence: Evidence,
   open: Finding[],
+  doubtsAbout: ReturnType<typeof doubter>,
 ): Omit<CriterionVerdict, "criterion"> {
   const waiver = ledger.waivers.get(criterion.id);
   if (waiver !== undefined) return { standing: "waived", why: waiver };
@@ -129,9 +143,15 @@ function standingOf(
     if (!judgement) return { standing: "unverified", why: "not judged yet" };
     return { standing: judgement.passed ? "passed" : "failed", why: judgement.reason };
   }
-  const proof = checks.find(({ check }) => whyNoProof(criterion, check) === undefined);
-  if (!proof) return { standing: "unverified", why: evidence.declined.get(criterion.id) ?? "no check proves it yet" };
-  return { standing: "passed", why: `${proof.id}: ${proof.check.title}` };
+  const proofs = checks
+    .filter(({ check }) => whyNoProof(criterion, check) === undefined)
+    .map((stored) => ({ ...stored, doubts: doubtsAbout(criterion, stored) }));
+  const proof = proofs.find(({ doubts }) => doubts.length === 0);
+  if (proof) return { standing: "passed", why: `${proof.id}: ${proof.check.title}` };
+  const { doubts } =
+    proofs.findLast((each) => each.doubts.every(({ needs }) => needs !== "check")) ?? proofs.at(-1) ?? {};
+  if (doubts) return { standing: "unverified", why: `in doubt: ${doubts.map(({ why }) => why).join("; ")}`, doubts };
+  return { standing: "unverified", why: evidence.declined.get(criterion.id) ?? "no check proves it yet" };
 }
 
 function doubtAbout(result: CheckResult | undefined): string {

@@ -46,6 +46,8 @@ const runEvents = [
     /** Set where the run tests someone's app and builds none. `brief` then holds the criteria. */
     target: Target.optional(),
     repository: Repository.optional(),
+    /** Its passes wait for the sweep's errors and for doubts. A run that began without this keeps its verdicts. */
+    tiesLooseEnds: z.boolean().optional(),
   }),
   event("run-resumed", {}),
   event("settings-changed", { settings: Settings }),
@@ -113,6 +115,24 @@ const ledgerEvents = [
   event("declined", { checkpoint, criterion: text, reason: text }),
   event("scored", { checkpoint, scores: Scores, summary: text, picture: text }),
   event("swept", { checkpoint, findings: z.array(SweepFinding), leftAlone: z.array(text).optional() }),
+  /** An error of the sweep is confirmed as a finding, or else dismissed for a reason. */
+  event("error-decided", {
+    round,
+    ...SweepFinding.pick({ kind: true, target: true }).shape,
+    finding: text.optional(),
+    reason: text.optional(),
+  }),
+  /** These were shown, beside their criteria, to an evaluator who did not write them. */
+  event("checks-read", { checks: z.array(text) }),
+  /** `checks` are those that the criterion had then, and `doubts` the keys of what stood against them. */
+  event("proof-reviewed", {
+    round,
+    criterion: text,
+    isWhole: z.boolean(),
+    reason: text,
+    checks: z.array(text),
+    doubts: z.array(text),
+  }),
   event("waived", { criterion: text, reason: text }),
 ] as const;
 

@@ -65,7 +65,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     start,
     settings: start.settings,
     roundsForgiven: 0,
-    ledger: emptyLedger(),
+    ledger: { ...emptyLedger(), tiesLooseEnds: start.tiesLooseEnds ?? false },
     spend: { usd: 0, estimated: false, rows: [] },
     stepCosts: noStepCosts(),
     steps: new Map(),

@@ -4,7 +4,7 @@ import type { Step } from "../checks/steps.ts";
 import type { Critique, Direction } from "../qa/critique.ts";
 import type { Finding } from "../qa/finding.ts";
 import type { Baseline, TestRun } from "../qa/repository.ts";
-import type { SweepFinding } from "../qa/sweep-finding.ts";
+import { errorKey, type SweepFinding } from "../qa/sweep-finding.ts";
 import { type Criterion, criteriaOf, type Spec } from "../spec/spec.ts";
 import type { Stage } from "../spec/stage.ts";
 import type { Event, EventOf } from "./events.ts";
@@ -65,6 +65,11 @@ export interface Ledger {
   rulings: EventOf<"ruled">[];
   waivers: Map<string, string>;
   evidence: Map<string, Evidence>;
+  tiesLooseEnds: boolean;
+  /** By `errorKey`. */
+  decidedErrors: Map<string, EventOf<"error-decided">>;
+  checksRead: Set<string>;
+  proofReviews: EventOf<"proof-reviewed">[];
 }
 
 export function emptyLedger(): Ledger {
@@ -84,6 +89,10 @@ export function emptyLedger(): Ledger {
     rulings: [],
     waivers: new Map(),
     evidence: new Map(),
+    tiesLooseEnds: false,
+    decidedErrors: new Map(),
+    checksRead: new Set(),
+    proofReviews: [],
   };
 }
 
@@ -196,6 +205,7 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       if (ledger.checks.has(event.stored.id)) ledger.amendments.push(event);
       else ledger.checksEverSaved += 1;
       ledger.checks.set(event.stored.id, event.stored);
+      ledger.checksRead.delete(event.stored.id);
       forgetResults(ledger, event.stored.id);
       break;
     case "check-replayed": {
@@ -228,6 +238,15 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
     case "swept":
       evidence(event.checkpoint).sweep = event.findings;
       evidence(event.checkpoint).leftAlone = event.leftAlone;
+      break;
+    case "error-decided":
+      ledger.decidedErrors.set(errorKey(event), event);
+      break;
+    case "checks-read":
+      for (const id of event.checks) ledger.checksRead.add(id);
+      break;
+    case "proof-reviewed":
+      ledger.proofReviews.push(event);
       break;
     case "waived":
       ledger.waivers.set(event.criterion, event.reason);

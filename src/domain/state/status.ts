@@ -79,7 +79,8 @@ export function unlessEdited(ending: Ending, { ledger }: History): Ending {
   return { outcome: "failed", reason: `${ending.reason} But ${UNTESTED_EDITS}.` };
 }
 
-export function whatIsUnmet({ criteria, counts, blockers, crashes, brokenTests, scores, shortfall }: Verdict): string {
+export function whatIsUnmet(verdict: Verdict): string {
+  const { criteria, counts, blockers, crashes, undecidedErrors, brokenTests, scores, shortfall } = verdict;
   const some = (count: number): string => counted(count, "criterion", "criteria");
   return [
     criteria.length === 0 && "there are no criteria",
@@ -88,6 +89,8 @@ export function whatIsUnmet({ criteria, counts, blockers, crashes, brokenTests, 
     blockers.length > 0 && `${counted(blockers.length, "blocking finding")} stayed open`,
     brokenTests.length > 0 && "the repository's own tests broke",
     crashes.length > 0 && "the app crashed",
+    undecidedErrors.length > 0 &&
+      `nobody confirmed or dismissed ${counted(undecidedErrors.length, "error")} of the sweep`,
     shortfall > 0 && (scores ? "a score missed its threshold" : "no scores were given"),
   ]
     .filter(Boolean)

@@ -1,5 +1,7 @@
 import type { Setups } from "../checks/check.ts";
 import type { StoredCheck } from "../checks/proof.ts";
+import { decisionOn, errorsOn } from "../qa/sweep-errors.ts";
+import type { DecidedSweepFinding } from "../qa/sweep-finding.ts";
 import type { Verdict } from "../qa/verdict.ts";
 import type { Event, EventOf } from "../state/events.ts";
 import { applyEvent, beginHistory, type History } from "../state/history.ts";
@@ -8,7 +10,8 @@ import { verdictInWorkspace, verdictOfRound } from "../state/status.ts";
 import { applyToTimeline, beginTimeline, type TimelineFold } from "./timeline.ts";
 
 /** A verdict, with the checks and evidence that it rested on. */
-export interface RoundSnapshot extends Pick<Evidence, "results" | "judgements" | "scoring" | "sweep"> {
+export interface RoundSnapshot extends Pick<Evidence, "results" | "judgements" | "scoring"> {
+  sweep: DecidedSweepFinding[];
   verdict: Verdict;
   checks: StoredCheck[];
   setups: Setups;
@@ -63,7 +66,7 @@ export function snapshotInWorkspace({ history }: DetailedHistory): RoundSnapshot
 }
 
 function snapshot({ ledger }: History, round: Round | undefined, verdict: Verdict): RoundSnapshot {
-  const { results, judgements, scoring, sweep } = evidenceOn(ledger, round?.checkpoint);
+  const { results, judgements, scoring, sweep = [] } = evidenceOn(ledger, round?.checkpoint);
   return {
     verdict,
     checks: [...ledger.checks.values()],
@@ -71,6 +74,13 @@ function snapshot({ ledger }: History, round: Round | undefined, verdict: Verdic
     results: new Map(results),
     judgements: new Map(judgements),
     scoring,
-    sweep,
+    sweep: sweep.map((found) => ({
+      ...found,
+      decision: verdict.undecidedErrors.includes(found)
+        ? "Neither confirmed nor dismissed."
+        : errorsOn(ledger, round?.checkpoint).includes(found)
+          ? decisionOn(ledger, found, [...verdict.blockers, ...verdict.knownIssues])
+          : undefined,
+    })),
   };
 }

@@ -129,6 +129,14 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
       verdict.brokenTests.length > 0 ? paragraphs(bullets(verdict.brokenTests.slice(0, 50)), tests?.log) : "",
     ),
     section("Crashes", bullets(verdict.crashes.map(({ target, detail }) => `${target}: ${detail}`))),
+    section(
+      "In doubt",
+      bullets(verdict.criteria.flatMap(({ criterion, doubts, why }) => (doubts ? `${criterion.id} is ${why}` : []))),
+    ),
+    section(
+      "Errors of the sweep that nobody decided",
+      bullets(verdict.undecidedErrors.map(({ target, detail }) => `${target}: ${detail}`)),
+    ),
     section("Scores", bullets(scores)),
     section("Rulings on your disputes", bullets(rulings)),
     section("Known issues, which do not block", paragraphs(...verdict.knownIssues.map(withCheck))),

@@ -3,7 +3,7 @@ import type { Step } from "../checks/steps.ts";
 import type { Direction } from "../qa/critique.ts";
 import type { Dispute, Finding, Ruling } from "../qa/finding.ts";
 import type { Mark } from "../qa/mark.ts";
-import type { SweepFinding } from "../qa/sweep-finding.ts";
+import type { DecidedSweepFinding } from "../qa/sweep-finding.ts";
 import type { Counts, Standing } from "../qa/verdict.ts";
 import type { Criterion } from "../spec/spec.ts";
 import type { Overview } from "./overview.ts";
@@ -46,7 +46,7 @@ export interface RoundView {
   review?: string;
   scores: Score[];
   pictures: Picture[];
-  sweep: SweepFinding[];
+  sweep: DecidedSweepFinding[];
   direction?: Direction;
   weightedScore?: number;
   measurements: string[];

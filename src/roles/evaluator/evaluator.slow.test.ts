@@ -27,7 +27,13 @@ function evaluatorOf(request) {
       check: { title: `Shows the bug in ${broken}`, steps: [click, shows(100 + clicks)], failsAt: 2 },
     }),
     call("file_finding", { ...finding, title: "The page is plain", whyNoCheck: "A matter of taste." }),
-    call("save_checks", { checks: working.map((id) => ({ criterion: id, title: id, steps: [click, shows(1)] })) }),
+    call("save_checks", {
+      checks: working.map((id) => ({
+        criterion: id,
+        title: id,
+        steps: [click, shows(1), { expect: "absent", target: `text=${id}` }],
+      })),
+    }),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Evaluator } from "../../domain/ports/crew.ts";
-import { batchesOf } from "../../domain/qa/open-questions.ts";
+import { isExamined } from "../../domain/qa/doubts.ts";
+import { batchesOf, type Question } from "../../domain/qa/open-questions.ts";
 import { brokenTests } from "../../domain/qa/repository.ts";
 import { Review, reviewOf } from "../../domain/qa/stopping.ts";
 import { evidenceOn, roundInWorkspace } from "../../domain/state/ledger.ts";
@@ -13,7 +14,7 @@ import { answerProposal } from "../contracts.ts";
 import { replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
 import { runEvaluator } from "./run-evaluator.ts";
-import { criteriaTask, disputesTask, journeysTask, questionsNow } from "./tasks.ts";
+import { criteriaTask, disputesTask, hasUnread, journeysTask, looseEndsTask, questionsNow } from "./tasks.ts";
 
 /** Stands for an app that the run did not build. */
 export const AS_GIVEN = "as-given";
@@ -78,15 +79,44 @@ async function test(context: QaContext, key: string, checkpoint: string): Promis
   if (handover?.disputes.length)
     await runEvaluator(context, `${key}/disputes`, checkpoint, disputesTask(context, spec, handover.disputes));
 
+  await settle(context, key, checkpoint, () => true);
+  if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, checkpoint, journeysTask(context, spec));
+  if (!isExamined(context.history.ledger, currentRound(context))) return;
+  await tieLooseEnds(context, key, checkpoint);
+
+  // What was sent back gets one more try in this round, since the app itself needs no repair for it.
+  const isSentBack = (question: Question): boolean => question.ask === "prove" && question.sentBack !== undefined;
+  const again = `${key}/again`;
+  if (!questionsNow(context).some(isSentBack) && !context.history.steps.has(`${again}/batches`)) return;
+  await settle(context, again, checkpoint, isSentBack);
+  await tieLooseEnds(context, again, checkpoint);
+}
+
+/** Each conversation leaves fewer proofs unread, and can write none. */
+async function tieLooseEnds(context: QaContext, key: string, checkpoint: string): Promise<void> {
+  for (let part = 1; ; part++) {
+    const [step, task] = [`${key}/loose-ends-${part}`, looseEndsTask(context, currentSpec(context))];
+    const isDue = part === 1 ? task.isDue?.() : hasUnread(context);
+    if (!isDue && !context.history.attempts.has(step)) return;
+    await runEvaluator(context, step, checkpoint, task);
+  }
+}
+
+async function settle(
+  context: QaContext,
+  key: string,
+  checkpoint: string,
+  isAsked: (question: Question) => boolean,
+): Promise<void> {
+  const spec = currentSpec(context);
   const batches = await context.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
-    batchesOf(questionsNow(context)),
+    batchesOf(questionsNow(context).filter(isAsked)),
   );
   // An app at a URL has room for one, since a second conversation would reset the first one's data.
   const { capacity } = await context.testBed.copies.sourceOf(checkpoint);
   await forEachAtOnce(batches, capacity, (subjects, index) =>
     runEvaluator(context, `${key}/batch-${index + 1}`, checkpoint, criteriaTask(context, spec, subjects)),
   );
-  if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, checkpoint, journeysTask(context, spec));
 }
 
 async function testOnce(context: QaContext, checkpoint: string): Promise<void> {

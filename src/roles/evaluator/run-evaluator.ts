@@ -13,6 +13,9 @@ export interface EvaluatorTask {
   tools(evaluation: EvaluatorContext): Tool[];
   /** What is still to be handed in, a line each. */
   missing(): string[];
+  /** Whether there is cause to begin. By default there is if something is missing. */
+  isDue?(): boolean;
+  onEnd?(): void;
   /** The prompt of the role's standing instructions, if not the evaluator's usual one. */
   system?: string;
 }
@@ -27,7 +30,7 @@ export async function runEvaluator(
   await context.journal.step(key, z.null(), async () => {
     const { ledger, sessions } = context.history;
     // One that was interrupted goes on even with nothing missing, as it may have had findings still to file.
-    if (assignment.missing().length === 0 && !sessions.has(key)) return null;
+    if (!(assignment.isDue?.() ?? assignment.missing().length > 0) && !sessions.has(key)) return null;
     const evaluation: EvaluatorContext = {
       context,
       ledger,
@@ -74,6 +77,7 @@ export async function runEvaluator(
       await browser.close();
       await app.stop();
     }
+    assignment.onEnd?.();
     return null;
   });
 }

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { criteriaBrokenBy, type Dispute } from "../../domain/qa/finding.ts";
 import { openQuestions, type Question } from "../../domain/qa/open-questions.ts";
+import { hasUnreadProofs } from "../../domain/qa/proof-reading.ts";
+import { errorsOn } from "../../domain/qa/sweep-errors.ts";
 import { WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
 import { isReadOnly, isUrl } from "../../domain/settings/target.ts";
 import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
@@ -18,6 +20,7 @@ import {
 } from "../../domain/views/documents.ts";
 import { currentRound, type QaContext, verdictOn } from "../context.ts";
 import { examplesTool } from "../design/examples.ts";
+import { looseEnds } from "./loose-ends.ts";
 import type { EvaluatorTask } from "./run-evaluator.ts";
 import { retargetCheck, saveChecks, saveSetup } from "./tools/checks.ts";
 import { fileFinding, revisitFinding, ruleOnDispute } from "./tools/findings.ts";
@@ -58,11 +61,13 @@ export function criteriaTask(context: QaContext, spec: Spec, subjects: string[])
 /** Tries whole journeys, hunts for what no criterion names, and scores. */
 export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
   const evidence = () => evidenceOn(context.history.ledger, currentRound(context).checkpoint);
+  const ends = looseEnds(context);
   return {
     task() {
       const { criteria } = verdictOn(context, currentRound(context));
+      const errors = errorsOn(context.history.ledger, currentRound(context).checkpoint);
       const leads = (evidence().sweep ?? [])
-        .filter(({ target }) => !target.endsWith(WHEN_TRANSLATED))
+        .filter((lead) => !lead.target.endsWith(WHEN_TRANSLATED) && !errors.includes(lead))
         .toSorted((first, second) => first.severity.localeCompare(second.severity))
         .slice(0, MOST_LEADS)
         .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
@@ -73,12 +78,35 @@ export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
           `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
           unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
           section("Leads from an automatic sweep, unconfirmed", bullets(leads)),
+          ends.task(),
         ),
       });
     },
-    tools: (evaluation) => [fileFinding(evaluation), ...examplesTool(context), giveScores(evaluation)],
-    missing: () => (evidence().scoring ? [] : ["the four scores, through score"]),
+    tools: (evaluation) => [
+      fileFinding(evaluation),
+      ...examplesTool(context),
+      ...ends.tools(evaluation),
+      giveScores(evaluation),
+    ],
+    missing: () => [...ends.missing(), ...(evidence().scoring ? [] : ["the four scores, through score"])],
+    isDue: () => !evidence().scoring,
+    onEnd: ends.onEnd,
   };
+}
+
+/** What the journeys did not cover: checks saved since, or more of them than one conversation can read. */
+export function looseEndsTask(context: QaContext, spec: Spec): EvaluatorTask {
+  const ends = looseEnds(context);
+  return {
+    ...ends,
+    task: () => context.say("evaluator-loose-ends", { ...background(context, spec), work: ends.task() }),
+    tools: (evaluation) => [fileFinding(evaluation), ...ends.tools(evaluation)],
+    isDue: () => ends.missing().length > 0 || hasUnread(context),
+  };
+}
+
+export function hasUnread(context: QaContext): boolean {
+  return hasUnreadProofs(context.history.ledger, verdictOn(context, currentRound(context)));
 }
 
 /** Rules on what the generator disputes. */
@@ -145,7 +173,13 @@ function background(context: QaContext, spec: Spec): Record<string, string> {
 function questionText(question: Question, spec: Spec, ledger: Ledger, round: Round): string {
   const criterion = criteriaOf(spec).find(({ id }) => id === question.subject);
   const heading = criterion ? criterionLine(criterion) : undefined;
-  if (question.ask === "prove") return heading ?? "";
+  if (question.ask === "prove") {
+    const sentBack = [...ledger.checks.values()].filter(
+      (stored) => question.sentBack && stored.criterion === criterion?.id,
+    );
+    const checks = sentBack.map(({ id }) => checkText(ledger, id, round));
+    return [heading, ...checks, question.sentBack && `Sent back, as ${question.sentBack}`].filter(Boolean).join("\n");
+  }
   const check = question.ask === "retarget" && checkText(ledger, question.stored.id, round);
   const parts = [
     heading,
@@ -159,6 +193,7 @@ function questionText(question: Question, spec: Spec, ledger: Ledger, round: Rou
 function shortQuestion(question: Question): string {
   switch (question.ask) {
     case "prove":
+      if (question.sentBack) return `${question.subject}: a new check for the part that was sent back, or a finding`;
       return `${question.subject}: ${question.criterion.kind === "judged" ? "a judgement" : "a passing check or a finding"}`;
     case "revisit":
       return `${question.finding.id}: try it again, then revisit_finding`;

@@ -3,7 +3,8 @@ import { Check, type CheckResult } from "../../../domain/checks/check.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../../../domain/qa/finding.ts";
 import { isReadOnly } from "../../../domain/settings/target.ts";
-import { evidenceOn, lookUp } from "../../../domain/state/ledger.ts";
+import type { NewEvent } from "../../../domain/state/events.ts";
+import { evidenceOn, type Ledger, lookUp } from "../../../domain/state/ledger.ts";
 import { oneLine } from "../../../domain/util/text.ts";
 import { resultText } from "../../../domain/views/documents.ts";
 import { tryChecks } from "../../replay-checks.ts";
@@ -29,6 +30,13 @@ const FailingCheck = z.strictObject({ ...Check.shape, failsAt });
 
 type Draft = z.infer<typeof FindingDraft>;
 type Failing = { check: Check; result: CheckResult };
+
+function hasFailingCheck(ledger: Ledger, checkpoint: string, criterion: string): boolean {
+  return [...evidenceOn(ledger, checkpoint).results].some(
+    ([id, { status, problem }]) =>
+      ledger.checks.get(id)?.criterion === criterion && status === "failed" && problem?.cause !== "blocked",
+  );
+}
 
 export function fileFinding(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint, round } = evaluation;
@@ -57,19 +65,34 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     return [...ledger.findings.values()].find((each) => each.title === title && each.checkpoint === checkpoint);
   }
 
-  /** Takes the ids and records in one go, with the finding's new check if it has one. */
-  function file(draft: Draft & Pick<Finding, "check">, failing?: Failing): string {
+  /** Ties the finding to those other criteria alone that something shows it to break. */
+  function file(draft: Draft & Pick<Finding, "check">, failing?: Failing, isShown = true): string {
     const twin = twinOf(draft);
-    if (twin) return widen(twin, criteriaBrokenBy(draft));
+    const tied = [...(twin ? criteriaBrokenBy(twin) : []), isShown && draft.criterion];
+    const unshown = criteriaBrokenBy(draft).filter(
+      (id) => ledger.tiesLooseEnds && !tied.includes(id) && !hasFailingCheck(ledger, checkpoint, id),
+    );
+    const shown = (ids: string[]): string[] => ids.filter((id) => !unshown.includes(id));
+    const reply = twin
+      ? widen(twin, shown(criteriaBrokenBy(draft)), failing && { ...failing, criterion: draft.criterion })
+      : record({ ...draft, alsoBreaks: draft.alsoBreaks && shown(draft.alsoBreaks) }, failing);
+    if (unshown.length === 0) return reply;
+    return `${reply} Nothing shows that it breaks ${unshown.join(" or ")}. For each, file it again under its title, with that \`criterion\` and its own \`check\` or \`whyNoCheck\`.`;
+  }
+
+  function saving(id: string, criterion: string | undefined, { check, result }: Failing): NewEvent[] {
+    return [
+      { type: "check-saved", round: round.number, stored: { id, criterion, check } },
+      { type: "check-replayed", checkpoint, check: id, result },
+    ];
+  }
+
+  /** Takes the ids and records in one go, with the finding's new check if it has one. */
+  function record(draft: Draft & Pick<Finding, "check">, failing?: Failing): string {
     const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
     if (failing) {
-      const stored = { id: nextCheckId(evaluation), criterion: draft.criterion, check: failing.check };
-      finding.check = stored.id;
-      context.journal.append(
-        { type: "check-saved", round: round.number, stored },
-        { type: "check-replayed", checkpoint, check: stored.id, result: failing.result },
-        { type: "finding-filed", finding },
-      );
+      finding.check = nextCheckId(evaluation);
+      context.journal.append(...saving(finding.check, draft.criterion, failing), { type: "finding-filed", finding });
     } else {
       context.journal.append({ type: "finding-filed", finding });
     }
@@ -78,11 +101,15 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
   }
 
-  function widen(finding: Finding, criteria: string[]): string {
+  function widen(finding: Finding, criteria: string[], failing?: Failing & Pick<Draft, "criterion">): string {
     const added = criteria.filter((id) => !criteriaBrokenBy(finding).includes(id));
     if (added.length === 0) return `Already filed as ${finding.id}.`;
     const alsoBreaks = [...(finding.alsoBreaks ?? []), ...added];
-    context.journal.append({ type: "finding-filed", finding: { ...finding, alsoBreaks } });
+    const evidence =
+      failing && added.includes(failing.criterion ?? "")
+        ? saving(nextCheckId(evaluation), failing.criterion, failing)
+        : [];
+    context.journal.append(...evidence, { type: "finding-filed", finding: { ...finding, alsoBreaks } });
     return `${finding.id} now breaks ${added.join(" and ")} too.`;
   }
 
@@ -90,7 +117,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     name: "file_finding",
     description:
       "Report a bug, with a check that expects the right behaviour and so fails now. It blocks the round if it names " +
-      "a criterion or a harm, and stays open until that check passes. To tie an open one to more criteria, file it again under its title.",
+      "a criterion or a harm, and stays open until that check passes. To tie it to another criterion, file it again under its title with a check of that one.",
     input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
     shown: z.object({
       ...FindingDraft.shape,
@@ -99,7 +126,9 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     }),
     async run({ check, storedCheck, whyNoCheck, ...draft }) {
       for (const id of criteriaBrokenBy(draft)) criterionNamed(evaluation, id);
-      if (twinOf(draft)) return file(draft);
+      const twin = twinOf(draft);
+      const widens = twin && draft.criterion && !criteriaBrokenBy(twin).includes(draft.criterion);
+      if (twin && !(widens && (check || whyNoCheck))) return file(draft, undefined, false);
       if (check) {
         return transaction(
           () => setupsOf(evaluation, [check]),
