@@ -21,6 +21,7 @@ test.each([
   ["Inviting sends an email", "mailed"],
   ["The guest receives a confirmation e-mail with the date.", "mailed"],
   ["A receipt is emailed to the buyer.", "mailed"],
+  ["The guest gets an email and cannot use its link twice.", "mailed"],
   ["The host is notified by email.", "mailed"],
   ["The board exports as CSV", "downloaded"],
   ["A manager exports the week to a PDF.", "downloaded"],
@@ -47,6 +48,10 @@ test.each([
   "Another user sees only their own notes.",
   "After a restart of the game the best score is still shown.",
   "A user turns the sound off.",
+  "Another user sees nothing of it.",
+  "A wrong address gets an email error.",
+  "A user imports a file that was exported as CSV.",
+  "The case is heard on Monday.",
 ])("%j promises nothing beyond the page", (text) => {
   expect(held(text)).toEqual(criteriaOf(specOf(text))[0]);
 });

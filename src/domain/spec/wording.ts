@@ -12,20 +12,29 @@ const DENIAL = /\b(?:no|not|never|nothing|nobody|none|neither|cannot|without|ins
 const MENTION =
   /\b(?:says?|saying|explains?|explaining|states|stating|tells?|told|warns?|asks? (?:whether|if)|offers?|(?:button|link|option|control|setting|checkbox|switch)s? (?:to|for)|whether|how (?:to|many|often))\b.*/i;
 
-/** What the text asserts, clause by clause, without the labels that it quotes. */
-function assertionsIn(text: string): string[] {
+/** The text's clauses, without the labels that it quotes or what it only mentions. */
+function clausesOf(text: string): string[] {
   return text
     .replace(QUOTED, "X")
     .split(CLAUSE_END)
-    .map((clause) => clause.replace(/\s+/g, " ").replace(MENTION, "").trim())
-    .filter((clause) => !DENIAL.test(clause.replace(/\bwithout (?:a )?(?:reload|refresh)\w*/i, "")));
+    .map((clause) => clause.replace(/\s+/g, " ").replace(MENTION, "").trim());
 }
 
-const asserts = (text: string, pattern: RegExp): boolean => assertionsIn(text).some((clause) => pattern.test(clause));
+/** A denial counts up to two words after the match, as in "another user sees nothing". */
+function asserts(text: string, pattern: RegExp): boolean {
+  return clausesOf(text).some((clause) => {
+    const match = pattern.exec(clause);
+    if (!match) return false;
+    const end = match.index + match[0].length;
+    const following = /^(?: (?!and\b|without\b)\S+){0,2}/.exec(clause.slice(end))?.[0];
+    return !DENIAL.test(`${clause.slice(0, end)}${following}`);
+  });
+}
 
-const KEPT = "(?:saved|stored|kept|persisted|saves|stores|keeps|persists)";
-const MAIL = "e-?mails?(?! (?:address|field|input|box|template|setting|preference|list|column)\\w*)";
-const FORMAT = "(?:csv|tsv|pdf|json|png|jpe?g|svg|zip|xlsx|excel|docx|ics|wav|mp3|midi|gif|file)";
+const KEPT = "(?:saved|stored|kept|persisted|saves|stores|keeps|persists?)";
+const MAIL =
+  "e-?mails?(?! (?:address|field|input|box|template|setting|preference|list|column|error|format|validation|is enabled|from the (?:profile|account|form))\\w*)";
+const FORMAT = "(?:csv|tsv|pdf|json|markdown|png|jpe?g|svg|zip|xlsx|excel|docx|ics|wav|mp3|midi|gif|file)";
 const NOISE = "(?:sound|tone|chime|beep|bell|jingle|melody)s?";
 const OTHERS =
   "(?:(?:another|a second|a different|the other|other|every other) (?:user|member|player|visitor|person|people|participant|teammate|colleague)s?|(?:a )?(?:teammate|colleague)s?|(?:every|some)one else)";
@@ -46,14 +55,18 @@ const SIGNS: [Promised, RegExp][] = [
       `(?:is|are|gets?) (?:e-?)?mailed`,
       `e-?mails (?:the|an?|them|him|her|each|every)`,
       `(?:sent|sends?|receives?|gets?|notified|arrives?) ${words(4)}(?:by|via) e-?mail`,
+      `(?:is|are) sent to (?:their|his|her|the \\w+['’]s) (?:e-?mail|inbox)`,
     ),
   ],
   [
     "downloaded",
     anyOf(
-      `(?<!(?:an?|the) )export(?:s|ed)? (?!(?:button|link|menu|dialog|option))${words(4)}(?:as|to) (?:an? )?${FORMAT}`,
+      `(?<!\\b(?:an?|the|was|were|previously) )export(?:s|ed)? (?!(?:button|link|menu|dialog|option))${words(4)}(?:as|to) (?:an? )?${FORMAT}`,
       `exports (?:an?|the) ${words(1)}${FORMAT}`,
       `downloads (?:an?|the|it|them|as|their|all)`,
+      `(?:exporting|export|X) (?:and )?(?:gives|gets|produces|saves) (?:an?|the) ${words(1)}${FORMAT}`,
+      `saved as (?:an? )?(?:csv|pdf|png)`,
+      `can export .{0,80}\\b${FORMAT}`,
       `can download`,
       `(?:is|are|be) downloaded`,
     ),
@@ -61,9 +74,9 @@ const SIGNS: [Promised, RegExp][] = [
   [
     "heard",
     anyOf(
-      `(?:plays|sounds|makes|emits) (?:an?|the|its) ${words(2)}${NOISE}`,
+      `(?:plays|sounds|emits) (?:an?|the|its) ${words(2)}${NOISE}`,
       `${NOISE} (?:plays|sounds|rings|is played)`,
-      `(?:is|are|be) (?:heard|audible)`,
+      `(?:is|are|be) audible|can be heard|(?:${NOISE}|note|music|click) ${words(2)}(?:is|are) heard`,
       `(?:hears|can hear) (?!(?:back|from|about|of)\\b)\\w+`,
     ),
   ],
@@ -71,7 +84,7 @@ const SIGNS: [Promised, RegExp][] = [
     "seen-by-another",
     anyOf(
       `${OTHERS} (?:(?:can|then|also|now|immediately|instantly) )*sees?(?! only)`,
-      `(?:seen by|visible to|(?:appears?|shows? up) ${words(3)}(?:for|to)) ${OTHERS}`,
+      `shared with the (?:whole )?team|(?:seen by|visible to|(?:appears?|shows? up) ${words(3)}(?:for|to)) ${OTHERS}`,
     ),
   ],
 ];
@@ -133,8 +146,4 @@ const ACTS = anyOf(
   "(?:is|are|when|once) (?:clicked|tapped|pressed|dragged|submitted)",
 );
 
-export const showsAnAction = (text: string): boolean =>
-  text
-    .replace(QUOTED, "X")
-    .split(CLAUSE_END)
-    .some((clause) => ACTS.test(clause.replace(MENTION, "").trim()));
+export const showsAnAction = (text: string): boolean => clausesOf(text).some((clause) => ACTS.test(clause));

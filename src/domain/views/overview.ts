@@ -123,7 +123,17 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
       ...verdict.brokenTests.map((name): Item => ({ tone: "bad", text: `Test ${name}` })),
       ...verdict.crashes.map(({ target, detail }): Item => ({ tone: "bad", text: `Crash at ${target}`, detail })),
     ],
-    "Not verified": listed("open", standing("unverified"), roundInWorkspace(ledger)?.reviewed),
+    "Not verified": [
+      ...listed("open", standing("unverified"), roundInWorkspace(ledger)?.reviewed),
+      ...verdict.undecidedErrors.map(
+        ({ target, detail }): Item => ({
+          tone: "open",
+          text: `Error of the sweep at ${target}`,
+          detail,
+          address: round,
+        }),
+      ),
+    ],
     [LEFT_ALONE]: leftAloneIn(ledger).map((text) => ({ tone: "open", text })),
     Waived: listed("plain", standing("waived"), true),
     "A model's opinion": [
@@ -133,6 +143,16 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
         : []),
     ],
     "Known issues": findings("warning", verdict.knownIssues),
+    "Doubts that the evaluator dismissed": [
+      ...[...ledger.decidedErrors.values()]
+        .filter(({ finding }) => finding === undefined)
+        .map(({ kind, target, reason }): Item => ({ tone: "opinion", text: `${kind} at ${target}`, detail: reason })),
+      ...standing("passed").flatMap(({ criterion: { id, text } }): Item[] => {
+        const review = ledger.proofReviews.findLast((each) => each.criterion === id);
+        if (!review?.isWhole || review.doubts.length === 0) return [];
+        return [{ tone: "opinion", text: `${id} ${text}`, detail: review.reason, address: addressOf.criterion(id) }];
+      }),
+    ],
   };
 }
 
