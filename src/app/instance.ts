@@ -42,7 +42,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
     return {
       urls: services.urls,
       network: services.network,
-      start: () => services.start(),
+      start: (withheld) => services.start(withheld),
       stop: (graceMs) => services.stop(graceMs),
       freshen: () => plan.freshen(services),
       queryPostgres: place.database?.query,

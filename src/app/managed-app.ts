@@ -6,11 +6,14 @@ import { type ModelAccess, openAppModel } from "./fakes/model.ts";
 /** An app may save on its way out, as it could under any process manager. */
 export const SHUTDOWN_GRACE_MS = 3000;
 
+const MODEL_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+
 /** What differs between a copy in the harness's sandbox and one that the exported tests start. */
 export interface AppProcesses {
   urls: Record<string, string>;
   network?: App["network"];
-  start(): Promise<void>;
+  /** `withheld` names variables that the services do not get this time. */
+  start(withheld?: readonly string[]): Promise<void>;
   stop(graceMs?: number): Promise<unknown>;
   /** Puts back freshly seeded data, while nothing runs. */
   freshen(): Promise<void>;
@@ -44,9 +47,9 @@ export async function managedApp(
     },
     services: processes.urls,
     network: processes.network,
-    async restart() {
+    async restart({ modelKey = true } = {}) {
       await processes.stop(SHUTDOWN_GRACE_MS);
-      await processes.start();
+      await processes.start(modelKey ? [] : MODEL_KEYS);
     },
     async reset() {
       await processes.stop();

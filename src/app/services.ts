@@ -131,18 +131,18 @@ export class Services {
   }
 
   /** Starts the services in the order listed, each once the one before it answers. */
-  async start(): Promise<void> {
+  async start(withheld: readonly string[] = []): Promise<void> {
     const told = Object.values(this.urls).join();
-    await this.#startEach();
+    await this.#startEach(withheld);
     if (Object.values(this.urls).join() === told) return;
     // One has a port of its own choosing, so all were given a wrong URL for it.
     await this.stop();
-    await this.#startEach();
+    await this.#startEach(withheld);
   }
 
-  async #startEach(): Promise<void> {
+  async #startEach(withheld: readonly string[]): Promise<void> {
     const network = await this.network.inside;
-    const start = await this.#shell(this.#place.home);
+    const start = await this.#shell(this.#place.home, { withheld });
     this.#running = [];
     this.#earlierQueryBreaches = this.#place.database ? this.#host.postgres.breaches.length : 0;
     for (const [name, service] of Object.entries(this.#manifest.services)) {
@@ -200,7 +200,7 @@ export class Services {
 
   async #shell(
     cache: string,
-    { browser, more }: { browser?: boolean; more?: Environment } = {},
+    { browser, more, withheld = [] }: { browser?: boolean; more?: Environment; withheld?: readonly string[] } = {},
   ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
     const { code, data, home, origin, database } = this.#place;
     const readable = origin ? [origin] : [];
@@ -213,11 +213,13 @@ export class Services {
       ...serviceEnvironment(this.urls, data, database?.url),
       ...more,
     });
+    const given = (): Environment =>
+      Object.fromEntries(Object.entries(shared()).filter(([name]) => !withheld.includes(name)));
     return (name, service, script) =>
       // The shell changes folder itself, so that a missing one shows up in the log.
       start(["bash", "-c", `cd -- "$1" || exit\n${script}`, "bash", service.dir], {
         cwd: code,
-        env: { ...shared(), PORT: String(this.#ports.get(name)) },
+        env: { ...given(), PORT: String(this.#ports.get(name)) },
       });
   }
 }

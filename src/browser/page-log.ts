@@ -1,9 +1,12 @@
 import type { Download, Page } from "playwright-core";
+import { NO_CONNECTION } from "../domain/checks/staging.ts";
 import { clip, fold, quote } from "./failure.ts";
 import { type DialogAnswer, type PageRequest, type SeenDialog, watchPage } from "./page-watcher.ts";
 
 const MAX_NOTES = 200;
 const MAX_LATEST = 20;
+/** What a page logs this soon after a failure that the check caused is its account of that failure. */
+const AFTERMATH_MS = 1000;
 /** A failed request is noted by itself, and a sandboxed frame complains of our own probes. */
 const BROWSER_NOTICE = /^(Failed to load resource|Blocked script execution)/;
 
@@ -18,6 +21,9 @@ export class PageLog {
   /** Since the last action began. */
   dialogs: string[] = [];
   downloads: Download[] = [];
+  /** The latest of the whole session. */
+  allDownloads: Download[] = [];
+  #injectedAt = 0;
   readonly #answers: DialogAnswer[] = [];
   readonly #origins: readonly URL[];
   readonly #readOnly: boolean;
@@ -37,22 +43,24 @@ export class PageLog {
         const place = error.stack?.match(/\/([^/\s]+:\d+):\d+\)?$/m)?.[1];
         const line = `uncaught ${error.name || "Error"}: ${error.message}${place ? ` (${place})` : ""}`;
         this.#keep("console", line);
-        this.#error(line);
+        this.#error(line, NO_CONNECTION.test(line));
       },
       onConsole: (type, text) => {
         if (BROWSER_NOTICE.test(text)) return;
         this.#keep("console", `${type}: ${text}`);
-        if (type === "error") this.#error(`console error: ${text}`);
+        if (type === "error") this.#error(`console error: ${text}`, true);
       },
       onResponse: (request) => {
         const { status, type, url, own } = request;
         if ((status < 400 && !["document", "fetch", "xhr"].includes(type)) || url.endsWith("/favicon.ico")) return;
+        if (request.isInjected) return this.#noteInjected(`${describe(request)} answered ${status}`, status >= 400);
         const line = `${describe(request)} answered ${status}`;
         this.#keep("network", line);
         if (status >= 500 && own) this.#error(line);
         else if (status >= 400) this.note(line);
       },
       onFailure: (request, { kind, reason }) => {
+        if (request.isInjected) return this.#noteInjected(`${describe(request)} failed`, true);
         if (kind !== "cancelled") this.#keep("network", `${describe(request)} failed: ${reason}`);
         if (request.isNavigation && !request.own) this.note(`did not leave the app for ${request.url}`);
         else if (kind !== "cancelled") this.#noteFailure(request, reason);
@@ -61,6 +69,7 @@ export class PageLog {
       onDialog: (dialog) => this.#noteDialog(dialog),
       onDownload: (download) => {
         this.downloads = [...this.downloads.slice(-20), download];
+        this.allDownloads = [...this.allDownloads.slice(-20), download];
         this.note(`download: ${download.suggestedFilename()}`);
       },
     });
@@ -100,8 +109,16 @@ export class PageLog {
     this.latest[kind] = [...this.latest[kind].slice(1 - MAX_LATEST), clip(fold(text.slice(0, 2000)), 300)];
   }
 
-  #error(line: string): void {
-    if (this.errors.size < MAX_NOTES) this.errors.add(clip(fold(line), 300));
+  #noteInjected(what: string, isFailure: boolean): void {
+    if (isFailure) this.#injectedAt = Date.now();
+    const line = `${what}, as the check asked`;
+    this.#keep("network", line);
+    this.note(line);
+  }
+
+  #error(line: string, mayBeAftermath = false): void {
+    const isExcused = mayBeAftermath && Date.now() - this.#injectedAt < AFTERMATH_MS;
+    if (!isExcused && this.errors.size < MAX_NOTES) this.errors.add(clip(fold(line), 300));
     this.note(line);
   }
 

@@ -1,5 +1,6 @@
 import type { Dialog, Download, Page, Request } from "playwright-core";
 import { originFor } from "./engine/origins.ts";
+import { isInjected } from "./interceptions.ts";
 
 export interface PageRequest {
   method: string;
@@ -9,6 +10,8 @@ export interface PageRequest {
   /** It went to the app, and not to another site. */
   own: boolean;
   isNavigation: boolean;
+  /** Set where a check failed or answered it. */
+  isInjected?: boolean;
   /** Absent if no answer came. */
   status?: number;
 }
@@ -54,6 +57,7 @@ export function watchPage(
     type: request.resourceType(),
     own: originFor(new URL(request.url()), origins) !== undefined,
     isNavigation: request.isNavigationRequest(),
+    ...(isInjected(request) && { isInjected: true }),
   });
 
   function answer(dialog: Dialog): Promise<void> {

@@ -9,6 +9,7 @@ import type { Browser } from "./engine/chromium.ts";
 import { originFor, originsOf, resolvePath } from "./engine/origins.ts";
 import { LATE, StepFailure, within } from "./failure.ts";
 import type { Voice } from "./injected/microphone.ts";
+import { Interceptions } from "./interceptions.ts";
 import { PageLog } from "./page-log.ts";
 import { addressChanges } from "./read-only/addresses.ts";
 import { CALM, framesOf, hang, hangMs, type Rest, stretched, watchActivity } from "./settle.ts";
@@ -37,6 +38,7 @@ export class BrowserSession {
   readonly mask: Mask | undefined;
   readonly pageLog: PageLog;
   readonly values = new Variables();
+  readonly interceptions = new Interceptions();
   /** The answer to the last `api` step. */
   answer: { status: number; body: string } | undefined;
   /** When the last action began and ended. */
@@ -91,6 +93,11 @@ export class BrowserSession {
       await this.goto("/");
       await this.settle(CALM.step);
     }
+    return this.#tab();
+  }
+
+  /** The current tab. A new one loads nothing. */
+  blankTab(): Promise<Page> {
     return this.#tab();
   }
 

@@ -42,6 +42,11 @@ export const framesOf = (page: Page): Frame[] =>
 
 const unfinished = new WeakMap<Page, Set<Request>>();
 
+const forgetters = new WeakMap<Request, () => void>();
+
+/** Lets the page count as at rest while this request is under way. */
+export const stopAwaiting = (request: Request): void => forgetters.get(request)?.();
+
 /** How many of a page's requests have not ended, streams and long polls among them. */
 export const requestsOf = (page: Page): number => unfinished.get(page)?.size ?? 0;
 
@@ -65,6 +70,7 @@ export function watchActivity(page: Page): (rest: Rest) => Promise<void> {
   }
   page.on("request", (request) => {
     open.add(request);
+    forgetters.set(request, () => forget(request));
     if (["eventsource", "media", "ping"].includes(request.resourceType())) return;
     let end = (): void => {};
     const ended = new Promise<void>((done) => (end = done));

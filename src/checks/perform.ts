@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LATE, StepFailure, within } from "../browser/failure.ts";
-import { patiently } from "../browser/patience.ts";
+import { isAtRest, patiently } from "../browser/patience.ts";
 import type { BrowserSession } from "../browser/session.ts";
 import { CALM } from "../browser/settle.ts";
 import { type ActionGroup, actionGroupsOf, expectsOfPage, provesByAnswer } from "../domain/checks/action-groups.ts";
@@ -10,6 +10,7 @@ import { explain, type Problem } from "./explain.ts";
 import { act } from "./steps/actions.ts";
 import { judge, verify } from "./steps/expectations.ts";
 import { refuseChange } from "./steps/read-only.ts";
+import { TEMPO_MS } from "./steps/tempo.ts";
 import { isRelative, snapshotFor, type VisualSnapshot } from "./steps/visual.ts";
 
 export interface Watcher {
@@ -121,6 +122,7 @@ export async function isAnyFalse(session: BrowserSession, group: ActionGroup): P
   session.action = { beganAt: Date.now(), endedAt: Date.now() };
   const needsTime = baselines.size > 0 || group.expectations.some(({ expect }) => expect === "sound");
   if (needsTime) await sleep(Math.max(IDLE_MS, durationOf(group)));
+  if (group.expectations.some(({ expect }) => expect === "tempo")) await sleep(TEMPO_MS);
 
   // A value that is captured only after the action would make anything false before it.
   const captured = group.steps.filter(isAction).flatMap((step) => (step.do === "capture" ? [step.as] : []));
@@ -134,7 +136,9 @@ export async function isAnyFalse(session: BrowserSession, group: ActionGroup): P
       return true;
     }
   }
-  return false;
+  // To watch whether it lasts would use up what the action is to stop. On a page that is not at rest, the control tells.
+  const lastsMs = Math.max(0, ...group.expectations.map((step) => step.for ?? 0));
+  return lastsMs > 0 && !(await isAtRest(session, Date.now() + lastsMs));
 }
 
 function durationOf({ steps }: ActionGroup): number {

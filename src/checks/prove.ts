@@ -7,6 +7,7 @@ import { type Attempt, visiting } from "./attempt.ts";
 import { explain, type Problem } from "./explain.ts";
 import { isAnyFalse, whyVacuous } from "./perform.ts";
 import { picturesOf } from "./pictures.ts";
+import { type ProofStart, whyStaged } from "./staged.ts";
 import { type Trace, Tracer } from "./tracer.ts";
 
 interface Proving {
@@ -36,11 +37,13 @@ export function prove(attempt: Attempt, how: Proving): Promise<{ result: CheckRe
     const pictures = picturesOf(session, how.picturesDir);
     const tracer = new Tracer(visit, [...attempt.setup, ...steps], how);
     let provedAt: number | undefined;
+    let start: ProofStart | undefined = how.isContent && !isMarked ? { step: 0, standIns: 0 } : undefined;
     let idle: ActionGroup | undefined;
     const open = (): typeof candidates => (isMarked || provedAt === undefined ? candidates : []);
 
     async function begin(lead: ActionGroup[], last: ActionGroup): Promise<void> {
       if (provedAt === undefined) await pictures.take("before");
+      start ??= { step: (lead[0] ?? last).number, standIns: session.interceptions.standIns.length };
       await tracer.begin(lead, last);
     }
 
@@ -80,6 +83,8 @@ export function prove(attempt: Attempt, how: Proving): Promise<{ result: CheckRe
     if (problem)
       return ended({ status: "failed", problem: visit.hasEmptiedStorage() ? afterEmptying(problem) : problem });
     const passes = onlyLooks ? steps.some(isExpectation) : provedAt !== undefined && !(isMarked && idle);
+    const staged = passes && whyStaged(attempt, session.interceptions, start);
+    if (staged) return ended({ status: "vacuous", problem: staged });
     if (passes) return ended({ status: "passed" });
     const message = idle ? whyVacuous(idle) : "No expectation comes directly after an action.";
     return ended({ status: "vacuous", problem: { cause: "check", step: idle?.number ?? 1, message } });

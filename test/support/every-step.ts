@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Check } from "../../src/domain/checks/check.ts";
 import { Steps } from "../../src/domain/checks/steps.ts";
 import { steps } from "./browser-steps.ts";
+import { SITUATIONS } from "./situations.ts";
 
 export const FORM = `<h1 style="text-transform:uppercase">Order</h1><p id=out>idle</p>
 <label>Email <input id=email></label><input placeholder="Find" onkeyup="out.textContent='key '+event.key">
@@ -18,6 +19,7 @@ export const FORM = `<h1 style="text-transform:uppercase">Order</h1><p id=out>id
 
 const PAGES = {
   "/form": FORM,
+  ...Object.fromEntries(Object.values(SITUATIONS).map(({ path, page }) => [path, page])),
   "/": `<p id=total>Total: $1,200.50</p><button onclick="total.textContent='Total: $1,202.50'">More</button>
     <input id=note><p id=late>waiting</p><a href=/form>Form</a><p id=day></p><script>
     note.value = localStorage.note ?? ""; day.textContent = new Date().toISOString().slice(0, 10);
@@ -58,6 +60,7 @@ createServer(async (request, response) => {
     const body = JSON.stringify({ model: "claude-opus-5-6", max_tokens: 4000, messages: [{ role: "user", content: "Hi" }] });
     return response.end(await (await fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, body })).text());
   }
+  if (request.url === "/key") return response.end(String("ANTHROPIC_API_KEY" in process.env));
   if (request.url === "/invite") {
     const smtp = (await import("node:net")).connect(process.env.SMTP_PORT, process.env.SMTP_HOST);
     const lines = ["HELO a", "MAIL FROM:<a@example.com>", "RCPT TO:<b@example.com>", "DATA", ["Subject: Hi", "", process.env.WEB_URL + "/marked", "."].join("\\r\\n"), "QUIT"];
@@ -89,6 +92,17 @@ const check = (title, list, use) => Check.parse({ title, steps: list, use });
 
 /** Between them, these hold every kind of step and every rule for targets. */
 export const PASSING = [
+  ...Object.entries(SITUATIONS).map(([title, situation]) => check(title, situation.steps)),
+  check(
+    "no model key until the next start",
+    steps`
+    do: restart, modelKey: false
+    do: api, path: /key
+    expect: json, equals: false
+    do: restart
+    do: api, path: /key
+    expect: json, equals: true`,
+  ),
   check(
     "a scripted model, a mail and a test id",
     steps`

@@ -10,6 +10,14 @@ export interface Heard {
   bands?: number[];
 }
 
+/** The level of about a hundredth of a second. `time` is in milliseconds, and runs at the audio clock's pace. */
+export interface Loudness {
+  time: number;
+  /** What came just before was missed, as the page was too busy. */
+  resumes: boolean;
+  level: number;
+}
+
 /** Records what the page sends to the speakers, through Web Audio or a media element. */
 export function listen() {
   const SIZE = 4096;
@@ -18,7 +26,8 @@ export function listen() {
   const repeat = setInterval.bind(window);
   const connect = AudioNode.prototype.connect as (this: AudioNode, ...to: unknown[]) => AudioNode;
   const disconnect = AudioNode.prototype.disconnect as (this: AudioNode, ...from: unknown[]) => void;
-  const pieces: { at: number; level: number; rate: number; samples: Float32Array }[] = [];
+  const pieces: { at: number; time: number; resumes: boolean; level: number; rate: number; samples: Float32Array }[] =
+    [];
   const taps = new WeakMap<object, AnalyserNode>();
   const routed = new WeakSet<HTMLMediaElement>();
   let ownAudio: AudioContext | undefined;
@@ -29,15 +38,22 @@ export function listen() {
     const recent = new Float32Array(HISTORY);
     const rate = context.sampleRate;
     let readUntil = context.currentTime * rate;
+    const startedAt = now() - context.currentTime * 1000;
     repeat(() => {
-      const unread = Math.min(HISTORY - SIZE / 2, Math.floor(context.currentTime * rate - readUntil));
+      // The audio clock goes on while this runs.
+      const { currentTime } = context;
+      const unread = Math.min(HISTORY - SIZE / 2, Math.floor(currentTime * rate - readUntil));
       if (unread < SIZE / 2) return;
       analyser.getFloatTimeDomainData(recent);
-      readUntil = context.currentTime * rate - (unread % (SIZE / 2));
+      const hasMissed = unread === HISTORY - SIZE / 2;
+      readUntil = currentTime * rate - (unread % (SIZE / 2));
       for (let end = HISTORY - unread + SIZE / 2; end <= HISTORY; end += SIZE / 2) {
         const samples = recent.slice(end - SIZE, end);
         const level = volume() * Math.sqrt(samples.reduce((sum, sample) => sum + sample * sample, 0) / SIZE);
-        if (level > 0.002) pieces.push({ at: now() - ((HISTORY - end) / rate) * 1000, level, rate, samples });
+        const age = ((HISTORY - end) / rate) * 1000;
+        const time = startedAt + currentTime * 1000 - age;
+        const resumes = hasMissed && end === SIZE;
+        if (level > 0.002) pieces.push({ at: now() - age, time, resumes, level, rate, samples });
       }
       pieces.splice(0, pieces.length - 600);
     }, 40);
@@ -122,6 +138,22 @@ export function listen() {
   }
 
   return {
+    loudnessSince(moment: number): Loudness[] {
+      const BLOCK = SIZE / 8;
+      // Pieces overlap by half.
+      return pieces
+        .filter(({ at }) => at >= moment)
+        .flatMap(({ time, resumes, rate, samples }) =>
+          [4, 3, 2, 1].map((back) => {
+            const block = samples.subarray(SIZE - back * BLOCK, SIZE - (back - 1) * BLOCK);
+            return {
+              resumes,
+              time: time - ((back * BLOCK) / rate) * 1000,
+              level: Math.hypot(...block) / Math.sqrt(BLOCK),
+            };
+          }),
+        );
+    },
     /** The audible pieces that ended after a moment. */
     since(moment: number, withBands = false): Heard[] {
       return pieces

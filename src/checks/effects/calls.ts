@@ -13,7 +13,7 @@ const REFUSAL = /"(ok|success)"\s*:\s*false|"errors?"\s*:\s*("[^"]|\{\s*"|\[\s*[
 const answerOf = ({ answer }: Call): string => answer?.toString("utf8", 0, 20_000) ?? "";
 
 export function isRefused(call: Call): boolean {
-  return (call.status ?? 0) >= 400 || REFUSAL.test(answerOf(call));
+  return call.isInjected || (call.status ?? 0) >= 400 || REFUSAL.test(answerOf(call));
 }
 
 /** Signing in, out or up. What that changes is who the browser is, so its answer alone may rightly show it. */

@@ -1,4 +1,5 @@
 import { isRead } from "../../browser/engine/proxy.ts";
+import { cutsConnection, NO_CONNECTION } from "../../domain/checks/staging.ts";
 import { isAction, isExpectation, type Step } from "../../domain/checks/steps.ts";
 import { routeOf } from "./calls.ts";
 import type { Call, Traffic } from "./traffic.ts";
@@ -13,7 +14,7 @@ export interface Fault {
 export function faultsIn({ calls, exceptions }: Traffic, proof: number | undefined): Fault[] {
   return [
     ...calls
-      .filter((call) => call.proof === proof && (call.status ?? 0) >= 500)
+      .filter((call) => call.proof === proof && !call.isInjected && (call.status ?? 0) >= 500)
       .map((call) => ({ text: `${routeOf(call)} answered ${call.status}`, call })),
     ...exceptions.filter((thrown) => thrown.proof === proof).map(({ text }) => ({ text })),
   ];
@@ -26,9 +27,10 @@ export function standingFaults(traffic: Traffic): Set<string> {
 }
 
 /** Whether a check says that this goes wrong, or brings it about. */
-export function isExpected({ call }: Fault, steps: readonly Step[]): boolean {
+export function isExpected({ call, text }: Fault, steps: readonly Step[]): boolean {
   return steps.some((step) => {
     if (isExpectation(step)) return step.expect === "no-errors" && step.not;
+    if (cutsConnection(step)) return !call && NO_CONNECTION.test(text);
     return call && isAction(step) && step.do === "model" && step.replies.some(({ error }) => error);
   });
 }

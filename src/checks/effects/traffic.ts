@@ -2,6 +2,7 @@ import type { BrowserContext, Request, Response, WebSocket } from "playwright-co
 import { originFor } from "../../browser/engine/origins.ts";
 import { isRead } from "../../browser/engine/proxy.ts";
 import { within } from "../../browser/failure.ts";
+import { isInjected } from "../../browser/interceptions.ts";
 import { hangMs, stretched } from "../../browser/settle.ts";
 
 /** A request to the app with its answer, or a WebSocket message with those that came after it. */
@@ -16,6 +17,8 @@ export interface Call {
   proof: number | undefined;
   /** An `api` step sent it, and not a page. */
   isOfCheck?: boolean;
+  /** The check failed or answered it, so the app never saw it. */
+  isInjected?: boolean;
   /** The browser of the user whose page sent it. */
   context?: BrowserContext;
   status?: number;
@@ -67,8 +70,13 @@ export class Traffic {
       const call = calls.get(request) ?? (isFault ? callOf(request) : undefined);
       if (!call) return;
       call.status = response.status();
+      if (isInjected(request)) call.isInjected = true;
       // The page may have closed meanwhile.
       call.read = this.#readAnswer(call, response).catch(() => {});
+    });
+    context.on("requestfailed", (request) => {
+      const call = calls.get(request);
+      if (call && isInjected(request)) call.isInjected = true;
     });
     context.on("weberror", (thrown) => {
       const { name, message } = thrown.error();

@@ -9,12 +9,15 @@ import { CALM } from "../../browser/settle.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { callApi, restart } from "./api-and-sql.ts";
+import { openDownload } from "./downloads.ts";
 import { fill, select } from "./fields.ts";
 import { focusOn, isForeignKey, typeText } from "./keyboard.ts";
 import { followMail } from "./mail.ts";
 import { type ClickOptions, clickOn, drag, draw, holding, reach } from "./pointer.ts";
 import { capture } from "./readings.ts";
+import { seedStorage } from "./storage.ts";
 import { explainTimeout } from "./timeouts.ts";
+import { setTouchScreen, touch } from "./touch.ts";
 import { upload } from "./uploads.ts";
 
 type Performers = {
@@ -55,11 +58,12 @@ const performers: Performers = {
     await session.load(await session.page(), (page, options) => page.goBack(options));
   },
 
-  async click(session, { target, at, double, button = "left", keys = [] }) {
+  async click(session, { target, at, double, button = "left", keys = [], try: mayBeDisabled }) {
     const element = await awaitTarget(session, target);
     const options = { button, clickCount: double ? 2 : 1 };
     const mayHaveLabel = /checkbox|radio|switch|label=/.test(target);
-    if (!at) return (mayHaveLabel ? clickFace : clickOn)(element, { ...options, modifiers: keys });
+    const isDisabled = mayBeDisabled && (await isOutOfUse(element));
+    if (!at && !isDisabled) return (mayHaveLabel ? clickFace : clickOn)(element, { ...options, modifiers: keys });
     // A point is clicked whatever lies on top there: editors stack their canvases.
     const { x, y } = await reach(element, at);
     await holding(element.page(), keys, () => element.page().mouse.click(x, y, options));
@@ -69,6 +73,8 @@ const performers: Performers = {
     const { x, y } = await reach(element, at);
     await element.page().mouse.move(x, y);
   },
+  tap: touch,
+  swipe: touch,
   drag,
   draw,
   async scroll(session, { target, by }) {
@@ -90,6 +96,7 @@ const performers: Performers = {
     if ((await element.isChecked()) !== checked) await clickFace(element);
   },
   upload,
+  open: openDownload,
   async press(session, { target, key, times = 1 }) {
     const page = await focus(session, target);
     if (isForeignKey(key)) return typeText(page, key.repeat(times));
@@ -106,7 +113,14 @@ const performers: Performers = {
 
   // Its answer is armed ahead of time: see `perform`.
   dialog: async () => {},
-  async resize(session, { width, height = VIEWPORT.height, print }) {
+  async resize(session, { width, height = VIEWPORT.height, print, touch: hasTouch }) {
+    if (hasTouch !== undefined) {
+      await session.settle(CALM.leaving);
+      const page = await session.page();
+      await setTouchScreen(page, hasTouch);
+      // Many apps ask only once whether there is a touch screen.
+      await session.load(page, (_, options) => page.reload(options));
+    }
     const page = await session.page();
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ media: print ? "print" : "screen" });
@@ -133,6 +147,13 @@ const performers: Performers = {
   api: callApi,
   mail: followMail,
   restart,
+  async offline(session, { on = true }) {
+    await session.page();
+    if (on) await session.settle(CALM.proof);
+    await (await session.context()).setOffline(on);
+  },
+  storage: seedStorage,
+  intercept: async (session, step) => session.interceptions.set(await session.context(), step),
   async model({ app }, { replies }) {
     if (!app.scriptModel)
       throw new StepFailure("check", "Only an app that runs from a manifest has a model to script.");
@@ -140,9 +161,20 @@ const performers: Performers = {
   },
 };
 
-export function act(session: BrowserSession, step: Action): Promise<unknown> {
+export async function act(session: BrowserSession, step: Action): Promise<unknown> {
+  // A click lands on a disabled control all the same, which shows whether it is only disabled in looks.
+  if ("try" in step && step.try && step.do !== "click") {
+    if (await isOutOfUse(await awaitTarget(session, step.target, { orHidden: step.do === "tick" }))) return;
+  }
   const perform = performers[step.do] as (session: BrowserSession, step: Action) => Promise<unknown>;
   return perform(session, step).catch((error) => Promise.reject(explainTimeout(error, step)));
+}
+
+async function isOutOfUse(element: Locator): Promise<boolean> {
+  const isLocked = (node: Element): boolean =>
+    node.matches("[readonly], [aria-readonly=true], [inert], [inert] *") ||
+    getComputedStyle(node).pointerEvents === "none";
+  return (await element.isDisabled()) || element.evaluate(isLocked);
 }
 
 function keysOf(chord: string): string[] {

@@ -67,13 +67,16 @@ export async function query(session: BrowserSession, sql: string): Promise<Recor
 }
 
 /** Every tab is loaded again afterwards, or it would go on showing what the app has lost. */
-export async function restart(session: BrowserSession): Promise<void> {
+export async function restart(
+  session: BrowserSession,
+  { modelKey }: Extract<Action, { do: "restart" }>,
+): Promise<void> {
   const tabs = session.pages.map((page) => ({ page, url: page.url() }));
   for (const { page } of tabs) {
     await session.settle(CALM.leaving, page);
     await page.goto("about:blank");
   }
-  await session.app.restart().catch((error) => {
+  await session.app.restart({ modelKey }).catch((error) => {
     const blame = error instanceof AppFailure ? "app" : "check";
     throw new StepFailure(blame, `The app did not restart: ${clip(messageOf(error), 2000)}`);
   });

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fold, LATE, Mismatch, quote, StepFailure, within } from "../../browser/failure.ts";
 import { valuesOf } from "../../browser/injected/widgets.ts";
 import { describeGone, noticesSince } from "../../browser/notices.ts";
@@ -8,6 +9,7 @@ import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { countHidden } from "../../browser/targets/locate.ts";
+import { fitsWildcard } from "../../browser/wildcard.ts";
 import { latestMail } from "../../domain/checks/mail.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
 import { query } from "./api-and-sql.ts";
@@ -17,6 +19,8 @@ import { describeMails, mailsOf } from "./mail.ts";
 import type { Observation } from "./observation.ts";
 import { elementOf, lastAnswer, read } from "./readings.ts";
 import { silence, sound } from "./sound.ts";
+import { tempo } from "./tempo.ts";
+import { inViewport } from "./viewport.ts";
 import { changed, moved, pixel, type VisualSnapshot } from "./visual.ts";
 
 type Judge<Step> = (session: BrowserSession, step: Step, before?: VisualSnapshot) => Promise<Observation>;
@@ -75,6 +79,7 @@ const judges: Judges = {
   },
   present: presence,
   absent: presence,
+  "in-viewport": inViewport,
   enabled: async (session, step) => stateFinding("enabled", step, await (await elementOf(session, step)).isEnabled()),
   async checked(session, step) {
     return stateFinding("checked", step, await (await elementOf(session, step, true)).isChecked());
@@ -121,8 +126,7 @@ const judges: Judges = {
       download.suggestedFilename(),
       describeFile(await buffer(createReadStream(path, { end: 10_000_000 }))),
     ];
-    const namePattern = step.name?.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*");
-    const holds = textFits(name, { matches: namePattern && `^${namePattern}$` }) && textFits(contents, step);
+    const holds = fitsWildcard(name, step.name || "*") && textFits(contents, step);
     return { ...finding(holds, subject, step, name), seen: `${quote(name)} holding ${quote(contents)}` };
   },
   async mail(session, step) {
@@ -154,6 +158,7 @@ const judges: Judges = {
   unchanged: changed,
   moved,
   sound,
+  tempo,
   silence,
 };
 
@@ -181,12 +186,27 @@ function isNegative(step: Expectation): boolean {
 /** The expectations that only the pages' own doings can make true. */
 const OF_PAGE = "text value count present absent enabled checked focused attribute style box url dialog".split(" ");
 
-/** Waits until the expectation holds, or throws what was there instead. */
+const WATCH_PAUSE_MS = 20;
+
+/** Waits until the expectation holds, and watches it for as long as it must last. Throws what was there instead. */
 export async function verify(session: BrowserSession, step: Expectation, before?: VisualSnapshot): Promise<void> {
+  await awaitHolding(session, step, before);
+  if (!step.for) return;
+  for (const began = Date.now(); Date.now() - began < step.for; ) {
+    await sleep(WATCH_PAUSE_MS);
+    session.assertOpen();
+    const { holds, wanted, seen } = await judge(session, step, before);
+    if (!holds) throw new Mismatch(`${wanted} for ${step.for} ms`, `${seen} after ${Date.now() - began} ms`);
+  }
+  if (isNegative(step)) await assertShowsSomething(session);
+}
+
+async function awaitHolding(session: BrowserSession, step: Expectation, before?: VisualSnapshot): Promise<void> {
   const needsLivePage = isNegative(step);
   if (needsLivePage) {
     await session.page();
-    await session.settle(CALM.proof);
+    // What must last is watched from the start, or a wait would hide a brief lapse.
+    if (!step.for) await session.settle(CALM.proof);
   }
   async function attempt(): Promise<void> {
     const { holds, wanted, seen } = await judge(session, step, before);

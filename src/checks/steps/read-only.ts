@@ -17,6 +17,11 @@ export async function refuseChange(session: BrowserSession, step: Action): Promi
   if (!session.app.readOnly) return;
   switch (step.do) {
     case "click":
+    case "tap":
+      return refuseClick(session, step.target, step.at);
+    case "swipe":
+      // A row is often deleted or archived by a swipe to the side, and nothing on it says so.
+      if (Math.abs(step.by[0]) > Math.abs(step.by[1])) refuse(`The swipe on ${step.target}`, "it may remove something");
       return refuseClick(session, step.target, step.at);
     case "draw":
       return refuseClick(session, step.target, step.points[0]);

@@ -9,6 +9,8 @@ import type { Observation } from "./observation.ts";
 /** A little under a quarter tone, so that neighbouring notes are told apart. */
 const PITCH_TOLERANCE = 0.028;
 const QUIET_MS = 400;
+/** The longest rest in a sound that is said to last. */
+const REST_MS = 1000;
 
 export async function heardSince(session: BrowserSession, moment: number, withBands = false): Promise<Heard[]> {
   const frames = framesOf(await session.page());
@@ -38,7 +40,10 @@ export async function sound(
   const { beganAt, endedAt } = session.action;
   // To say that something is not heard takes some listening.
   if (step.not || step.below !== undefined) await sleep(Math.max(0, endedAt + QUIET_MS * 1.5 - Date.now()));
-  const pieces = await heardSince(session, beganAt);
+  const pieces = await heardSince(
+    session,
+    step.for && !step.not ? Math.max(beganAt, Date.now() - Math.min(REST_MS, step.for / 2)) : beganAt,
+  );
   const { hz } = step;
   const fitting = pieces.filter((piece) => hz === undefined || isNear(piece.hz, hz));
   // What was still ringing when the action began says nothing of the level that it set.

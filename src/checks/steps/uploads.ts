@@ -4,13 +4,19 @@ import type { BrowserSession } from "../../browser/session.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { messageOf } from "../../domain/util/errors.ts";
+import { downloaded } from "./downloads.ts";
 import { clickOn } from "./pointer.ts";
 
 type Upload = Extract<Action, { do: "upload" }>;
 
 export async function upload(session: BrowserSession, step: Upload): Promise<void> {
+  const saved = step.download === undefined ? undefined : await downloaded(session, step.download);
   // With no type given, Playwright takes it from the name.
-  const file = { name: step.name, mimeType: "", buffer: await contentsOf(step) };
+  const file = {
+    name: step.name ?? saved?.name ?? "",
+    mimeType: "",
+    buffer: saved?.buffer ?? (await contentsOf(step)),
+  };
   const element = await awaitTarget(session, step.target, { orHidden: true });
   const takesFiles = await element.evaluate((node) =>
     (node.closest("label")?.control ?? node).matches('input[type="file"]'),
@@ -32,7 +38,7 @@ export async function upload(session: BrowserSession, step: Upload): Promise<voi
   await chooser.setFiles(file);
 }
 
-async function contentsOf({ name, text, base64, picture, hz }: Upload): Promise<Buffer> {
+async function contentsOf({ name = "", text, base64, picture, hz }: Upload): Promise<Buffer> {
   if (base64 !== undefined) return Buffer.from(base64, "base64");
   if (hz !== undefined) return toneFile(hz);
   if (picture === undefined) return Buffer.from(text ?? "");

@@ -32,7 +32,7 @@ describe("what a role is told", () => {
     const { name, description, shown } = toolFor(undefined, undefined).tool;
     expect(JSON.stringify({ name, description, schema: z.toJSONSchema(shown) }).length).toBeLessThan(1500);
     const guide = await readFile(new URL("../../../prompts/steps.md", import.meta.url), "utf8");
-    expect(Buffer.byteLength(guide)).toBeLessThan(5500);
+    expect(Buffer.byteLength(guide)).toBeLessThan(6500);
     expect(guide).not.toMatch(/\{\{|\}\}/);
     for (const { shape } of [...Action.options, ...Expectation.options]) {
       expect(guide).toMatch(new RegExp(`\\b${(shape.do ?? shape.expect).value}\\b`));

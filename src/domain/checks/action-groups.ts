@@ -1,4 +1,5 @@
 import { isEqual } from "ohash";
+import { isStaging } from "./staging.ts";
 import { type Action, type Expectation, isAction, isAside, isExpectation, type Step } from "./steps.ts";
 
 /** An action with all that follows it up to the next action. Steps that come before any action make one too. */
@@ -32,7 +33,7 @@ export function actionGroupsOf(steps: readonly Step[]): ActionGroup[] {
       steps: own,
       action: own.filter(isAction).find((step) => !isAside(step)),
       expectations: own.filter(isExpectation),
-      isProving: own.some(isMarked),
+      isProving: own.some(isMarked) && !own.some(isStaging),
     };
   });
 }
@@ -41,7 +42,7 @@ export function proofOf(steps: readonly Step[]): Proof {
   const all = actionGroupsOf(steps);
   const marked = all.filter(({ isProving }) => isProving);
   if (marked.length > 0) return { isMarked: true, groups: marked, onlyLooks: false };
-  const acting = all.filter(({ action }) => action !== undefined && action.do !== "goto");
+  const acting = all.filter(({ action }) => action !== undefined && action.do !== "goto" && !isStaging(action));
   const groups = acting.filter(({ expectations }) => expectations.length > 0);
   return { isMarked: false, groups, onlyLooks: acting.length === 0 };
 }
@@ -49,7 +50,7 @@ export function proofOf(steps: readonly Step[]): Proof {
 const targetOf = (step: Step | undefined): unknown => (step && "target" in step ? step.target : undefined);
 
 /** Actions that change where the user is, or who, and so are never part of what comes after them. */
-const MOVES = ["goto", "reload", "back", "restart", "tab", "user", "mail", "resize"];
+const MOVES = ["goto", "reload", "back", "restart", "tab", "user", "mail", "resize", "open", "storage", "intercept"];
 
 /**
  * The actions directly before a group's own that are the proof together with it, as the moves of a game are. Where the

@@ -15,6 +15,13 @@ const pattern = z.string().refine(isPattern, "must be a regular expression");
 const keys = z.array(z.enum(["Shift", "Control", "Alt", "Meta"])).optional();
 const side = z.enum(["x", "y", "width", "height"]);
 const pixels = z.int().min(1).max(4000);
+const method = z
+  .string()
+  .regex(/^(get|head|post|put|patch|delete|options)$/i, "must be GET, HEAD, POST, PUT, PATCH, DELETE or OPTIONS")
+  .optional();
+const entries = z.record(z.string(), z.json()).optional();
+/** The control may be disabled, and then nothing happens. */
+const attempt = { try: z.boolean().optional() };
 export type Point = z.infer<typeof point>;
 
 const comparison = {
@@ -30,7 +37,15 @@ const action = <Name extends string, Shape extends z.ZodRawShape>(name: Name, sh
   z.strictObject({ do: z.literal(name), ...shape, proves: z.boolean().optional() });
 
 const expectation = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
-  z.strictObject({ expect: z.literal(name), ...shape, not: z.boolean().optional() });
+  z.strictObject({ expect: z.literal(name), ...shape, not: z.boolean().optional(), for: milliseconds.optional() });
+
+/** A step by which the check arranges what the page finds. */
+const staging = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
+  z.strictObject({
+    do: z.literal(name),
+    ...shape,
+    proves: z.literal(false, `${name} only prepares: mark what the user does`).optional(),
+  });
 
 const needs = (...fields: string[]) =>
   z.refine<Record<string, unknown>>((step) => fields.some((field) => step[field] !== undefined), {
@@ -60,12 +75,15 @@ export const Action = z.discriminatedUnion("do", [
     double: z.boolean().optional(),
     button: z.enum(["left", "right", "middle"]).optional(),
     keys,
+    ...attempt,
   }),
+  action("tap", { target, at: point.optional(), ms: milliseconds.optional() }),
+  action("swipe", { target, at: point.optional(), by: distance, ms: milliseconds.optional() }),
   action("hover", { target, at: point.optional() }),
-  action("fill", { target, value: text }),
+  action("fill", { target, value: text, ...attempt }),
   action("type", { target: target.optional(), value: text }),
-  action("select", { target, value: text }),
-  action("tick", { target, checked: z.boolean().optional() }),
+  action("select", { target, value: text, ...attempt }),
+  action("tick", { target, checked: z.boolean().optional(), ...attempt }),
   action("press", { target: target.optional(), key: text, times: z.int().min(1).max(200).optional() }),
   action("hold", { target: target.optional(), key: text, ms: milliseconds.optional() }),
   action("drag", {
@@ -80,14 +98,24 @@ export const Action = z.discriminatedUnion("do", [
   action("scroll", { target: target.optional(), by: distance.optional() }).check(needs("target", "by")),
   action("upload", {
     target,
-    name: z.string().regex(/^[^/\\]+$/, "must be a file name with no folder"),
+    name: z
+      .string()
+      .regex(/^[^/\\]+$/, "must be a file name with no folder")
+      .optional(),
+    download: z.string().min(1).optional(),
     text: text.optional(),
     base64: base64.optional(),
     picture: z.strictObject({ color: z.string(), width: pixels.optional(), height: pixels.optional() }).optional(),
     hz: hertz.optional(),
-  }).check(needs("text", "base64", "picture", "hz")),
+  }).check(needs("text", "base64", "picture", "hz", "download"), needs("name", "download")),
+  action("open", { download: z.string().min(1).optional() }),
   action("dialog", { accept: z.boolean().optional(), value: text.optional() }),
-  action("resize", { width: pixels, height: pixels.optional(), print: z.boolean().optional() }),
+  action("resize", {
+    width: pixels,
+    height: pixels.optional(),
+    print: z.boolean().optional(),
+    touch: z.boolean().optional(),
+  }),
   action("tab", { name: text, path: z.string().optional() }),
   action("user", {
     name: text,
@@ -110,17 +138,32 @@ export const Action = z.discriminatedUnion("do", [
     matches: pattern.optional(),
   }),
   action("api", {
-    method: z
-      .string()
-      .regex(/^(get|head|post|put|patch|delete|options)$/i, "must be GET, HEAD, POST, PUT, PATCH, DELETE or OPTIONS")
-      .optional(),
+    method,
     path: z.string(),
     json: z.json().optional(),
     headers: z.record(z.string(), text).optional(),
     service: z.string().optional(),
   }),
   action("mail", { to: text.optional(), subject: text.optional(), link: text.optional() }),
-  action("restart", {}),
+  action("restart", { modelKey: z.boolean().optional() }),
+  action("offline", { on: z.boolean().optional() }),
+  staging("storage", { local: entries, session: entries, cookies: entries }).check(
+    needs("local", "session", "cookies"),
+  ),
+  staging("intercept", {
+    path: z.string().min(1),
+    method,
+    fail: z.boolean().optional(),
+    delay: milliseconds.optional(),
+    status: z
+      .int()
+      .min(200)
+      .max(599)
+      .refine((code) => code < 300 || code >= 400, "must not be a redirect")
+      .optional(),
+    json: z.json().optional(),
+    text: text.optional(),
+  }),
   action("model", { replies: z.array(ModelReply).max(50) }),
 ]);
 export type Action = z.infer<typeof Action>;
@@ -131,6 +174,7 @@ export const Expectation = z.discriminatedUnion("expect", [
   expectation("count", { target, ...range }).check(measures),
   expectation("present", { target }),
   expectation("absent", { target }),
+  expectation("in-viewport", { target, share: z.number().positive().max(1).optional() }),
   expectation("enabled", { target, equals: z.boolean().optional() }),
   expectation("checked", { target, equals: z.boolean().optional() }),
   expectation("focused", { target, equals: z.boolean().optional() }),
@@ -161,6 +205,7 @@ export const Expectation = z.discriminatedUnion("expect", [
     atLeast: z.number().positive().optional(),
   }),
   expectation("sound", { hz: hertz.optional(), above: amount.optional(), below: amount.optional() }),
+  expectation("tempo", range).check(measures),
   expectation("silence", {}),
 ]);
 export type Expectation = z.infer<typeof Expectation>;

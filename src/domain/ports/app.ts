@@ -10,6 +10,11 @@ export interface PageNetwork {
   refuse?(host: Required<Host>): void;
 }
 
+export interface StartOptions {
+  /** With `false`, the services get no key for a model until their next start. */
+  modelKey?: boolean | undefined;
+}
+
 /** One running instance of the app under test, with data of its own. */
 export interface App {
   /** Where a person opens it. A check's `path` is resolved under this. */
@@ -21,7 +26,7 @@ export interface App {
   /** Set where the app may hold someone's real data: nothing is sent or used that says that it changes something. */
   readonly readOnly?: boolean;
   /** Stops and starts every service and keeps the data. Throws where the harness does not own the processes. */
-  restart(): Promise<void>;
+  restart(options?: StartOptions): Promise<void>;
   /** Returns to freshly seeded data, where the app has a way to. */
   reset(): Promise<void>;
   /** Runs one read-only SQL query. Throws where the app names no database. */

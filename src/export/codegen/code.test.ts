@@ -189,6 +189,8 @@ test("every kind of expectation, and every rule for targets, fails as in replay"
     expect: unchanged, target: "#pad", not: true
     expect: moved, target: "#pad"
     expect: sound
+    expect: tempo, equals: 120
+    expect: in-viewport, target: "#list p"
     expect: silence, not: true
     do: click, target: li
     do: fill, target: label=Phone, value: "1"

@@ -4,7 +4,7 @@ import type * as calls from "../runtime/calls.ts";
 import { Code, type Scope } from "./code.ts";
 import { locatorCode } from "./locators.ts";
 
-type Fields<Step> = Omit<Step, "do" | "proves" | "expect" | "not">;
+type Fields<Step> = Omit<Step, "do" | "proves" | "expect" | "not" | "for">;
 type Call<Subject, Methods> = [subject: Subject, method: Methods, ...values: unknown[]];
 type Target = { target: string };
 
@@ -30,6 +30,8 @@ const ACTIONS: {
     double ? "dblclick" : "click",
     { ...rest, modifiers: keys },
   ],
+  tap: ({ target, ...rest }) => [{ target }, "tap", rest],
+  swipe: ({ target, by, ...rest }) => [{ target }, "swipe", ...by, rest],
   hover: ({ target, ...rest }) => [{ target }, "hover", rest],
   fill: ({ target, value, ...rest }) => [{ target }, "fill", value, rest],
   type: ({ target, value, ...rest }) =>
@@ -49,6 +51,10 @@ const ACTIONS: {
         ? [{ target }, "scrollBy", ...by]
         : [{ target }, "scrollIntoViewIfNeeded"],
   upload: ({ target, ...file }) => [{ target }, "upload", file],
+  open: ({ download }) => ["page", "openDownload", download],
+  storage: (entries) => ["page", "seedStorage", entries],
+  intercept: ({ path, ...rest }) => ["page", "intercept", path, rest],
+  offline: ({ on = true }) => ["page", "setOffline", on],
   dialog: (answer) => ["page", "answerDialog", answer],
   resize: (size) => ["page", "setViewportSize", size],
   tab: ({ name, path }) => ["app", "switchTab", name, path],
@@ -84,6 +90,7 @@ const MATCHERS: {
   count: ({ target, ...is }, scope) => [{ target }, "toHaveCount", wanted(is, scope)],
   present: ({ target, ...rest }) => [{ target }, "toBeVisible", rest],
   absent: ({ target, ...rest }) => [{ target }, "toBeHidden", rest],
+  "in-viewport": ({ target, ...rest }) => [{ target }, "toBeOnScreen", rest],
   enabled: ({ target, equals = true }) => [{ target }, equals ? "toBeEnabled" : "toBeDisabled"],
   checked: ({ target, equals = true }) => [{ target }, "toBeChecked", equals ? {} : { checked: false }],
   focused: ({ target, equals = true }) => [{ target }, "toBeFocused", equals ? {} : { focused: false }],
@@ -104,6 +111,7 @@ const MATCHERS: {
   unchanged: ({ target }, _, before) => [{ target }, "toBeUnchanged", before],
   moved: ({ target, color: _color, ...rest }, _, before) => [{ target }, "toHaveMoved", before, rest],
   sound: (is) => ["page", "toPlaySound", is],
+  tempo: (is, scope) => ["page", "toHaveTempo", wanted(is, scope)],
   silence: (rest) => ["page", "toBeSilent", rest],
 };
 
@@ -119,10 +127,14 @@ export function actionCode({ do: kind, proves: _, ...fields }: Action, scope: Sc
 }
 
 /** `before` is the variable that holds how things stood, for an expectation that speaks of a change. */
-export function expectationCode({ expect: kind, not, ...fields }: Expectation, scope: Scope, before?: string): string {
+export function expectationCode(
+  { expect: kind, not, for: ms, ...fields }: Expectation,
+  scope: Scope,
+  before?: string,
+): string {
   const [subject, matcher, ...values] = MATCHERS[kind](fields as never, scope, before ? new Code(before) : undefined);
   const expected = `${scope.use("expect")}(${subjectCode(subject, scope)})`;
-  return `await ${expected}${not ? ".not" : ""}.${matcher}(${scope.list(values)})`;
+  return `await ${expected}${ms ? `.for(${ms})` : ""}${not ? ".not" : ""}.${matcher}(${scope.list(values)})`;
 }
 
 export function snapshotCode(

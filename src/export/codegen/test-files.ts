@@ -49,7 +49,11 @@ export function setupsFile(setups: Setups): { text: string; functions: Map<strin
   return { text: `${lines.join("\n").trim()}\n`, functions };
 }
 
-export function testFile({ check, criterion }: NamedCheck, setups: Map<string, SetupFunction>): string {
+export function testFile(
+  { check, criterion }: NamedCheck,
+  setups: Map<string, SetupFunction>,
+  support = "support",
+): string {
   const scope = new Scope();
   const setup = check.use === undefined ? undefined : setups.get(check.use);
   const setupCall = setup && callOf(setup, scope);
@@ -72,7 +76,7 @@ export function testFile({ check, criterion }: NamedCheck, setups: Map<string, S
     criterion && `{ type: ${stringLiteral(criterion.id)}, description: ${stringLiteral(criterion.text)} }`;
   const head = [stringLiteral(check.title), ...(annotation ? ["{ annotation: criterion }"] : [])].join(", ");
   return [
-    ...importOf(pick(scope, ["expect", "plus"]).concat("test"), "../support/index.js"),
+    ...importOf(pick(scope, ["expect", "plus"]).concat("test"), `../${support}/index.js`),
     ...importOf(setup ? [setup.name] : [], "./setups.js"),
     "",
     ...(annotation ? [`const criterion = ${annotation};`, ""] : []),

@@ -64,12 +64,20 @@ export async function disposableApp({ launcher, root, tests }: Project, folder: 
   }
 
   return managedApp(launcher.manifest, modelAccess, async (fakes) => {
-    const services = await launcher.configure({ ...place, output, env: { ...passedOn(), ...fakes } });
+    // Bash reads this before each command. An earlier version's launcher fixes the variables once and for all.
+    const BASH_ENV = join(folder, "withheld.sh");
+    const withhold = (names: readonly string[] = []): void =>
+      writeFileSync(BASH_ENV, `unset BASH_ENV ${names.join(" ")}\n`);
+    withhold();
+    const services = await launcher.configure({ ...place, output, env: { ...passedOn(), ...fakes, BASH_ENV } });
     if (!existsSync(seeded)) await installAndSeed(services);
     const { urls, databaseUrl } = services;
     return {
       urls,
-      start: () => services.start().catch(withLog),
+      start(withheld) {
+        withhold(withheld);
+        return services.start().catch(withLog);
+      },
       stop: services.stop,
       async freshen() {
         await mirror(seeded, live);

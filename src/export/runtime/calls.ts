@@ -26,6 +26,8 @@ export const KEYBOARD = {
 export const LOCATOR = {
   click,
   dblclick: (options?: Fields) => click({ double: true, ...options }),
+  tap: action("tap"),
+  swipe: (right: number, down: number, options?: Fields) => ({ do: "swipe", by: [right, down], ...options }),
   hover: action("hover"),
   fill: (value: string, options?: Fields) => ({ do: "fill", value, ...options }),
   pressSequentially: KEYBOARD.type,
@@ -51,6 +53,10 @@ export const PAGE = {
   setViewportSize: action("resize"),
   waitForTimeout: (ms: number) => ({ do: "wait", ms }),
   answerDialog: action("dialog"),
+  seedStorage: action("storage"),
+  intercept: (path: string, options?: Fields) => ({ do: "intercept", path, ...options }),
+  setOffline: (on: boolean) => ({ do: "offline", on }),
+  openDownload: (download?: string) => ({ do: "open", download }),
   feedMicrophone: action("microphone"),
   advanceClock: (advance: string) => ({ do: "clock", advance }),
 } satisfies Calls;
@@ -89,6 +95,7 @@ export const LOCATOR_MATCHERS = {
   toHaveCount: compares("count"),
   toBeVisible: bare("present"),
   toBeHidden: bare("absent"),
+  toBeOnScreen: bare("in-viewport"),
   toBeEnabled: state("enabled"),
   toBeDisabled: (options?: Fields) => ({ expect: "enabled", equals: false, ...options }),
   toBeChecked: state("checked"),
@@ -107,6 +114,7 @@ export const PAGE_MATCHERS = {
   toHaveShownDialog: compares("dialog"),
   toHaveNoErrors: bare("no-errors"),
   toPlaySound: bare("sound"),
+  toHaveTempo: compares("tempo"),
   toBeSilent: bare("silence"),
 } satisfies Calls;
 

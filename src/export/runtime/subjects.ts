@@ -174,6 +174,7 @@ export function expectOver<Expect extends object>(plain: Expect): Expect {
         toHaveChanged: since("changed"),
         toBeUnchanged: since("unchanged"),
         toHaveMoved: since("moved"),
+        for: (ms: number) => matchersOf({ ...subject, fields: { ...fields, for: ms } }, not, rest),
         ...(!not && { not: matchersOf(subject, true, rest) }),
       },
       real,
