@@ -6,7 +6,8 @@ import { INHERITED_SPEC_FILE, type InheritedSpec, withProofsOf } from "../domain
 import { freeTestsFolder, GeneratedFiles } from "../workspace/generated-files.ts";
 import { type NamedCheck, setupsFile } from "./codegen/test-files.ts";
 import { checkPath, type DeliveredTests, SETUPS, testPath } from "./delivered-tests.ts";
-import { exportedTests } from "./export.ts";
+import { exportedTests, withOwnSetup } from "./export.ts";
+import { LATEST_SUPPORT, renewRuntime } from "./renew-runtime.ts";
 
 /** What a run wants the tests' folder to hold. */
 export interface WantedTests {
@@ -33,8 +34,8 @@ const isOfACheck = (path: string): boolean => /^(checks|tests)\//.test(path);
  * Writes the tests' folder, or brings the `present` one up to date. Returns the files that are out of date and stay
  * so, because they are the owner's.
  *
- * What the tests run on (support/, the settings and the README) is written once. The owner's tests and settings depend
- * on it as it is.
+ * The settings and the README are written once. A runtime that cannot be renewed stays for the tests that run on it,
+ * and this run's tests get the latest beside it.
  */
 export async function updateTests(
   workspace: string,
@@ -51,14 +52,16 @@ export async function updateTests(
     const named = { ...each, name: await freeName(generated, each.name) };
     checks.push((await canUseSetup(present, wanted, each)) ? named : withOwnSetup(named, setups));
   }
+  const isBehind = hasTests && !isNew && !(await renewRuntime(generated));
+  const support = isBehind && launcher !== undefined && checks.length > 0 ? LATEST_SUPPORT : undefined;
   const files = hasTests
-    ? await exportedTests({ checks, setups, launcher: launcher ?? "", folder })
+    ? await exportedTests({ checks, setups, launcher: launcher ?? "", folder, support })
     : new Map([...checkFiles(checks, setups)].map(([name, text]) => [`checks/${name}`, text]));
 
   const isStale = (path: string): boolean => isOfACheck(path) && !files.has(path) && !wanted.kept.includes(path);
   const outdated: string[] = [];
   for (const path of new Set([...generated.paths.filter(isStale), ...wanted.dropped, ...files.keys()])) {
-    if (!isNew && !isOfACheck(path)) continue;
+    if (!isNew && !isOfACheck(path) && !path.startsWith(`${LATEST_SUPPORT}/`)) continue;
     const isCurrent = await generated.update(path, files.get(path));
     // A check whose set-up is not in these carries its own steps.
     const isHarmless = Object.values(SETUPS).includes(path) && wanted.amendedSetups.length === 0;
@@ -97,10 +100,6 @@ async function canUseSetup(
     ((await generated.canWrite(SETUPS.yaml)) || (isSame && Object.hasOwn(present.setups, use))) &&
     ((await generated.canWrite(SETUPS.code)) || (isSame && isInCode))
   );
-}
-
-function withOwnSetup({ check: { use = "", ...check }, ...rest }: NamedCheck, setups: Setups): NamedCheck {
-  return { ...rest, check: { ...check, steps: [...(setups[use] ?? []), ...check.steps] } };
 }
 
 const Versions = z.record(z.string(), z.string()).optional();

@@ -11,6 +11,7 @@ import { ownTests, readDeliveredTests } from "../../export/delivered-tests.ts";
 import { updateTests } from "../../export/update-tests.ts";
 import { isDelivered } from "../../workspace/delivered-files.ts";
 import { filesUnder } from "../../workspace/files.ts";
+import { hashOf } from "../../workspace/generated-files.ts";
 import { findLauncher, updateLauncher, writeLauncher } from "../../workspace/launcher.ts";
 import { wantedTests } from "./wanted-tests.ts";
 
@@ -228,3 +229,29 @@ test.each([
     expect([withoutCopy(now), now.includes("node two.js")]).toEqual([withoutCopy(script), renews]);
   },
 );
+
+test("a runtime that its owner has not changed is renewed", async () => {
+  const { root, read, edit } = await deliveredApp();
+  const latest = read("support/runtime.js");
+  edit("support/runtime.js", () => "// older");
+  edit(".generated", (list) => list.replace(hashOf(latest), hashOf("// older")));
+
+  await followUp(root);
+
+  expect(read("support/runtime.js") === latest).toBe(true);
+  expect(read("tests/C5.spec.js")).toContain('"../support/index.js"');
+});
+
+test("an older runtime that its owner has changed stays, and new tests run on the latest beside it", async () => {
+  const { root, read, edit, touchedBy } = await deliveredApp();
+  const latest = read("support/runtime.js");
+  edit("support/runtime.js", () => "// older, and mine");
+  edit(".generated", (list) => list.replace(hashOf(latest), hashOf("// older")));
+
+  const touched = await touchedBy(() => followUp(root, { check: checkOf("Reset", "sign in") }));
+
+  expect(touched.filter((path) => path.startsWith("~"))).toEqual(["~.generated", "~spec.json"]);
+  expect(read("support/latest/runtime.js") === latest).toBe(true);
+  expect(read("support/latest/index.js")).toContain('"../../../start.mjs"');
+  expect(read("tests/C5.spec.js").match(/from ".*"/g)).toEqual(['from "../support/latest/index.js"']);
+});
