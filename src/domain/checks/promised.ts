@@ -24,6 +24,12 @@ const findsDownload = (step: Step): boolean =>
   affirms(step) &&
   (readsContents(step) || (step.name !== undefined && !TEXT_FILE.test(step.name)));
 
+/** Whether the check opens or uploads a file that it downloaded, and then expects something. */
+const usesDownload = (steps: readonly Step[]): boolean =>
+  steps
+    .slice(0, Math.max(0, steps.findLastIndex(affirms)))
+    .some((step) => does(step, "open") || (does(step, "upload") && hasAny(step, "download")));
+
 /** Whether, after the proof, someone who did not perform it expects something. */
 function anotherLooks(steps: readonly Step[]): boolean {
   let [user, actor]: [string, string | undefined] = ["main", undefined];
@@ -57,9 +63,11 @@ export function whyOutcomeUnread(
     mailed:
       !reads(findsMail, "mail") && "a mail, so expect `mail` after the proof, with its recipient, subject or text",
     downloaded:
-      !reads(findsDownload, "download") && "a download, so expect `download` after the proof, with what the file holds",
+      !reads(findsDownload, "download") &&
+      !usesDownload(after) &&
+      "a download, so expect `download` after the proof, with what the file holds",
     heard:
-      !reads((step) => expects(step, "sound") && affirms(step), "sound", "silence") &&
+      !reads((step) => expects(step, "sound", "tempo") && affirms(step), "sound", "silence") &&
       "a sound, so expect `sound` after the proof",
     "seen-by-another":
       !anotherLooks(steps) && "that another user sees it, so change `user` after the proof and expect it there",

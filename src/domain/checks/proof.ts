@@ -5,6 +5,7 @@ import { isMarked, proofOf } from "./action-groups.ts";
 import { Check } from "./check.ts";
 import type { PlaceOfData } from "./effects.ts";
 import { whyOutcomeUnread } from "./promised.ts";
+import { isStaging, isStandIn, SEEDING_ADVICE, STAND_IN_ADVICE, seedingAfter } from "./staging.ts";
 import { isAction, isExpectation, type Step } from "./steps.ts";
 
 /** A check that a run keeps and replays. One with no criterion belongs to a finding alone. */
@@ -17,12 +18,14 @@ const isRestart = (step: Step): boolean => isAction(step) && step.do === "restar
 export function whyNoProof(criterion: Criterion, { steps }: Check): string | undefined {
   if (criterion.kind === "judged") return `${criterion.id} is judged, so no check proves it`;
   if (!steps.some(isExpectation)) return "it expects nothing";
+  if (steps.some(isStandIn)) return `it stubs an answer. ${STAND_IN_ADVICE}`;
+  if (seedingAfter(steps, steps.findIndex(isMarked) + 1)) return `it seeds storage. ${SEEDING_ADVICE}`;
   if (criterion.kind === "content") return undefined;
 
   const proof = proofOf(steps);
   const marked = proof.isMarked ? proof.groups.flatMap(({ action }) => action ?? []) : [];
   if (marked.length === 0) return "no action is marked `proves: true`";
-  const provingActions = marked.filter((step) => !["goto", "restart"].includes(step.do));
+  const provingActions = marked.filter((step) => !["goto", "restart", "open"].includes(step.do));
   if (provingActions.length === 0) return "`proves` must mark what the user does, not a goto or a restart";
   if (criterion.story && provingActions.every((step) => step.do === "api")) {
     return `${criterion.id} is a user story, so its proving action must happen in the browser, not through the API`;
@@ -45,6 +48,7 @@ export function placeOfData(criterion: Criterion | undefined): PlaceOfData | und
 export function keepsExpectations(original: Check, amended: Check): boolean {
   const expected = ({ steps }: Check): unknown[] =>
     steps.filter((step) => isExpectation(step) || isRestart(step)).map((step) => ({ ...step, target: "" }));
+  if (!isEqual(original.steps.filter(isStaging), amended.steps.filter(isStaging))) return false;
   const missing = expected(original);
   for (const step of expected(amended)) if (isEqual(step, missing[0])) missing.shift();
   return missing.length === 0;
