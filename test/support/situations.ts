@@ -47,11 +47,10 @@ export const SITUATIONS = {
     do: click, target: button
     expect: text, target: "#out", equals: Unreachable
     expect: no-errors
-    do: intercept, path: /item*, delay: 2500
+    do: intercept, path: /item*, delay: 4000
     do: click, target: button
     expect: text, target: "#out", equals: Loading
     do: intercept, path: /item*
-    do: wait, ms: 2000
     expect: text, target: "#out", equals: Loaded
     do: offline
     expect: text, target: "#net", equals: No connection

@@ -55,7 +55,7 @@ export const PAGE = {
   answerDialog: action("dialog"),
   seedStorage: action("storage"),
   intercept: (path: string, options?: Fields) => ({ do: "intercept", path, ...options }),
-  setOffline: (on: boolean) => ({ do: "offline", on }),
+  setOffline: (on: boolean) => ({ do: "offline", ...(!on && { on }) }),
   openDownload: (download?: string) => ({ do: "open", download }),
   feedMicrophone: action("microphone"),
   advanceClock: (advance: string) => ({ do: "clock", advance }),
