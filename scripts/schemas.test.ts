@@ -31,7 +31,7 @@ test.each([
 test.each([
   ["settings", "settings.md"],
   ["settings", "installing.md"],
-  ["manifest", "delivered-app.md"],
+  ["manifest", "manifest.md"],
   ["check", "checks.md"],
 ])("the %s schema accepts the first example in %s", (schema, page) => {
   expect(problemsOf(schema, parse(examplesIn(page, "yaml")[0]))).toBe("");

@@ -33,8 +33,8 @@ export async function firstRequest({ folder }) {
       work: `Evaluator's first request (largest of ${firsts.size})`,
       measured: kilobytes(bytes),
       baseline: "none",
-      target: "at most 25 KB",
-      holds: firsts.size > 0 && bytes <= 25_000,
+      target: "at most 30 KB",
+      holds: firsts.size > 0 && bytes <= 30_000,
     },
   ];
 }

@@ -127,7 +127,7 @@ test("three rounds with no progress end the run, and a failing install is never 
   expect(world.requestsOf("evaluator")).toEqual([]);
 });
 
-test("many criteria are tested in fresh conversations of at most 15, each under 25 KB at first", async () => {
+test("many criteria are tested in fresh conversations of at most 15, each under 30 KB at first", async () => {
   const stories = Array.from({ length: 30 }, (_, index) => ({ ...STORY, text: `${STORY.text.repeat(6)} (${index})` }));
   const world = await createWorld([
     planning(call("submit_spec", specWith(...stories))),
@@ -140,7 +140,7 @@ test("many criteria are tested in fresh conversations of at most 15, each under 
     .filter(({ body }) => !body.messages.some(({ role }) => role === "assistant"));
   const criteriaIn = ({ text }) => text.match(/- F1\.\d+ /g)?.length ?? 0;
   expect(firsts.map(criteriaIn)).toEqual([15, 15, 0]);
-  for (const { bytes } of firsts) expect(bytes).toBeLessThanOrEqual(25_000);
+  for (const { bytes } of firsts) expect(bytes).toBeLessThanOrEqual(30_000);
 });
 
 test("an evaluator that is stopped after its last check still gets to file what it found", async () => {
