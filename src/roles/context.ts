@@ -91,6 +91,7 @@ export function recordSpec({ history, journal }: RoleContext, draft: Spec, notes
   const { start, settings, ledger } = history;
   const spec = heldToItsWords(draft, {
     canRestart: !(start.target && isUrl(start.target)),
+    isGiven: start.target !== undefined,
     isStatic: !start.target && (draft.stack ?? ledger.inherited?.stack ?? settings.stack) === "static",
     previous: ledger.spec,
   });

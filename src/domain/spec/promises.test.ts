@@ -125,3 +125,11 @@ test.each([
   expect(whyNoProof(criterion, { steps: honest })).toBeUndefined();
   for (const steps of [[click, toast], ...lazy]) expect(whyNoProof(criterion, { steps })).toMatch(/^F1.1 promises/);
 });
+
+test("someone else's app may keep its data in the browser, unless the criterion needs a server", () => {
+  const placeIn = (text) => placeOfData(held(text, {}, { isGiven: true }));
+  expect(["A task is there after a restart", "A note is saved on the server"].map(placeIn)).toEqual([
+    "anywhere",
+    "server",
+  ]);
+});

@@ -5,6 +5,8 @@ import { keepsInBrowser, promisesIn, saysDataLasts, showsAnAction, staysOnDevice
 export interface Circumstances {
   /** An app at a URL cannot be restarted. */
   canRestart: boolean;
+  /** Someone else chose where their app keeps data, so only a criterion's words or marks can demand the server. */
+  isGiven: boolean;
   /** A static site has nowhere to keep data but the browser. */
   isStatic: boolean;
   /** The spec that this one replaces. Its criteria may have been proved already, so they stay as they are. */
@@ -24,19 +26,20 @@ export const PROMISE_LABELS: Record<Promised, string> = {
  * The spec with each new criterion held to its own words, however it was marked. Marks can add to what the words
  * promise, and cannot take from it.
  */
-export function heldToItsWords(spec: Spec, { canRestart, isStatic, previous }: Circumstances): Spec {
+export function heldToItsWords(spec: Spec, circumstances: Circumstances): Spec {
+  const { isStatic, previous } = circumstances;
   const about = `${spec.overview}\n${spec.dataModel}`;
   const livesInBrowser = isStatic || (keepsInBrowser(about) && !promisesIn(about).includes("stored-on-server"));
   const known = new Map((previous ? criteriaOf(previous) : []).map(({ id, text }) => [id, text]));
   const isNew = ({ id, text, source }: Criterion): boolean => source !== "earlier" && known.get(id) !== text;
   const hold = <Group extends { criteria: Criterion[] }>(group: Group): Group => ({
     ...group,
-    criteria: group.criteria.map((each) => (isNew(each) ? held(each, canRestart, livesInBrowser) : each)),
+    criteria: group.criteria.map((each) => (isNew(each) ? held(each, circumstances, livesInBrowser) : each)),
   });
   return { ...spec, features: spec.features.map(hold), ...(spec.contracts && { contracts: spec.contracts.map(hold) }) };
 }
 
-function held(criterion: Criterion, canRestart: boolean, livesInBrowser: boolean): Criterion {
+function held(criterion: Criterion, { canRestart, isGiven }: Circumstances, livesInBrowser: boolean): Criterion {
   const { text, kind, promises: marked = [], ...rest } = criterion;
   if (kind === "judged" && takesAnOpinion(text)) return criterion;
 
@@ -45,7 +48,7 @@ function held(criterion: Criterion, canRestart: boolean, livesInBrowser: boolean
   const keepsData = criterion.keepsData || isPlaced || saysDataLasts(text);
   if (keepsData && !isPlaced) {
     if (keepsInBrowser(text) || (livesInBrowser && !promises.has("seen-by-another"))) promises.add("stored-in-browser");
-    else if (canRestart && !staysOnDevice(text)) promises.add("stored-on-server");
+    else if (!isGiven && !staysOnDevice(text)) promises.add("stored-on-server");
   }
   if (promises.has("stored-on-server")) promises.delete("stored-in-browser");
 
