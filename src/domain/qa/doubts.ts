@@ -52,9 +52,9 @@ export function doubter(
 ): (criterion: Criterion, proof: StoredCheck) => Doubt[] {
   const criteria = new Map((ledger.spec ? criteriaOf(ledger.spec) : []).map((each) => [each.id, each]));
   const answered = new Set(ledger.proofReviews.flatMap(({ isWhole, doubts }) => (isWhole ? doubts : [])));
-  // One that fails a criterion has been placed already, and holds up the round.
+  // One that fails a criterion has been placed already, and holds up the round unless the user waives it.
   const unplaced = open
-    .filter((finding) => criteriaBrokenBy(finding).every((id) => ledger.waivers.has(id)))
+    .filter((finding) => criteriaBrokenBy(finding).length === 0)
     .map((finding) => ({ ...finding, controls: controlsOf(ledger, finding) }));
 
   return (criterion, { id, check }) => {

@@ -19,7 +19,7 @@ test("a stored conversation loses its secrets, and keeps its signed thinking for
 
 test("a request loses a secret that was learnt after the run began, and keeps its signed thinking", async () => {
   const mask = new Mask();
-  const upstream = masked({ send: async (_path, { body }) => Buffer.concat(body).toString() }, mask);
+  const upstream = masked({ send: async (_path, { body }) => body }, mask);
   mask.addKeys("LOGIN", [SECRET]);
-  expect(await upstream.send("/", { body: [Buffer.from(turn(SECRET))] })).toBe(turn("[LOGIN]"));
+  expect(await upstream.send("/", { body: turn(SECRET) })).toBe(turn("[LOGIN]"));
 });
