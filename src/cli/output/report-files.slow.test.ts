@@ -127,7 +127,7 @@ test("a token in the URL opens the app, and reaches neither the model, the outpu
     expect(all).toContain("view=week&token=[URL_TOKEN_token]");
     said.push(all, JSON.stringify(reportsOf(world)));
   }
-  expect(said[2]).toContain("PASSED");
+  expect(said[2]).toContain("✓ F1.1");
   await app.stop();
   said.push((await world.cli(["sweep", url])).stderr, ...world.requests.map(({ text }) => text));
   expect(said[4]).toContain("Nothing answers");
