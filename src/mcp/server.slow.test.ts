@@ -104,7 +104,7 @@ test("a static folder is swept and reloaded, a set-up is kept by name, and a vac
   const inline = [{ title: "Inline", use: "one", steps: countingSteps("Add one", "2") }];
   expect(await json("check", { checks: inline })).toEqual({
     passed: true,
-    checks: [{ title: "Inline", status: "passed" }],
+    checks: [{ title: "Inline", status: "passed", survived: ["control"] }],
   });
 });
 

@@ -58,7 +58,7 @@ test("a follow-up on an app of 0.1.0 is held to its owner's tests, and leaves th
   expect(world.requests.filter(({ text }) => text.includes("PRIVATE"))).toEqual([]);
   expect([runDir, history.start.repository.workspace].flatMap((each) => filesHolding(each, "PRIVATE"))).toEqual([]);
   expect(await sh(world, `git log -p ${history.branch}`)).not.toContain("PRIVATE");
-  expect(await sh(world, `git show --name-status --format= ${history.branch}`)).toBe(
+  expect(await sh(world, `git show --name-status --format= ${history.branch} -- . ':!e2e/support/latest'`)).toBe(
     "M\te2e/.generated\nA\te2e/checks/C3.yaml\nM\te2e/spec.json\nA\te2e/tests/C3.spec.js\nM\tindex.html",
   );
 

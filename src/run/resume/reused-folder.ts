@@ -51,7 +51,9 @@ async function otherContents(
     if (later?.dir === dir && !later.repository && !later.target) return `the app of another run (${basename(runDir)})`;
   }
   const hasRepository = existsSync(join(dir, ".git"));
-  if (!last || own.length === 0) return hasRepository && !history.sessions.has("generator") ? unrelated : undefined;
+  // A run can be killed between making its repository and marking it.
+  const mayHaveMadeIt = history.sessions.has("generator") || (history.workspace.isBeingWritten && files.length === 0);
+  if (!last || own.length === 0) return hasRepository && !mayHaveMadeIt ? unrelated : undefined;
   const isFromEarlierRelease = history.workspace.isBeingWritten === undefined;
   if (files.length === 0 || (isFromEarlierRelease && hasRepository && remaining.length === own.length))
     return undefined;
