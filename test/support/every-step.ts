@@ -110,7 +110,8 @@ export const PASSING = [
     do: api, path: /ask, proves: true
     expect: json, at: content.1.text, equals: Hello
     do: api, path: /invite
-    expect: mail, to: b@example.com, contains: marked
+    expect: mail, to: b@example.com, count: 1, contains: marked
+    expect: mail, count: 2, not: true
     do: user, name: ana, path: /marked, locale: es
     expect: attribute, target: p, name: lang, equals: es
     do: mail, subject: Hi

@@ -66,7 +66,9 @@ export function watchNotices(roots: ReturnType<typeof watchShadowRoots>, view: t
       if (text === last?.text) continue;
       const changes = last?.input === inputs ? last.changes + 1 : 1;
       readings.set(element, { text, changes, input: inputs });
-      const isMessage = faded.has(element) || Boolean(element.closest(MESSAGES) ?? element.querySelector(MESSAGES));
+      // A form with an empty place for its errors is no message.
+      const holdsMessage = Boolean(element.querySelector(MESSAGES)?.textContent?.trim());
+      const isMessage = faded.has(element) || holdsMessage || element.closest(MESSAGES) !== null;
       // A clock or a score is no message.
       if (changes > 4 || (text && last && unnumbered(text) === unnumbered(last.text))) {
         notices = notices.filter((notice) => notice.element !== element || notice.input !== inputs);

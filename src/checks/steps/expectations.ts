@@ -10,8 +10,9 @@ import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { countHidden } from "../../browser/targets/locate.ts";
 import { fitsWildcard } from "../../browser/wildcard.ts";
-import { latestMail } from "../../domain/checks/mail.ts";
+import { matchingMails } from "../../domain/checks/mail.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
+import { counted } from "../../domain/util/text.ts";
 import { query } from "./api-and-sql.ts";
 import { describeMatcher, jsonFits, type Matcher, numberFits, textFits } from "./compare.ts";
 import { excerpt } from "./excerpt.ts";
@@ -130,10 +131,12 @@ const judges: Judges = {
     return { ...finding(holds, subject, step, name), seen: `${quote(name)} holding ${quote(contents)}` };
   },
   async mail(session, step) {
-    const mail = latestMail(mailsOf(session), step);
-    const subject = `a mail${step.to ? ` to ${step.to}` : ""}${step.subject ? ` about ${quote(step.subject)}` : ""}`;
+    const mails = matchingMails(mailsOf(session), step);
+    const mail = mails.at(-1);
+    const { count = mails.length } = step;
+    const subject = `${step.count ? `exactly ${counted(count, "mail")}` : "a mail"}${step.to ? ` to ${step.to}` : ""}${step.subject ? ` about ${quote(step.subject)}` : ""}`;
     return {
-      ...finding(mail !== undefined && textFits(mail.text, step), subject, step, undefined),
+      ...finding(mail !== undefined && mails.length === count && textFits(mail.text, step), subject, step, undefined),
       seen: describeMails(mailsOf(session)),
     };
   },

@@ -3,7 +3,7 @@ import { originFor, originsOf } from "../../browser/engine/origins.ts";
 import { quote, StepFailure } from "../../browser/failure.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { stretched } from "../../browser/settle.ts";
-import { latestMail, type Mail } from "../../domain/checks/mail.ts";
+import { type Mail, matchingMails } from "../../domain/checks/mail.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 
 export function mailsOf({ app }: BrowserSession): readonly Mail[] {
@@ -24,7 +24,7 @@ export async function followMail(session: BrowserSession, step: Extract<Action, 
   const isWanted = (link: string): boolean =>
     URL.canParse(link) && Boolean(originFor(new URL(link), origins)) && link.includes(step.link ?? "");
   for (const deadline = Date.now() + stretched(session.patienceMs); Date.now() < deadline; await sleep(50)) {
-    const link = latestMail(mailsOf(session), step)?.links.find(isWanted);
+    const link = matchingMails(mailsOf(session), step).at(-1)?.links.find(isWanted);
     if (link) return session.goto(link);
   }
   throw new StepFailure(

@@ -5,12 +5,9 @@ export interface Mail {
   links: string[];
 }
 
-/** The newest mail with this recipient and these words in its subject. */
-export function latestMail(
-  mails: readonly Mail[],
-  { to, subject = "" }: { to?: string; subject?: string },
-): Mail | undefined {
-  return mails.findLast(
+/** The mails with this recipient and these words in their subject, oldest first. */
+export function matchingMails(mails: readonly Mail[], { to, subject = "" }: { to?: string; subject?: string }): Mail[] {
+  return mails.filter(
     (mail) =>
       (to === undefined || mail.to.some((address) => address.toLowerCase() === to.toLowerCase())) &&
       mail.subject.toLowerCase().includes(subject.toLowerCase()),

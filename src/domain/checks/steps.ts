@@ -191,7 +191,12 @@ export const Expectation = z.discriminatedUnion("expect", [
   }).check(compares),
   expectation("sql", { query: z.string(), equals: z.array(z.record(z.string(), z.json())) }),
   expectation("download", { name: z.string().optional(), ...comparison }),
-  expectation("mail", { to: text.optional(), subject: text.optional(), ...comparison }),
+  expectation("mail", {
+    to: text.optional(),
+    subject: text.optional(),
+    count: z.int().positive().optional(),
+    ...comparison,
+  }),
   expectation("clipboard", comparison).check(compares),
   expectation("dialog", comparison),
   expectation("no-errors", {}),
