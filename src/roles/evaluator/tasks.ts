@@ -86,7 +86,7 @@ export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
       fileFinding(evaluation),
       ...examplesTool(context),
       ...ends.tools(evaluation),
-      giveScores(evaluation),
+      giveScores(evaluation, ends.missing),
     ],
     missing: () => [...ends.missing(), ...(evidence().scoring ? [] : ["the four scores, through score"])],
     isDue: () => !evidence().scoring,

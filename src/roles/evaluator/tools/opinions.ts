@@ -2,6 +2,7 @@ import { z } from "zod";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { Scores } from "../../../domain/qa/rubric.ts";
 import { isUrl } from "../../../domain/settings/target.ts";
+import { bullets } from "../../../domain/views/documents.ts";
 import { criterionNamed, type EvaluatorContext, evidencePicture } from "./context.ts";
 
 const prose = z.string().trim().min(1);
@@ -22,7 +23,8 @@ export function judgeCriterion(evaluation: EvaluatorContext): Tool {
   });
 }
 
-export function giveScores(evaluation: EvaluatorContext): Tool {
+/** `missing` is what the conversation still owes, to which its own findings can add. */
+export function giveScores(evaluation: EvaluatorContext, missing: () => string[]): Tool {
   const { context, checkpoint } = evaluation;
   const { target } = context.history.start;
   const asked = target && isUrl(target) ? Scores.omit({ code: true }) : Scores.required();
@@ -32,7 +34,8 @@ export function giveScores(evaluation: EvaluatorContext): Tool {
     input: z.strictObject({ ...asked.shape, summary: prose.describe("Two or three sentences for the app's owner") }),
     async run({ summary, ...scores }) {
       context.journal.append({ type: "scored", checkpoint, scores, summary, picture: evidencePicture(evaluation) });
-      return "Recorded. End your turn.";
+      const owed = missing();
+      return owed.length > 0 ? `Recorded. Still to do:\n${bullets(owed)}` : "Recorded. End your turn.";
     },
   });
 }
