@@ -2,6 +2,10 @@ import type { Socket } from "node:net";
 import { formatHost, type Host, type HostSeeker } from "../../domain/settings/hosts.ts";
 import { HostRefused, MOST_REFUSALS, type Outside } from "./outside.ts";
 
+/** A browser that an agent starts asks for these by itself. They are refused too, but nobody should be told to allow them. */
+const BROWSERS_OWN =
+  /^(clients\d*\.google\.com|(update|content-autofill|safebrowsing|optimizationguide-pa)\.googleapis\.com|.+\.gvt1\.com)$/;
+
 /** One network's way to the outside. It applies the rule, and remembers what it refused. */
 export class Filter {
   readonly outside: Outside;
@@ -31,6 +35,7 @@ export class Filter {
   }
 
   refuse(host: Host): void {
+    if (BROWSERS_OWN.test(host.name)) return;
     for (const hosts of [this.refused, this.#untold]) if (hosts.size < MOST_REFUSALS) hosts.add(formatHost(host));
     this.outside.record(host, this.#seeker);
   }

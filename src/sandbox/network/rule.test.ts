@@ -85,6 +85,19 @@ test("only a name that the user gave may lead to this machine", async () => {
   }
 });
 
+test("what a browser asks for by itself is not allowed, and not listed as something to allow", () => {
+  const filter = new Filter(new Outside(new HostRule([], []), {}), "agent");
+  const hosts = ["update.googleapis.com", "redirector.gvt1.com", "maps.googleapis.com"].map((name) => ({
+    name,
+    port: 443,
+  }));
+  for (const host of hosts) filter.refuse(host);
+  expect([hosts.some((host) => filter.allows(host)), filter.takeRefused()]).toEqual([
+    false,
+    ["maps.googleapis.com:443"],
+  ]);
+});
+
 test("a program that asks for hosts without end fills no list", () => {
   const filter = new Filter(new Outside(new HostRule([], []), {}), "app");
   for (let number = 0; number < 1000; number++) filter.refuse({ name: `${number >> 1}.test` });

@@ -139,7 +139,8 @@ test("many criteria are tested in fresh conversations of at most 15, each under 
     .requestsOf("evaluator")
     .filter(({ body }) => !body.messages.some(({ role }) => role === "assistant"));
   const criteriaIn = ({ text }) => text.match(/- F1\.\d+ /g)?.length ?? 0;
-  expect(firsts.map(criteriaIn)).toEqual([15, 15, 0]);
+  // The last conversation tries journeys, and reads the one proof.
+  expect(firsts.map(criteriaIn)).toEqual([15, 15, 1]);
   for (const { bytes } of firsts) expect(bytes).toBeLessThanOrEqual(30_000);
 });
 
