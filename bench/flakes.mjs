@@ -1,4 +1,4 @@
-// Replays the checks of every working planted app many times, each with its control. Run it beside other work.
+// Replays the checks of every working planted app many times, each with its control. All apps run at once, as load.
 //   node bench/flakes.mjs [--replays 20]
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
@@ -14,7 +14,7 @@ import { PLANTED_FOLDER } from "../dist/sandbox/mounts.js";
 const replays = Number(parseArgs({ options: { replays: { type: "string", default: "20" } } }).values.replays);
 const settings = Settings.parse({});
 
-for (const folder of plantedFolders(PLANTED_FOLDER)) {
+async function replayOften(folder) {
   const twin = twinsIn(folder).find(({ answers }) => answers.every(({ passes }) => passes));
   const own = readAnswers(folder).criteria.map(({ text, steps }) => ({ title: text, steps }));
   const checks = Array(replays).fill(own).flat();
@@ -45,3 +45,5 @@ for (const folder of plantedFolders(PLANTED_FOLDER)) {
     rmSync(root, { recursive: true, force: true, maxRetries: 3 });
   }
 }
+
+await Promise.all(plantedFolders(PLANTED_FOLDER).map(replayOften));
