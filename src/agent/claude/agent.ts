@@ -14,7 +14,7 @@ import { serveRoleTools } from "../tools/role-tools.ts";
 import { sdkExecutable } from "./executable.ts";
 import { eventsIn, lacksTools, outcomeOf } from "./messages.ts";
 import { sdkOptions } from "./options.ts";
-import { SERVER_NAME } from "./tool-names.ts";
+import { SDK_TOOLS, SERVER_NAME } from "./tool-names.ts";
 
 const EXIT_GRACE_MS = 3000;
 const MOST_FAILURES = { paid: 4, free: 10 };
@@ -73,7 +73,7 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
     const hookEventName = hook_event_name === "PostToolUse" ? hook_event_name : "PostToolUseFailure";
     return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
   };
-  const afterCommand = [{ matcher: "Bash", hooks: [explain] }];
+  const afterCommand = [{ matcher: SDK_TOOLS.shell, hooks: [explain] }];
   const options = sdkOptions(work, context.journal.history.settings, client, context.sandbox.shortHome);
   const { session } = launch;
   const messages = query({

@@ -10,6 +10,7 @@ import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
 import { countHidden } from "../../browser/targets/locate.ts";
 import { fitsWildcard } from "../../browser/wildcard.ts";
+import { isAboutAnswer } from "../../domain/checks/action-groups.ts";
 import { matchingMails } from "../../domain/checks/mail.ts";
 import type { Expectation } from "../../domain/checks/steps.ts";
 import { counted } from "../../domain/util/text.ts";
@@ -176,8 +177,6 @@ export async function judge(session: BrowserSession, step: Expectation, before?:
   const found = await (judges[step.expect] as Judge<Expectation>)(session, step, before);
   return step.not ? { ...found, holds: !found.holds, wanted: `the opposite of ${found.wanted}` } : found;
 }
-
-const isAboutAnswer = (step: Expectation): boolean => step.expect === "status" || step.expect === "json";
 
 /** True also of a page that has not loaded, or has yet to react. */
 function isNegative(step: Expectation): boolean {

@@ -86,7 +86,7 @@ export function joined(lead: ActionGroup[], last: ActionGroup): ActionGroup {
   return { ...last, steps: [...lead, last].flatMap(({ steps }) => steps) };
 }
 
-const isAboutAnswer = ({ expect }: Expectation): boolean => expect === "status" || expect === "json";
+export const isAboutAnswer = ({ expect }: Expectation): boolean => expect === "status" || expect === "json";
 
 /** A call's answer does not exist before the call, so there is nothing to look at first. */
 export const provesByAnswer = ({ action, expectations }: ActionGroup): boolean =>

@@ -53,8 +53,9 @@ export function applyToStepCosts(stepCosts: StepCosts, event: Event, activeMs: n
   const sharing = open.length > 0 ? open : [BETWEEN_STEPS];
   for (const [index, key] of sharing.entries()) {
     const share = (ms: number): number => Math.floor((ms + index) / sharing.length);
-    costOf(key).activeMs += share(elapsed);
-    costOf(key).waitedMs += share(waitedMs);
+    const cost = costOf(key);
+    cost.activeMs += share(elapsed);
+    cost.waitedMs += share(waitedMs);
   }
   stepCosts.countedMs = activeMs;
   stepCosts.waitLeftMs -= waitedMs;
