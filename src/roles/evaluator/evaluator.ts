@@ -8,12 +8,12 @@ import { evidenceOn, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { forEachAtOnce } from "../../domain/util/concurrency.ts";
 import { AppFailure, Paused } from "../../domain/util/errors.ts";
 import { bullets, reviewMarkdown } from "../../domain/views/documents.ts";
-import { sweep } from "../../sweep/sweep.ts";
 import { announce, currentRound, currentSpec, type QaContext, verdictOn } from "../context.ts";
 import { answerProposal } from "../contracts.ts";
 import { replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
 import { runEvaluator } from "./run-evaluator.ts";
+import { sweepOnce } from "./sweep-round.ts";
 import { criteriaTask, disputesTask, hasUnread, journeysTask, looseEndsTask, questionsNow } from "./tasks.ts";
 
 /** Stands for an app that the run did not build. */
@@ -133,18 +133,4 @@ async function testOnce(context: QaContext, checkpoint: string): Promise<void> {
   const passed = [...new Set([...first.passed, ...second.passed])];
   const run = { passed, failed: second.failed.filter((name) => !passed.includes(name)), log: second.log };
   context.journal.append({ type: "tested", checkpoint, run });
-}
-
-async function sweepOnce(context: QaContext, checkpoint: string): Promise<void> {
-  const { ledger, settings } = context.history;
-  if (evidenceOn(ledger, checkpoint).sweep || settings.sweepSeconds === 0) return;
-  announce(context, "sweeping for crashes and dead controls");
-  const source = await context.testBed.copies.sourceOf(checkpoint);
-  const { findings, leftAlone } = await sweep({
-    browser: context.testBed.browser(),
-    source,
-    signal: context.testBed.signal,
-    maxSeconds: settings.sweepSeconds,
-  });
-  context.journal.append({ type: "swept", checkpoint, findings, ...(leftAlone.length > 0 && { leftAlone }) });
 }
