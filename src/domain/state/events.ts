@@ -113,7 +113,8 @@ const ledgerEvents = [
   event("ruled", { round, ruling: Ruling }),
   event("judged", { checkpoint, criterion: text, passed: z.boolean(), reason: text, picture: text }),
   event("declined", { checkpoint, criterion: text, reason: text }),
-  event("scored", { checkpoint, scores: Scores, summary: text, picture: text }),
+  /** `missed` is what the evaluator, as a demanding user, most wished that the product could do. */
+  event("scored", { checkpoint, scores: Scores, summary: text, picture: text, missed: z.array(text).optional() }),
   event("swept", { checkpoint, findings: z.array(SweepFinding), leftAlone: z.array(text).optional() }),
   /** An error of the sweep is confirmed as a finding, or else dismissed for a reason. */
   event("error-decided", {

@@ -26,14 +26,25 @@ export function judgeCriterion(evaluation: EvaluatorContext): Tool {
 /** `missing` is what the conversation still owes, to which its own findings can add. */
 export function giveScores(evaluation: EvaluatorContext, missing: () => string[]): Tool {
   const { context, checkpoint } = evaluation;
-  const { target } = context.history.start;
+  const { target, repository } = context.history.start;
   const asked = target && isUrl(target) ? Scores.omit({ code: true }) : Scores.required();
+  const input = z.strictObject({
+    missed: z
+      .array(prose)
+      .optional()
+      .describe("Up to eight things that the best products of this kind do and your project needed, most missed first"),
+    ...asked.shape,
+    summary: prose.describe("Two or three sentences for the app's owner"),
+  });
+  // Only a new app can grow.
+  const offered: z.ZodType<z.infer<typeof input>> = target || repository ? input.omit({ missed: true }) : input;
   return defineTool({
     name: "score",
     description: "Score the app, once you have filed your findings.",
-    input: z.strictObject({ ...asked.shape, summary: prose.describe("Two or three sentences for the app's owner") }),
-    async run({ summary, ...scores }) {
-      context.journal.append({ type: "scored", checkpoint, scores, summary, picture: evidencePicture(evaluation) });
+    input: offered,
+    async run({ summary, missed, ...scores }) {
+      const picture = evidencePicture(evaluation);
+      context.journal.append({ type: "scored", checkpoint, scores, summary, picture, missed });
       const owed = missing();
       return owed.length > 0 ? `Recorded. Still to do:\n${bullets(owed)}` : "Recorded. End your turn.";
     },
