@@ -14,6 +14,8 @@ export interface Copies {
   runTests(checkpoint: string, commands: string[]): Promise<TestRun>;
   /** A folder with the checkpoint's files and nothing else, for reading. */
   codeOf(checkpoint: string): Promise<string>;
+  /** Lends the folder in which a checkpoint is installed, for reading. Someone else's app has none. */
+  withInstalled?(checkpoint: string, read: (folder: string) => Promise<void>): Promise<void>;
   /** Frees the disk that other installs take, unless they are in use. */
   keepOnly(checkpoints: (string | undefined)[]): Promise<void>;
 }
@@ -73,6 +75,10 @@ export class CleanCopies implements Copies {
     const code = this.#code.get(checkpoint) ?? this.#extract(checkpoint);
     this.#code.set(checkpoint, code);
     return code;
+  }
+
+  withInstalled(checkpoint: string, read: (folder: string) => Promise<void>): Promise<void> {
+    return this.#use(checkpoint, () => read(foldersIn(this.#folderOf(checkpoint)).code));
   }
 
   async keepOnly(checkpoints: (string | undefined)[]): Promise<void> {

@@ -13,6 +13,7 @@ export interface Flags {
   mode?: string;
   budget?: number;
   rounds?: number;
+  builders?: number;
   model?: string;
   stallTimeout?: number;
   iterations?: number;
@@ -52,7 +53,8 @@ export function settingsIn(flags: Flags): SettingsInput {
     sweepSeconds: flags.seconds,
   };
   const paths = withPathsFrom(process.cwd(), { stack, appEnv, login, assets });
-  return { mode, budget, rounds, iterations, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed, ...paths };
+  const limits = { budget, rounds, builders: flags.builders };
+  return { mode, ...limits, iterations, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed, ...paths };
 }
 
 /** npm passes on a Ctrl-C that the terminal has already delivered, so a quick second one is no impatience. */

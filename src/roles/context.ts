@@ -57,6 +57,8 @@ export interface QaContext extends RoleContext {
 
 /** Where one generator works. */
 export interface Workspace extends SharedWorkspace {
+  /** Set where it is a builder's own copy, which the user never touches and QA never sees. */
+  builder?: number;
   host: AppHost;
   /** Holds the data of the generator's own running app. */
   liveDir: string;

@@ -1,9 +1,11 @@
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { Conflict } from "../domain/spec/task.ts";
 import type { Mask } from "../domain/util/secrets.ts";
 import type { FileChange, FileContents } from "../domain/views/types.ts";
 import { isReadable } from "../sandbox/access.ts";
 import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
+import { type Merge, mergeTrees, type Sides, unresolvedIn } from "./merge.ts";
 import { type Entry, ObjectStore } from "./object-store.ts";
 import { collidesWith, isWithin } from "./paths.ts";
 
@@ -40,12 +42,14 @@ export interface Restoring {
  * its files, so unchanged work has an unchanged id. Git is never shown the folder's own repository or settings.
  */
 export class Checkpoints {
+  readonly #git: string;
   readonly #objects: ObjectStore;
   readonly #store: string;
   readonly #folder: string;
   readonly #keeping: Keeping;
 
   private constructor(git: string, store: string, folder: string, keeping: Keeping) {
+    this.#git = git;
     this.#objects = new ObjectStore(git, store, folder);
     this.#store = store;
     this.#folder = folder;
@@ -66,6 +70,21 @@ export class Checkpoints {
   /** For looking at checkpoints and extracting them. It lays nothing out, so a run may be using the store. */
   static existing(git: string, store: string): Checkpoints {
     return new Checkpoints(git, store, store, {});
+  }
+
+  /** The same store, for a copy of the folder. The user's data is in no copy. */
+  ofCopy(folder: string): Checkpoints {
+    return new Checkpoints(this.#git, this.#store, folder, { ...this.#keeping, userData: undefined });
+  }
+
+  async merge(sides: Sides): Promise<Merge> {
+    const merge = await mergeTrees(this.#objects, this.#store, sides);
+    await this.#noted(merge.checkpoint);
+    return merge;
+  }
+
+  unresolvedIn(checkpoint: string): Promise<Conflict[]> {
+    return unresolvedIn(this.#objects, checkpoint);
   }
 
   /** Saves every file that the folder's .gitignore files leave in, apart from dependencies. Returns the id. */

@@ -10,6 +10,8 @@ interface GitCall {
   workTree?: string;
   index?: string;
   encoding?: "latin1";
+  /** Keeps the output's last line break. */
+  isExact?: boolean;
 }
 
 /** One file of a tree. */
@@ -66,11 +68,30 @@ export class ObjectStore {
     return (await this.run(args, call)).split("\0").filter(Boolean);
   }
 
-  async run(args: string[], { input = [], workTree = this.#folder, index, encoding }: GitCall = {}): Promise<string> {
+  async bytesOf(blob: string): Promise<Buffer> {
+    return Buffer.from(await this.run(["cat-file", "blob", blob], { encoding: "latin1", isExact: true }), "latin1");
+  }
+
+  /** For a command whose exit code counts what it could not do, as that of `merge-file` counts conflicts. */
+  async succeeds(args: string[]): Promise<boolean> {
+    return (await this.#call(args, {}, 127)).exitCode === 0;
+  }
+
+  async run(args: string[], call: GitCall = {}): Promise<string> {
+    // These two exit with 1 when they find nothing.
+    return (await this.#call(args, call, args[0] === "check-ignore" || args[0] === "grep" ? 1 : 0)).stdout;
+  }
+
+  async #call(
+    args: string[],
+    { input = [], workTree = this.#folder, index, encoding, isExact }: GitCall,
+    highestCode: number,
+  ): Promise<{ stdout: string; exitCode?: number }> {
     const result = await execa(this.#git, args, {
       cwd: workTree,
       input: Array.isArray(input) ? input.map((line) => `${line}\0`).join("") : input,
       encoding,
+      stripFinalNewline: !isExact,
       reject: false,
       timeout: GIT_TIMEOUT_MS,
       extendEnv: false,
@@ -83,9 +104,8 @@ export class ObjectStore {
         GIT_ATTR_NOSYSTEM: "1",
       },
     });
-    const nothingIgnored = args[0] === "check-ignore" && result.exitCode === 1;
-    if (result.failed && !nothingIgnored)
+    if (result.failed && !(result.exitCode && result.exitCode <= highestCode))
       throw new Error(`git ${args[0]} failed: ${result.stderr || result.shortMessage}`);
-    return result.stdout;
+    return result;
   }
 }

@@ -1,5 +1,7 @@
 import { count, type Declare, withBriefFlags, withMachineFlags, withRunFlags } from "./options.ts";
 
+const BUILDERS = ["--builders <n>", "how many build at once in parallel mode, up to 8 (default: 3)", count] as const;
+
 export function declareBuilding(command: Declare): void {
   withBriefFlags(
     command(
@@ -10,7 +12,8 @@ export function declareBuilding(command: Declare): void {
     ),
     { rounds: "the most rounds of building and testing in a run, a sprint or a feature (default: 5)" },
   )
-    .option("--mode <mode>", "continuous (default), sprints, features or solo")
+    .option("--mode <mode>", "continuous (default), sprints, features, parallel or solo")
+    .option(...BUILDERS)
     .option("--stack <stack>", "react-fastapi (default), react-fastapi-postgres, react-node, static, none or your own")
     .option("--review-plan", "pause after the spec, so that you can edit it")
     .action(async (brief, flags) => (await import("../runs.ts")).build(brief, flags));
@@ -29,7 +32,9 @@ export function declareBuilding(command: Declare): void {
   withRunFlags(
     command("resume [run]", "go on with a paused or failed run", "resume", "resume --budget 80 --rounds 7"),
     { rounds: "a new limit on rounds, counting those that are done", budget: "a new cap, counting what is spent" },
-  ).action(async (run, flags) => (await import("../runs.ts")).resume(run, flags));
+  )
+    .option(...BUILDERS)
+    .action(async (run, flags) => (await import("../runs.ts")).resume(run, flags));
 
   withMachineFlags(
     command(

@@ -2,6 +2,7 @@ import { scoresLine } from "../../domain/qa/critique.ts";
 import { showsBug } from "../../domain/qa/verdict.ts";
 import { modelsInWords } from "../../domain/settings/role-models.ts";
 import { criteriaOf } from "../../domain/spec/spec.ts";
+import { builderOfStep } from "../../domain/spec/task.ts";
 import type { Event } from "../../domain/state/events.ts";
 import type { History } from "../../domain/state/history.ts";
 import { evidenceOn } from "../../domain/state/ledger.ts";
@@ -74,7 +75,18 @@ function milestone(event: Event, history: History): string | undefined {
       const stories = counted(criteriaOf(event.spec).length, "story", "stories");
       return `Planned "${oneLine(name, 60)}": ${counted(features.length, "feature")}, ${stories}`;
     }
+    case "task-taken":
+      return `Builder ${event.builder} takes ${oneLine(event.task.title, 100)}`;
+    case "copy-updated": {
+      const paths = event.conflicts.flatMap(({ path, kind }) => (kind === "lock" ? [] : path));
+      return paths.length > 0
+        ? `Builder ${event.builder} has conflicts to resolve in ${oneLine(paths.join(", "), 100)}`
+        : undefined;
+    }
+    case "merged":
+      return `Merged from builder ${event.builder}: ${oneLine(event.title, 100)}`;
     case "handed-over":
+      if (builderOfStep(event.key)) return undefined;
       return `${event.round > 0 ? `Round ${event.round} built` : "Set up"}: ${oneLine(event.summary, 100)}`;
     case "built":
       return event.startFailure && `Round ${event.round} does not start: ${oneLine(event.startFailure, 100)}`;

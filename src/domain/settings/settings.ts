@@ -31,9 +31,10 @@ export const Settings = z.strictObject({
   mode: z
     .string()
     .default("continuous")
-    .meta({ examples: ["continuous", "sprints", "features", "solo"] }),
+    .meta({ examples: ["continuous", "sprints", "features", "parallel", "solo"] }),
   budget: z.number().positive().default(50).describe("The cap on spend, in dollars"),
   rounds: z.int().positive().default(5).describe("The most rounds in a run, a sprint or a feature"),
+  builders: z.int().positive().max(8).optional().describe("How many build at once in parallel mode. By default, 3"),
   iterations: z
     .int()
     .min(ITERATIONS.least)

@@ -47,6 +47,14 @@ const sections = {
   assumptions: z.array(prose).default([]),
 };
 
+/** Features that do not need each other can be built at once. */
+const needs = z
+  .array(z.string())
+  .optional()
+  .describe(
+    "Titles of earlier features that it cannot be built without, given the frame and the sample data. Few have any",
+  );
+
 /** A spec as the planner submits it, before its stories have ids. */
 export const SpecDraft = z
   .strictObject({
@@ -55,7 +63,9 @@ export const SpecDraft = z
       .array(z.string())
       .optional()
       .describe("In a follow-up: the earlier criteria that the change makes untrue"),
-    features: z.array(z.strictObject({ title: prose, description: prose, stories: z.array(StoryDraft).min(1) })).min(1),
+    features: z
+      .array(z.strictObject({ title: prose, description: prose, needs, stories: z.array(StoryDraft).min(1) }))
+      .min(1),
   })
   .superRefine(({ features }, context) => {
     const stories = features.flatMap((feature) => feature.stories);
@@ -79,6 +89,7 @@ export const EditedSpec = z.strictObject({
       z.strictObject({
         title: prose,
         description: z.string().default(""),
+        needs,
         stories: z
           .array(z.preprocess((story) => (typeof story === "string" ? { text: story } : story), UserStory))
           .min(1),
@@ -105,14 +116,14 @@ export const Spec = z.object({
   ai: z.string().optional(),
   stack: z.string().optional(),
   assumptions: z.array(z.string()),
-  features: z.array(z.object({ title: z.string(), description: z.string(), criteria: z.array(Criterion) })),
+  features: z.array(z.object({ title: z.string(), description: z.string(), needs, criteria: z.array(Criterion) })),
   contracts: z.array(Contract).optional(),
 });
 export type Spec = z.infer<typeof Spec>;
 
 type Story = Omit<Criterion, "id" | "story">;
 type Unnumbered = Omit<SpecDraft, "features" | "replaces"> & {
-  features: { title: string; description: string; stories: Story[] }[];
+  features: { title: string; description: string; needs?: string[]; stories: Story[] }[];
 };
 
 function numbered(prefix: string, stories: Story[]): Criterion[] {

@@ -15,6 +15,7 @@ import { Target } from "../settings/target.ts";
 import { Talk } from "../spec/contract.ts";
 import { Spec } from "../spec/spec.ts";
 import { Stage } from "../spec/stage.ts";
+import { Conflict, Task } from "../spec/task.ts";
 import { Outcome } from "./outcome.ts";
 
 /** Raise this, and add a migration, when an old journal would no longer parse or would mean something else. */
@@ -75,6 +76,20 @@ const runEvents = [
   event("user-data-found", { paths: z.array(z.object({ name: text, bytes: z.array(z.int()) })) }),
   /** Recorded before a restore touches the workspace. */
   event("set-aside", { checkpoint, files: z.array(text) }),
+  event("work-shared", { tasks: z.array(Task) }),
+  event("task-taken", { key: text, builder: z.int(), task: Task }),
+  /** Recorded before a builder's copy is made to hold `checkpoint`: its own work, merged with `base`. */
+  event("copy-updated", { key: text, builder: z.int(), base: checkpoint, checkpoint, conflicts: z.array(Conflict) }),
+  /** Recorded before a builder's `work` takes the workspace from one checkpoint to another. `finished` are criteria. */
+  event("merged", {
+    key: text,
+    builder: z.int(),
+    title: text,
+    work: checkpoint,
+    from: checkpoint,
+    to: checkpoint,
+    finished: z.array(text),
+  }),
   event("run-ended", { outcome: Outcome, reason: text }),
   /** `root` is the mode's own step that this one is part of, or else its own key. */
   event("step-started", { key: text, root: text.optional() }),

@@ -1,6 +1,7 @@
 import { type Mark, subjectOf } from "../qa/mark.ts";
 import type { Settings } from "../settings/settings.ts";
 import { type Activities, applyToActivities, noActivities } from "./activity.ts";
+import { applyToBuilders, type BuildersState, noBuilders } from "./builders.ts";
 import type { Event, EventOf } from "./events.ts";
 import { applyToLedger, emptyLedger, type Ledger, roundInWorkspace } from "./ledger.ts";
 import { addSpend, type Spend } from "./spend.ts";
@@ -33,6 +34,7 @@ export interface History {
   /** Since the run was last started or resumed. */
   warnings: string[];
   workspace: WorkspaceState;
+  builders: BuildersState;
   /** What the user has said since the brief, oldest first. */
   notes: EventOf<"noted">[];
   /** Where the user says that the evaluator was wrong, by subject. */
@@ -74,6 +76,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     lastSeen: start.repository && { checkpoint: start.repository.base, wasLeft: false },
     warnings: [],
     workspace: untouchedWorkspace(),
+    builders: noBuilders(),
     notes: [],
     marks: new Map(),
     handoffs: new Map(),
@@ -97,6 +100,7 @@ export function applyEvent(history: History, event: Event): void {
   }
   applyToWorkspace(history.workspace, event, roundInWorkspace(history.ledger)?.number ?? 0);
   applyToLedger(history.ledger, event);
+  applyToBuilders(history.builders, event, history.ledger);
   applyToActivities(history.activities, event);
   applyToStepCosts(history.stepCosts, event, history.activeMs, history.ledger.rounds.length);
 

@@ -175,7 +175,7 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       break;
     case "handed-over":
       ledger.handovers.push(event);
-      if (event.round > 0) updateRound(event.round, { handover: event });
+      if (event.round > 0) updateRound(event.round, { handover: withOtherHandovers(ledger, event) });
       break;
     case "built":
       updateRound(event.round, { checkpoint: event.checkpoint, startFailure: event.startFailure });
@@ -256,6 +256,22 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
 
 export const leftAloneIn = (ledger: Ledger): string[] =>
   evidenceOn(ledger, roundInWorkspace(ledger)?.checkpoint).leftAlone ?? [];
+
+/** A round that was shared out has a handover from each task, and they count as one. */
+function withOtherHandovers({ handovers }: Ledger, last: EventOf<"handed-over">): EventOf<"handed-over"> {
+  const all = [
+    ...new Map(handovers.filter(({ round }) => round === last.round).map((each) => [each.key, each])).values(),
+  ];
+  const disputes = all.flatMap((each) => each.disputes);
+  const isRepeated = (about: string, index: number): boolean =>
+    all.length > 1 && disputes.findLastIndex((each) => each.about === about) > index;
+  return {
+    ...last,
+    summary: all.map(({ summary }) => summary).join("\n\n"),
+    assumptions: all.flatMap(({ assumptions }) => assumptions),
+    disputes: disputes.filter(({ about }, index) => !isRepeated(about, index)),
+  };
+}
 
 function doubtFailures(evidence: Evidence): void {
   for (const [id, { status }] of evidence.results) {

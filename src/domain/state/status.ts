@@ -1,4 +1,5 @@
 import { type Counts, type Standard, type Verdict, verdictOf } from "../qa/verdict.ts";
+import { builderOfStep } from "../spec/task.ts";
 import { counted } from "../util/text.ts";
 import { currentActivity } from "./activity.ts";
 import type { EventOf } from "./events.ts";
@@ -60,9 +61,10 @@ export function doingNow({ activities }: History): string {
 }
 
 export function describeActivity(event: EventOf<"activity" | "waiting">): string {
+  const builder = builderOfStep(event.step);
   return event.type === "waiting"
     ? `waiting until ${new Date(event.until).toLocaleString()}: ${event.reason}`
-    : `${event.role ?? "harness"}: ${event.text}`;
+    : `${builder ? `builder ${builder}` : (event.role ?? "harness")}: ${event.text}`;
 }
 
 const UNTESTED_EDITS = "your edits by hand are kept, and have not been tested";

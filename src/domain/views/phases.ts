@@ -33,6 +33,7 @@ function headingOf(key: string, { round, usd }: StepCost & { round: number }, { 
   if (key === BETWEEN_STEPS || /^round-\d+$/.test(last)) return HARNESS;
   if (/^(plan|sprints|criteria|baseline)$/.test(key)) return { title: "Plan", kind: "plan" };
   if (key === "initialize") return { title: "Initialize", kind: "build" };
+  if (key === "foundation") return { title: "Foundation", kind: "build" };
   if (/^(best-of|compare)-/.test(key)) return { title: "Choosing the best", kind: "choice" };
   if (/^(contract|(proposal|answer)-\d+)$/.test(last)) return { title: `Contract, ${spaced(first)}`, kind: "contract" };
   if (/^iteration-\d+$/.test(first)) {

@@ -5,6 +5,7 @@ import { cacheEnvironment } from "../../app/services.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import type { Build } from "../../domain/qa/stopping.ts";
 import { plainModelName } from "../../domain/settings/model-names.ts";
+import { builderName } from "../../domain/spec/task.ts";
 import type { EventOf } from "../../domain/state/events.ts";
 import { bullets, handoverMarkdown, paragraphs, section } from "../../domain/views/documents.ts";
 import { GIT_IDENTITY, inAppGit } from "../../workspace/app-git.ts";
@@ -18,7 +19,8 @@ import { checkpointWork, generatorTools } from "./tools.ts";
 
 const FIRST_COMMIT = "The starting point";
 
-const homeOf = (context: BuildContext): string => context.agents.homeOf("generator");
+const nameOf = ({ workspace: { builder } }: BuildContext): string => (builder ? builderName(builder) : "generator");
+const homeOf = (context: BuildContext): string => context.agents.homeOf(nameOf(context));
 const git = (context: BuildContext, script: string): Promise<string> =>
   inAppGit(context.workspace.sandbox, context.workspace.dir, homeOf(context), script);
 
@@ -91,6 +93,8 @@ export async function runGenerator(
     ...(missing?.() ?? []),
     ...(onlyTalks || handover() ? [] : ["the finished work, through hand_over"]),
   ];
+  const { builder } = context.workspace;
+  if (builder) return owed().length > 0 ? converse() : undefined;
   if (owed().length > 0 || (!onlyTalks && ledger.handEdits.length > 0)) {
     await laySkeletonOnce(context);
     await (onlyTalks ? noticeUserChanges(context.workspace).then(converse) : whileWriting(context.workspace, converse));
@@ -104,7 +108,8 @@ export async function runGenerator(
     const { tools, close } = generatorTools(context, network, onlyTalks ? undefined : { key: work.key, objection });
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
-      workspace: context.workspace.dir,
+      // With no path in it, the prompt is the same for every builder, and they share its cache.
+      workspace: "your working directory",
       exchange: context.exchange.dir,
       model: plainModelName(settings.model),
       stack: guideTo(context.workspace.stack()) || context.say("no-stack"),
@@ -117,7 +122,7 @@ export async function runGenerator(
         access: { ...place.access, network },
         ...work,
         task: paragraphs(work.task, userDataText(context)),
-        conversation: work.conversation ?? "generator",
+        conversation: work.conversation ?? nameOf(context),
         // A feature's own conversation goes on only if its QA fails.
         hourCache: work.conversation === undefined && needsHourCache(context.history),
         system: context.say(system, values),

@@ -116,8 +116,10 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
       const checkpoint = await checkpointWork(context);
       const objection = await due.objection?.(checkpoint);
       if (objection) throw new Refusal(objection);
-      announce(context, "installing a clean copy");
-      const failure = await whyNoStart(context.testBed.copies, checkpoint);
+      // A builder's work must start once it is merged, and that is tried then.
+      const { builder } = context.workspace;
+      if (!builder) announce(context, "installing a clean copy");
+      const failure = builder ? undefined : await whyNoStart(context.testBed.copies, checkpoint);
       if (failure && ++failedStarts < MOST_FAILED_STARTS)
         throw new Refusal(context.say("failed-start", { log: failure }));
       context.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });
