@@ -26,6 +26,10 @@ export interface AppProcesses {
   dispose(): Promise<void>;
 }
 
+/** A start path as it stands in a URL. */
+export const encodedPath = (path?: string): string =>
+  path ? new URL(path, "http://h").href.slice("http://h".length) : "";
+
 /** An app with a model and a mailbox of its own. `prepare` is given the variables that lead to those. */
 export async function managedApp(
   manifest: Manifest,
@@ -43,7 +47,7 @@ export async function managedApp(
   });
   return {
     get url() {
-      return processes.urls[manifest.open] ?? "";
+      return `${processes.urls[manifest.open] ?? ""}${encodedPath(manifest.path)}`;
     },
     services: processes.urls,
     network: processes.network,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { quote } from "shell-quote";
 import { MANIFEST_FILE, Manifest, type Service } from "../domain/settings/manifest.ts";
 import { AppFailure, messageOf } from "../domain/util/errors.ts";
 import { tail } from "../domain/util/text.ts";
@@ -14,7 +15,7 @@ import type { ModelAccess } from "./fakes/model.ts";
 import { fixedPortOf, PortFinder } from "./port-finder.ts";
 import { holdPort, releasePort } from "./ports.ts";
 import { answerAt, whyNotReady } from "./readiness.ts";
-import { serviceEnvironment, urlsOf } from "./service-environment.ts";
+import { exportsOf, serviceEnvironment, urlsOf } from "./service-environment.ts";
 
 /** What every process of the app runs with. */
 export interface AppHost {
@@ -125,7 +126,10 @@ export class Services {
   /** Runs a command at the top of the app's folder, with what its services are given. */
   async runCommand(command: string, environment: Environment): Promise<Finished> {
     const start = await this.#shell(this.#place.home, { browser: true, more: environment });
-    const running = start(this.#manifest.open, { dir: "." }, `set -e\n${command}`);
+    const variables = Object.values(this.#manifest.services)
+      .filter(({ env }) => env)
+      .map((service) => `cd -- ${quote([service.dir])}\n${exportsOf(service)}cd ~-\n`);
+    const running = start(this.#manifest.open, { dir: "." }, `set -e\n${variables.join("")}${command}`);
     const finished = await finish(running, TEST_SECONDS, this.#host.signal);
     return { ...finished, log: await this.network.withRefusals(finished.log) };
   }
@@ -201,7 +205,7 @@ export class Services {
   async #shell(
     cache: string,
     { browser, more, withheld = [] }: { browser?: boolean; more?: Environment; withheld?: readonly string[] } = {},
-  ): Promise<(name: string, service: Pick<Service, "dir">, script: string) => Confined> {
+  ): Promise<(name: string, service: Pick<Service, "dir" | "env">, script: string) => Confined> {
     const { code, data, home, origin, database } = this.#place;
     const readable = origin ? [origin] : [];
     const network = await this.network.inside;
@@ -217,7 +221,7 @@ export class Services {
       Object.fromEntries(Object.entries(shared()).filter(([name]) => !withheld.includes(name)));
     return (name, service, script) =>
       // The shell changes folder itself, so that a missing one shows up in the log.
-      start(["bash", "-c", `cd -- "$1" || exit\n${script}`, "bash", service.dir], {
+      start(["bash", "-c", `cd -- "$1" || exit\n${exportsOf(service)}${script}`, "bash", service.dir], {
         cwd: code,
         env: { ...given(), PORT: String(this.#ports.get(name)) },
       });

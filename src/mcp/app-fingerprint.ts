@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isUrl, type Target } from "../domain/settings/target.ts";
+import { isUrl, projectOf, type Target } from "../domain/settings/target.ts";
 import { requireGit } from "../run/preflight/git.ts";
 import type { Invocation } from "../run/store/store.ts";
 import { runsCommands } from "../run/targets/target.ts";
@@ -14,7 +14,7 @@ export async function fingerprintOfApp(target: Target, invocation: Invocation, s
   if (isUrl(target)) return "";
   // What a dev server logs or stores beside the code is ignored by git, and so is no edit.
   if (runsCommands(target))
-    return (await Checkpoints.open(await requireGit(invocation), store, target.location)).save();
+    return (await Checkpoints.open(await requireGit(invocation), store, projectOf(target))).save();
   return createHash("sha256").update(stampsIn(target.location).join("\n")).digest("hex");
 }
 

@@ -39,6 +39,7 @@ export class Permissions {
     if (!isUrl({ location })) this.#inProject(location, []);
     const target = resolveTarget(this.#invocation, { location, allowWrites: this.#allowWrites });
     if (isUrl(target)) this.#requireAllowed(new URL(location));
+    if (target.workspace) this.#inProject(target.workspace, []);
     this.#last = location;
     return target;
   }

@@ -132,6 +132,7 @@ export async function openContext({
         scratch,
         capacity,
         tools,
+        say: (text) => journal.append({ type: "warned", text }),
       })
     : new CleanCopies(host, checkpoints, scratch, capacity);
   const say: BuildContext["say"] = (prompt, values) => render(prompts, prompt, { ...standing, ...values });

@@ -42,9 +42,17 @@ export function allowedEnvironment(user: NodeJS.ProcessEnv): Environment {
   for (const name of ADDRESSES) {
     if (source[name]) allowed[name] = source[name].split(/\s+/).map(withoutCredentials).join(" ");
   }
-  // Corepack, which stands behind many a pnpm and yarn, reads none of npm's settings.
+  // Corepack, Yarn from version 2 and pnpm from 11 read none of npm's variables, and uv reads none of pip's.
   const registry = allowed.npm_config_registry ?? allowed.NPM_CONFIG_REGISTRY;
-  if (registry) allowed.COREPACK_NPM_REGISTRY = registry.replace(/\/$/, "");
+  if (registry) {
+    allowed.COREPACK_NPM_REGISTRY = registry.replace(/\/$/, "");
+    allowed.YARN_NPM_REGISTRY_SERVER ??= allowed.COREPACK_NPM_REGISTRY;
+    allowed.pnpm_config_registry = registry;
+  }
+  if (allowed.PIP_INDEX_URL && !allowed.UV_INDEX_URL) allowed.UV_DEFAULT_INDEX ??= allowed.PIP_INDEX_URL;
+  if (allowed.PIP_EXTRA_INDEX_URL) allowed.UV_EXTRA_INDEX_URL ??= allowed.PIP_EXTRA_INDEX_URL;
+  if (allowed.NODE_EXTRA_CA_CERTS === undefined && allowed.npm_config_cafile)
+    allowed.NODE_EXTRA_CA_CERTS = allowed.npm_config_cafile;
   const direct = directHosts(user);
   return { ...allowed, PATH: searchPath(user).join(delimiter), NO_PROXY: direct, no_proxy: direct };
 }
@@ -86,7 +94,19 @@ function packageSettings(user: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     PIP_EXTRA_INDEX_URL: pip["extra-index-url"],
     PIP_TRUSTED_HOST: pip["trusted-host"],
     PIP_CERT: pip.cert,
+    ...otherRegistries(user),
   });
+}
+
+/** The registries that the user's files name for Yarn and uv alone. */
+function otherRegistries({ HOME = "/", XDG_CONFIG_HOME }: NodeJS.ProcessEnv): Record<string, string | undefined> {
+  const find = (file: string, setting: RegExp): string | undefined =>
+    isReadable(file) ? setting.exec(readFileSync(file, "utf8"))?.[1] : undefined;
+  const uv = join(XDG_CONFIG_HOME ?? join(HOME, ".config"), "uv/uv.toml");
+  return {
+    YARN_NPM_REGISTRY_SERVER: find(join(HOME, ".yarnrc.yml"), /^npmRegistryServer:\s*["']?(http[^\s"']+)/m),
+    UV_DEFAULT_INDEX: find(uv, /^(?:index-)?url\s*=\s*["'](http[^"']+)/m),
+  };
 }
 
 function packageFiles({ HOME = "/", ...user }: NodeJS.ProcessEnv): Record<"npm" | "pip", Record<string, unknown>> {

@@ -5,6 +5,10 @@ import { Mask } from "../util/secrets.ts";
 /** Someone's existing app: a URL or a folder. */
 export const Target = z.object({
   location: z.string(),
+  /** For a folder: where its pages begin. */
+  path: z.string().optional(),
+  /** For a folder that is a package of a workspace: the top of that, which is copied whole. */
+  workspace: z.string().optional(),
   /** The user's command that gives the app at a URL fresh data. */
   reset: z.string().optional(),
   /** What the app is for, where the criteria alone do not say. */
@@ -14,6 +18,9 @@ export const Target = z.object({
 export type Target = z.infer<typeof Target>;
 
 export const isUrl = ({ location }: Target): boolean => /^https?:\/\//i.test(location);
+
+/** The folder that is copied in order to run the app. */
+export const projectOf = ({ workspace, location }: Target): string => workspace ?? location;
 
 /** For whatever is printed, since that may land in a CI log. */
 export const shownLocation = (target: Target): string =>

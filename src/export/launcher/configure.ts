@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { PortFinder } from "../../app/port-finder.ts";
 import { randomPort } from "../../app/ports.ts";
 import { whyNotReady } from "../../app/readiness.ts";
-import { serviceEnvironment, urlsOf } from "../../app/service-environment.ts";
+import { exportsOf, serviceEnvironment, urlsOf } from "../../app/service-environment.ts";
+import type { Service } from "../../domain/settings/manifest.ts";
 import { freePort } from "./free-port.ts";
 import { portsOfGroup } from "./group-ports.ts";
 import { manifest } from "./manifest.ts";
@@ -47,8 +48,8 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
   const databaseUrl = manifest.postgres ? (postgres?.url ?? base.APP_DATABASE_URL) : undefined;
   const env = (): NodeJS.ProcessEnv => ({ ...base, ...serviceEnvironment(urls, data, databaseUrl) });
   const shells = new Shells(output);
-  const run = (name: string, dir: string, script: string): Promise<Shell> =>
-    shells.start(script, join(root, dir), { ...env(), PORT: String(ports.get(name)) });
+  const run = (name: string, service: Service, script: string): Promise<Shell> =>
+    shells.start(exportsOf(service) + script, join(root, service.dir), { ...env(), PORT: String(ports.get(name)) });
 
   return {
     get url() {
@@ -58,9 +59,10 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
     databaseUrl,
     async runEach(phase) {
       const server = await postgres?.start(shells, env());
-      for (const [name, { dir, [phase]: command }] of services) {
+      for (const [name, service] of services) {
+        const command = service[phase];
         if (!command) continue;
-        const { ended } = await run(name, dir, `set -e\n${command}`);
+        const { ended } = await run(name, service, `set -e\n${command}`);
         if ((await ended) !== 0) throw new Error(`The ${phase} command of "${name}" failed: ${command}`);
       }
       await server?.stop();
@@ -68,8 +70,8 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
     async start() {
       await postgres?.start(shells, env());
       for (const [name, service] of services) {
-        const { dir, start, ready } = service;
-        const shell = await run(name, dir, `trap exit TERM\n${start}`);
+        const { start, ready } = service;
+        const shell = await run(name, service, `trap exit TERM\n${start}`);
         const listening = (): Promise<number[]> => portsOfGroup(shell.child.pid ?? 0);
         const given = ports.get(name) ?? 0;
         const finder = new PortFinder({ service, isOpened: name === manifest.open, given, listening });

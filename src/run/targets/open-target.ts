@@ -1,6 +1,7 @@
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { Postgres } from "../../app/database/postgres.ts";
 import type { Browser } from "../../browser/engine/chromium.ts";
 import type { AppSource } from "../../domain/ports/app.ts";
@@ -21,6 +22,8 @@ export interface TargetOptions extends Invocation {
   app: AppSettings;
   signal: AbortSignal;
   onRefused?(refused: RefusedHost): void;
+  /** Told how a folder with no manifest is started. By default that goes to standard error. */
+  onGuess?(text: string): void;
 }
 
 export interface OpenTarget {
@@ -74,6 +77,7 @@ export async function openTarget(target: Target, options: TargetOptions, cache?:
     scratch,
     capacity,
     tools,
+    say: (text) => (options.onGuess ?? console.error)(stripVTControlCharacters(app.mask.text(text))),
   });
   const [browser, source] = [requireBrowser(settings, app), copies.sourceOf("")];
   const close = async (): Promise<void> => {

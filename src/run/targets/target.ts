@@ -2,18 +2,18 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { cp, mkdir, rename } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Copies } from "../../app/clean-copies.ts";
-import { foldersIn, install } from "../../app/installation.ts";
+import { isStaticSite } from "../../app/detect/detect.ts";
 import { remoteApp } from "../../app/remote-app.ts";
-import type { AppHost } from "../../app/services.ts";
-import { copySite, staticSite } from "../../app/static-site.ts";
+import { copySite } from "../../app/static-site.ts";
 import type { AppSource } from "../../domain/ports/app.ts";
 import { MANIFEST_FILE } from "../../domain/settings/manifest.ts";
-import { isUrl, type Target } from "../../domain/settings/target.ts";
+import { isUrl, projectOf, type Target } from "../../domain/settings/target.ts";
 import { UsageError } from "../../domain/util/errors.ts";
 import { Checkpoints } from "../../workspace/checkpoints.ts";
 import { remove } from "../../workspace/files.ts";
 import { hasPrivateName } from "../../workspace/private-files.ts";
 import { type Invocation, storeFolder } from "../store/store.ts";
+import { type FolderParts, folderApp, folderTarget } from "./folder-app.ts";
 
 /** Checks what the user typed for URL|DIR, and gives it in full. */
 export function resolveTarget({ cwd }: Invocation, given: Target): Target {
@@ -21,6 +21,7 @@ export function resolveTarget({ cwd }: Invocation, given: Target): Target {
     if (!URL.canParse(given.location)) throw new UsageError(`${given.location} is not a valid URL.`);
     if (new URL(given.location).password)
       throw new UsageError("The URL holds a password, which would end up in logs. Remove it.");
+    if (given.path) throw new UsageError("--path is for a folder. Put the path in the URL.");
     return given;
   }
   const folder = resolve(cwd, given.location);
@@ -29,33 +30,23 @@ export function resolveTarget({ cwd }: Invocation, given: Target): Target {
       `${given.location} is not a folder. Give an app's folder, or a URL that starts with http:// or https://.`,
     );
   }
-  if (![MANIFEST_FILE, "index.html"].some((name) => existsSync(join(folder, name)))) {
-    throw new UsageError(
-      `${folder} has neither ${MANIFEST_FILE} nor index.html. Add a manifest, or start the app and give its URL.`,
-    );
-  }
   if (given.reset)
     throw new UsageError("--reset is for a URL. A folder runs from a copy, which has fresh data for each check.");
-  return { location: realpathSync(folder) };
+  return folderTarget(realpathSync(folder), given.path);
 }
 
 /** Whether trying the target means running its commands, which takes git and the sandbox. */
 export function runsCommands(target: Target): boolean {
-  return !isUrl(target) && existsSync(join(target.location, MANIFEST_FILE));
+  return !isUrl(target) && (existsSync(join(projectOf(target), MANIFEST_FILE)) || !isStaticSite(target.location));
 }
 
-export interface TargetParts {
+export interface TargetParts extends FolderParts {
   invocation: Invocation;
-  /** Holds the copy of a folder. One that is already there is used, so that a resume tests the same code. */
-  snapshot: string;
-  scratch: string;
-  capacity: number;
-  tools(): Promise<{ git: string; host: AppHost }>;
 }
 
 /** Someone's app as QA sees it. A folder is only ever read, once. */
 export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
-  const { invocation, snapshot, scratch, capacity } = parts;
+  const { invocation, snapshot, scratch } = parts;
   let source: Promise<AppSource> | undefined;
   let copied: Promise<void> | undefined;
   let readable: Promise<string> | undefined;
@@ -77,7 +68,7 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
     await mkdir(draft, { recursive: true });
     if (runsCommands(target)) {
       // As in a build, ignored files stay behind: a .env could point the copy at real data.
-      const checkpoints = await Checkpoints.open((await parts.tools()).git, join(scratch, "git"), target.location);
+      const checkpoints = await Checkpoints.open((await parts.tools()).git, join(scratch, "git"), projectOf(target));
       await checkpoints.extract(await checkpoints.save(), draft);
     } else if (!isUrl(target)) {
       await copySite(target.location, draft, storeFolder(invocation));
@@ -88,10 +79,7 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
   async function open(): Promise<AppSource> {
     if (isUrl(target)) return remoteApp(target, invocation);
     await takeSnapshot();
-    if (!existsSync(join(snapshot, MANIFEST_FILE))) return staticSite(snapshot, capacity);
-    const folder = join(scratch, "installed");
-    await cp(snapshot, foldersIn(folder).code, { recursive: true, verbatimSymlinks: true });
-    return install((await parts.tools()).host, folder, capacity);
+    return folderApp(target, parts);
   }
 
   return {

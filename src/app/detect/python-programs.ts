@@ -1,0 +1,173 @@
+import { posix } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { z } from "zod";
+import type { Folder } from "./folder.ts";
+import { literal, type Program, word } from "./program.ts";
+
+const REQUIREMENTS = [
+  "requirements.txt",
+  ...["local", "dev", "development", "base"].map((name) => `requirements/${name}.txt`),
+];
+const PYTHON_PROJECT_FILES = [...REQUIREMENTS, "pyproject.toml", "Pipfile", "setup.py"];
+
+const table = z.record(z.string(), z.unknown()).catch({});
+const Project = z.object({
+  project: z.object({ dependencies: z.array(z.string()).catch([]) }).catch({ dependencies: [] }),
+  tool: z.object({ poetry: z.object({ dependencies: table }) }).catch({ poetry: { dependencies: {} } }),
+  packages: table,
+});
+
+/** Poetry's and Pipenv's tables of packages, with what pip understands of their versions. */
+function requirementsOf(packages: Record<string, unknown>): string[] {
+  return Object.entries(packages).flatMap(([name, wanted]) => {
+    const { version = wanted, extras } = table.parse(wanted);
+    const [, sign = "", number, major] = /^([\^~=<>]*)\s*((\d+)[\d.]*)$/.exec(String(version)) ?? [];
+    const caret = `>=${number},<${Number(major) + 1}`;
+    const range = number ? ({ "^": caret, "~": caret, "": `==${number}` }[sign] ?? sign + number) : "";
+    return name === "python" ? [] : `${name}${Array.isArray(extras) ? `[${extras.join()}]` : ""}${range}`;
+  });
+}
+
+function installOf(folder: Folder, framework: string): { manager: string; commands: string[] } {
+  const pip = (...words: string[]) => ({ manager: "pip", commands: [`pip install ${words.map(word).join(" ")}`] });
+  const requirements = folder.first(...REQUIREMENTS);
+  // uv's own `sync` would fetch from the addresses in the lock file, and not from the user's index.
+  const locked = "uv export --quiet --frozen --no-hashes --python .venv --output-file .venv/locked.txt";
+  if (folder.has("uv.lock"))
+    return { manager: "uv", commands: ["pip install uv", locked, "uv pip install --python .venv -r .venv/locked.txt"] };
+  if (requirements) return pip("-r", requirements);
+  const { project, tool } = folder.parse("pyproject.toml", parseToml, Project);
+  const listed = [
+    ...project.dependencies,
+    ...requirementsOf({ ...tool.poetry.dependencies, ...folder.parse("Pipfile", parseToml, Project).packages }),
+  ];
+  if (listed.length > 0) return pip(...listed);
+  return folder.first("setup.py", "pyproject.toml") ? pip("-e", ".") : pip(framework.toLowerCase());
+}
+
+interface Server extends Partial<Pick<Program, "migrate" | "env" | "path" | "tests">> {
+  framework: string;
+  start: string;
+  usualPort: number;
+  /** What it is served with, which a project often leaves to its host. */
+  needs?: string;
+}
+
+function django(folder: Folder): Server | undefined {
+  const isOwn = (inner: Folder): boolean => inner.dir === folder.dir || !inner.first(...PYTHON_PROJECT_FILES);
+  const home = folder.within(1).find((inner) => isOwn(inner) && /django/i.test(inner.read("manage.py")));
+  if (!home) return undefined;
+  const manage = `python ${word(posix.join(folder.pathTo(home), "manage.py"))}`;
+  const settings = home.sources(/^(settings|base|local|dev)\.py$/).map((file) => home.read(file));
+  // A manifest of hashed names has to exist before any page can name a file.
+  const collects = /Manifest\w*Storage/.test(settings.join()) ? [`${manage} collectstatic --noinput`] : [];
+  return {
+    framework: "Django",
+    migrate: [`${manage} migrate --noinput --run-syncdb`, ...collects],
+    start: `${manage} runserver --noreload ${settings.join().includes("contrib.staticfiles") ? "--insecure " : ""}127.0.0.1:$PORT`,
+    usualPort: 8000,
+    tests: [`${manage} test --noinput`],
+  };
+}
+
+/** The module that makes the app, with the variable or the factory that gives it. */
+function appIn(folder: Folder, made: string): { file: string; module: string; name: string; path: string } | undefined {
+  const rank = (file: string): number =>
+    /^(main|app|wsgi|asgi|server|run|__init__)\.py$/.test(posix.basename(file)) ? 0 : 1;
+  const files = folder.sources(/^(?!test_|conftest)\w+\.py$/).toSorted((first, second) => rank(first) - rank(second));
+  const texts = files.map((file) => ({ file, text: folder.read(file) }));
+  const factory = texts
+    .filter(({ text }) => new RegExp(`^\\s+\\w+.*\\b${made}\\(`, "m").test(text))
+    .map(({ file, text }) => ({ file, name: /^def ((?:create|make|get|build|init)_\w*app\w*)\(/m.exec(text)?.[1] }))
+    .find(({ name }) => name);
+  const assigned = new RegExp(
+    `^(\\w+)(?:: *\\w+)? *= *(?:\\w+\\.)?(?:${made}${factory ? `|${factory.name}` : ""})\\(`,
+    "m",
+  );
+  const variable = texts.map(({ file, text }) => ({ file, name: assigned.exec(text)?.[1] })).find(({ name }) => name);
+  const { file, name } = variable ?? factory ?? {};
+  if (!file || !name) return undefined;
+  // Its own folder is on the path too unless it is a package, as it would be for `python app/main.py`.
+  const parts = file.replace(/(\/__init__)?\.py$/, "").split("/");
+  const outside = parts
+    .slice(0, -1)
+    .findLastIndex((_, at) => !folder.has(`${parts.slice(0, at + 1).join("/")}/__init__.py`));
+  const isImportedFromTop =
+    new RegExp(`^\\s*from (\\.|${parts[0]}\\b)`, "m").test(folder.read(file)) && parts[0] !== "src";
+  const base = isImportedFromTop ? [] : parts.slice(0, outside + 1);
+  const path = ["$PWD", ...(base.length > 0 ? [`$PWD/${literal(base.join("/"))}`] : [])].join(":");
+  return { file, module: parts.slice(base.length).join("."), name: variable ? name : `${name}()`, path };
+}
+
+const alembic = (folder: Folder): string[] => (folder.has("alembic.ini") ? ["python -m alembic upgrade head"] : []);
+
+function flask(folder: Folder): Server | undefined {
+  const app = appIn(folder, "Flask");
+  if (!app) return undefined;
+  const command = `python -m flask --app ${word(`${app.module}:${app.name}`)}`;
+  const source = folder.sources(/\.py$/).map((file) => folder.read(file));
+  const created = /\.command\(\s*["'](init[-_]?db|create[-_]?(?:db|tables))["']/.exec(source.join())?.[1];
+  const migrations = folder.has("migrations/alembic.ini") ? [`${command} db upgrade`] : alembic(folder);
+  // Many a small app makes its tables only when it is run as a script.
+  const main = /^if __name__ ?== ?["']__main__["']:([\s\S]*)/m.exec(folder.read(app.file))?.[1] ?? "";
+  const isScript = /\.run\(/.test(main) && /create_all|init_?\w*\(|create_\w+\(|setup\w*\(/.test(main);
+  return {
+    framework: "Flask",
+    migrate: migrations.length > 0 || !created ? migrations : [`${command} ${created}`],
+    start: isScript ? `python ${word(app.file)}` : `${command} run --no-reload --no-debugger --port $PORT`,
+    usualPort: 5000,
+    env: { PYTHONPATH: app.path },
+  };
+}
+
+function fastApi(folder: Folder): Server | undefined {
+  const app = appIn(folder, "FastAPI");
+  if (!app) return undefined;
+  const target = word(`${app.module}:${app.name.replace("()", "")}`);
+  return {
+    framework: "FastAPI",
+    migrate: alembic(folder),
+    start: `python -m uvicorn ${target}${app.name.endsWith("()") ? " --factory" : ""} --port $PORT`,
+    usualPort: 8000,
+    needs: "uvicorn",
+    env: { PYTHONPATH: app.path },
+  };
+}
+
+/** The Django, Flask or FastAPI app of a Python project. */
+export function pythonPrograms(folder: Folder): Program[] {
+  const declared = [...PYTHON_PROJECT_FILES, "requirements/base.txt"].map((file) => folder.read(file)).join("\n");
+  // One that lists no packages counts only where its server is in plain sight.
+  const entry = folder.read(folder.first("manage.py", "app.py", "main.py", "server.py"));
+  const isIn = (name: string): boolean => new RegExp(`\\b${name}`, "i").test(declared + entry);
+  if (!folder.first(...PYTHON_PROJECT_FILES) && !entry) return [];
+  const server =
+    django(folder) ?? (isIn("fastapi") ? fastApi(folder) : undefined) ?? (isIn("flask") ? flask(folder) : undefined);
+  if (!server) return [];
+  const { manager, commands } = installOf(folder, server.framework);
+  const version = /^3\.\d+/.exec(folder.read(".python-version"))?.[0];
+  const source = folder.sources(/\.py$|^\.env/).map((file) => folder.read(file));
+  const installer = manager === "uv" ? "uv pip install --python .venv" : "pip install";
+  return [
+    {
+      folder,
+      name: `${server.framework} with ${manager}`,
+      side: "server",
+      install: [
+        `${version ? `python${version} -m venv .venv 2>/dev/null || ` : ""}python3 -m venv .venv`,
+        ...commands,
+        ...(server.needs && !isIn(server.needs) ? [`${installer} ${server.needs}`] : []),
+      ],
+      migrate: server.migrate ?? [],
+      seed: [],
+      ways: [{ label: "", start: server.start }],
+      env: { PATH: "$PWD/.venv/bin:$PATH", ...server.env },
+      usualPort: server.usualPort,
+      postgres:
+        isIn("(psycopg|asyncpg)") && /DATABASE_URL|env\.db/i.test(source.join()) && !/sqlite/.test(source.join()),
+      tests: isIn("pytest")
+        ? ['python -m pytest --junitxml "$(mktemp "$TEST_REPORTS/XXXXXX")".xml']
+        : (server.tests ?? []),
+    },
+  ];
+}
