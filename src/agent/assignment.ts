@@ -19,6 +19,8 @@ export interface Assignment {
   /** The role's standing instructions. With `withStockPrompt` they follow the agent's own coding prompt. */
   system: string;
   withStockPrompt?: boolean;
+  /** What a new conversation is told before its task. Those that are told the same share a cached prefix. */
+  briefing?: string;
   task: string;
   builtInTools: BuiltInTool[];
   tools: Tool[];

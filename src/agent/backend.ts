@@ -64,6 +64,6 @@ export interface Launch extends Watchers {
 /** An agent's process, in the sandbox. It lives from turn to turn, and so do the servers that it started. */
 export interface Agent {
   /** Says one thing, and lets the role work until it ends its turn, is interrupted or fails. */
-  takeTurn(text: string, id: UUID): Promise<Turn>;
+  takeTurn(text: string, id: UUID, briefing?: string): Promise<Turn>;
   stop(): Promise<void>;
 }

@@ -60,6 +60,7 @@ export class Conversation {
   /** Says a text, and after it every note that this conversation has not had. */
   async say(text: string): Promise<Turn> {
     if (this.needsOtherModel) await this.stopAgent();
+    const briefing = this.#isNew ? this.#work.briefing : undefined;
     this.#agent ??= await this.#start();
     const { notes } = this.#context.journal.history;
     const news = notes.slice(this.#heard.get(this.#session) ?? 0).map((note) => `- ${note.text}`);
@@ -67,9 +68,10 @@ export class Conversation {
       news.length > 0 ? `${text}\n\n${this.#context.say("steering", { notes: news.join("\n") })}`.trim() : text;
     const message = { id: randomUUID(), heard: notes.length };
     this.#heard.set(this.#session, notes.length);
+    if (briefing) this.#transcript.said(briefing);
     this.#transcript.said(said);
 
-    const turn = await this.#agent.takeTurn(said, message.id);
+    const turn = await this.#agent.takeTurn(said, message.id, briefing);
     const isFruitless = turn.fault && turn.fault.kind !== "agent" && turn.replies === 0 && !turn.usedTools;
     this.#unanswered = isFruitless ? (this.#unanswered ?? message) : undefined;
     if (turn.fault) await this.stopAgent();

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { z } from "zod";
 import { checkFiles, findSetup, readChecks } from "../checks/files.ts";
 import { replayAll } from "../checks/replay.ts";
-import { BrowserCall, ShownBrowserCall } from "../checks/tool/browser-tool.ts";
+import { BrowserCall, ShownBrowserCall, shownSteps } from "../checks/tool/browser-tool.ts";
 import { Check, type CheckResult, type Setups } from "../domain/checks/check.ts";
+import { TypedSteps } from "../domain/checks/step-lines.ts";
 import { Refusal, type Tool, type ToolReply } from "../domain/ports/tool.ts";
 import { caveatFor, isReadOnly, type Target } from "../domain/settings/target.ts";
 import { resultText } from "../domain/views/documents.ts";
-import { shownBody, shownSteps } from "../roles/evaluator/tools/context.ts";
 import { loadPrompts, render } from "../roles/prompts.ts";
 import type { TargetOptions } from "../run/targets/open-target.ts";
 import { sweep } from "../sweep/sweep.ts";
@@ -51,8 +51,7 @@ function browser({ permissions, cache }: Serving): McpTool {
     description: `Use the app in a real browser. Performs the steps in order, stops at the first that fails, and \
 replies with what changed on the page, API answers and new errors. With no steps it describes the page. The page stays \
 open between calls, and a folder is reloaded when you edit it. Send many steps in one call, like \
-[{"do":"fill","target":"label=Name","value":"Ann"},{"do":"click","target":"role=button[name=\\"Add\\"]","proves":true},\
-{"expect":"text","contains":"Ann"}]. Call guide once for all the steps.`,
+["fill label=Name | Ann","!click button=Add","?text Ann"]. Call guide once for all the steps.`,
     input: BrowserCall.extend({ app }),
     shown: ShownBrowserCall.extend({ app }),
     async run({ app, ...call }, signal) {
@@ -77,8 +76,8 @@ function saveCheck({ permissions, cache, app: { mask } }: Serving): McpTool {
     name: "save_check",
     description: `Keep steps as a check: a YAML file that \`check\` and CI replay with no model. Without steps, it takes \
 every browser step that passed since the page was last fresh. It is first replayed from fresh data, and saved only if \
-it passes: an expectation must be false before the action marked "proves":true, and true after. It must fail without that action, and when its write to the server is dropped.`,
-    input: z.strictObject({ ...fields, use: Check.shape.use, steps: Check.shape.steps.optional() }),
+it passes: an expectation must be false before the action marked "!", and true after. It must fail without that action, and when its write to the server is dropped.`,
+    input: z.strictObject({ ...fields, use: Check.shape.use, steps: TypedSteps.optional() }),
     shown: z.object({ ...fields, use: Check.shape.use, steps: shownSteps.optional() }),
     async run({ app, title, use, steps, replace, folder: given }, signal) {
       const target = permissions.target(app);
@@ -125,12 +124,19 @@ function check(serving: Serving): McpTool {
     name: "check",
     description: `Replay checks, each from fresh data on the app as it now is. Each is passed, failed (with the step and \
 what was seen), vacuous (it proves nothing) or flaky. Run it after an edit, to learn what the edit broke.`,
-    input: z.strictObject({ app, paths, checks: z.array(Check).min(1).optional() }),
+    input: z.strictObject({
+      app,
+      paths,
+      checks: z
+        .array(Check.extend({ steps: TypedSteps.refine((steps) => steps.length > 0, "needs at least one step") }))
+        .min(1)
+        .optional(),
+    }),
     shown: z.object({
       app,
       paths,
       checks: z
-        .array(z.object({ title: z.string(), ...shownBody }))
+        .array(z.object({ title: z.string(), use: Check.shape.use, steps: shownSteps }))
         .optional()
         .describe(inline),
     }),

@@ -44,9 +44,12 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
   signal.throwIfAborted();
 
   let seen = { interrupted: false, compacted: false, usedTools: false };
+  let hasEnded = false;
   const progress = (): Progress => ({ replies: client.replies, contextTokens: client.contextTokens });
   const hold = (): boolean => {
     if (mustStop(client)) return true;
+    hasEnded ||= tools?.takeEnding() ?? false;
+    if (hasEnded) return true;
     seen.interrupted ||= seen.compacted || launch.shouldInterrupt(progress());
     return seen.interrupted;
   };
@@ -115,16 +118,18 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
       // Bare mode runs no hooks.
       if (message.type === "system" && message.subtype === "compact_boundary") seen.compacted = true;
       if (message.type === "user") seen.usedTools ||= message.tool_use_result !== undefined;
-      if (message.type === "result") return seen.interrupted ? {} : outcomeOf(message);
+      if (message.type === "result") return seen.interrupted || hasEnded ? {} : outcomeOf(message);
     }
     throw new Error("it ended with no result");
   }
 
   return {
-    async takeTurn(text, uuid) {
+    async takeTurn(text, uuid, briefing) {
+      hasEnded = false;
+      tools?.takeEnding();
       seen = { interrupted: false, compacted: false, usedTools: false };
       Object.assign(client, { replies: 0, failure: undefined, failures: 0 });
-      const message = { role: "user", content: wholeCharacters(text) } as const;
+      const message = { role: "user", content: contentOf(text, briefing) } as const;
       input.write({ type: "user", uuid, message, parent_tool_use_id: null } satisfies SDKUserMessage);
       const { fault, lastWords = "" } = await listen().catch((error): Awaited<ReturnType<typeof listen>> => {
         return { fault: { kind: "agent", message: oneLine(`${messageOf(error)} ${stderr()}`, 400) } };
@@ -142,6 +147,15 @@ async function startIn(network: Network, context: AgentContext, work: Assignment
       await tools?.idle();
     },
   };
+}
+
+/** A cache is read only up to a mark, so the part that conversations share gets one of its own. */
+function contentOf(text: string, briefing: string | undefined): SDKUserMessage["message"]["content"] {
+  if (!briefing) return wholeCharacters(text);
+  return [
+    { type: "text", text: wholeCharacters(briefing), cache_control: { type: "ephemeral" } },
+    { type: "text", text: wholeCharacters(text) },
+  ];
 }
 
 /** The SDK mends some failures itself: it compacts, drops an image or an option, or tells the model to go on. */

@@ -1,4 +1,4 @@
-import { Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { Refusal, type Tool, type ToolReply } from "../../domain/ports/tool.ts";
 import { messageOf, Paused } from "../../domain/util/errors.ts";
 import { MalformedCall } from "./input.ts";
 import { serveTools, type ToolServer } from "./server.ts";
@@ -6,8 +6,14 @@ import { serveTools, type ToolServer } from "./server.ts";
 const MOST_MALFORMED_CALLS = 8;
 const MOST_FAULTS = 3;
 
+export interface RoleTools extends ToolServer {
+  /** Whether the calls since the last question ended the role's turn. */
+  takeEnding(): boolean;
+}
+
 /** Serves a role's tools from the harness's own process. `halt` gets what must end the run. */
-export function serveRoleTools(tools: Tool[], halt: (error: unknown) => void): Promise<ToolServer> {
+export async function serveRoleTools(tools: Tool[], halt: (error: unknown) => void): Promise<RoleTools> {
+  const replies: ToolReply[] = [];
   let malformedInARow = 0;
   const faultsInARow = new Map<string, number>();
 
@@ -24,18 +30,31 @@ export function serveRoleTools(tools: Tool[], halt: (error: unknown) => void): P
     return `The harness failed, which says nothing about the app. Try again. (${messageOf(error)})`;
   }
 
-  return serveTools({
+  async function answer(tool: string, call: () => Promise<ToolReply>): Promise<ToolReply> {
+    try {
+      const reply = await call();
+      malformedInARow = 0;
+      faultsInARow.delete(tool);
+      return reply;
+    } catch (error) {
+      return { text: explain(tool, error), isError: true };
+    }
+  }
+
+  const server = await serveTools({
     version: "1",
     tools,
     async around(tool, call) {
-      try {
-        const reply = await call();
-        malformedInARow = 0;
-        faultsInARow.delete(tool);
-        return reply;
-      } catch (error) {
-        return { text: explain(tool, error), isError: true };
-      }
+      const reply = await answer(tool, call);
+      replies.push(reply);
+      return reply;
     },
   });
+  return {
+    ...server,
+    takeEnding() {
+      const taken = replies.splice(0);
+      return taken.at(-1)?.endsTurn === true && !taken.some(({ isError }) => isError);
+    },
+  };
 }

@@ -44,7 +44,8 @@ export class OutlineDiff {
     const around = hits.length <= 8 ? [-1, 0, 1] : [0];
     const shown = [...new Set(hits.flatMap((hit) => around.map((offset) => hit + offset)))];
     const head = `${hits.length} of ${lines.length} lines hold ${JSON.stringify(words)}`;
-    return hits.length > 0 ? `${head}:\n${bounded(shown.flatMap((index) => lines[index] ?? []))}` : `${head}.`;
+    const marked = shown.flatMap((index) => (lines[index] ? `${hits.includes(index) ? ">" : " "}${lines[index]}` : []));
+    return hits.length > 0 ? `${head}, marked >:\n${bounded(marked)}` : `${head}.`;
   }
 }
 

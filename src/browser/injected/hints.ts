@@ -24,7 +24,18 @@ export function gatherHints(): Hints {
     return id ? `[data-testid=${JSON.stringify(id)}]` : isSteady(element.id) ? `#${element.id}` : undefined;
   };
 
+  /** An icon library's class is the only name that many buttons have. */
+  function iconOf(control: Element): string | undefined {
+    if (!control.matches('button, a, [role="button"]') || control.textContent?.trim()) return undefined;
+    const classes = [...control.querySelectorAll("svg, i, span")].flatMap((icon) => [...icon.classList]);
+    const named = /^(?:lucide|fa|bi|mdi|ph|ti|icon)-(?!solid$|regular$|fw$|icon$)(.+)$/;
+    const name = classes.map((word) => named.exec(word)?.[1]).find(Boolean);
+    return name && `icon=${name}`;
+  }
+
   function selectorOf(element: Element): string {
+    const icon = !testIdOf(element) && iconOf(element);
+    if (icon) return icon;
     const tag = element.localName;
     const classes = [...element.classList].filter((word) => isSteady(word) && !isState(word)).map((word) => `.${word}`);
     const attributes = [...element.attributes]

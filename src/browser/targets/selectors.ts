@@ -8,6 +8,11 @@ const CARDS = [
 ].join(", ");
 const ROWS = `${TRUE_ROWS}, div:is(${CARDS}):not(.flex-row, [class*=":flex-row"], :is(${TRUE_ROWS}) *)`;
 const ATTRIBUTES: Record<string, string> = { placeholder: "placeholder", title: "title", alt: "alt" };
+/** The roles that `button=Add` can name. */
+export const NAMED_ROLES = (
+  "button link tab checkbox radio switch option menuitem textbox searchbox combobox slider spinbutton heading dialog " +
+  "alertdialog region form table list cell columnheader treeitem img"
+).split(" ");
 const QUOTED = /"(?:[^"\\]|\\.)*"|(?<=[=(]\s*)'(?:[^'\\]|\\.)*'/.source;
 
 /** The parts of `a >> b`. A `>>` inside quotes is text. */
@@ -38,6 +43,14 @@ function translate(part: string, exact: boolean): string {
   const matcher = /^\/.+\/[a-z]*$/.test(body) ? body : `${literal}${isQuoted || exact ? "s" : "i"}`;
   if (engine === "text") return `internal:text=${matcher}`;
   if (engine === "label") return `internal:label=${matcher}`;
+  if (NAMED_ROLES.includes(engine)) {
+    const name = matcher === body ? `=${body}` : isQuoted ? `=${literal}` : `${exact ? "" : "*"}=${literal} i`;
+    return `role=${engine}[name${name}]`;
+  }
+  if (engine === "icon") {
+    const icon = `:is(svg, i, span)[class*=${JSON.stringify(`-${text}`)} i]`;
+    return `:is(button, a, [role="button"]):has(${icon})`;
+  }
   if (engine === "testid") return `[data-testid=${literal}]`;
   if (Object.hasOwn(ATTRIBUTES, engine)) return `internal:attr=[${ATTRIBUTES[engine]}=${matcher}]`;
   if (engine !== "row") return part;

@@ -3,8 +3,9 @@ import { OutlineDiff } from "../../browser/capture/outline-diff.ts";
 import type { Browser } from "../../browser/engine/chromium.ts";
 import { clip } from "../../browser/failure.ts";
 import { BrowserSession } from "../../browser/session.ts";
-import type { Setups } from "../../domain/checks/check.ts";
-import { type Step, Steps } from "../../domain/checks/steps.ts";
+import type { Check, Setups } from "../../domain/checks/check.ts";
+import { TypedSteps } from "../../domain/checks/step-lines.ts";
+import type { Step } from "../../domain/checks/steps.ts";
 import type { App } from "../../domain/ports/app.ts";
 import { defineTool, Refusal, type Tool, type ToolReply } from "../../domain/ports/tool.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
@@ -13,15 +14,17 @@ import { answerCall, VIEWS } from "./call.ts";
 const fields = {
   fresh: z.boolean().optional().describe("First reset the app's data and the browser"),
   use: z.string().optional().describe("First run this set-up"),
+  resume: z.boolean().optional().describe("These steps replace the one that failed, and the rest of that call follows"),
   sql: z.string().optional().describe("A read-only query to run after the steps"),
   find: z.string().optional().describe("Show only the page's lines that hold this text"),
   show: z.enum(VIEWS).optional(),
   target: z.string().optional().describe("Limit the page or screenshot to this element"),
 };
-export const BrowserCall = z.strictObject({ steps: Steps.optional(), ...fields });
+export const BrowserCall = z.strictObject({ steps: TypedSteps.optional(), ...fields });
 export type BrowserCall = z.output<typeof BrowserCall>;
 /** The guide teaches the steps, so the schema that a model sees need not. */
-export const ShownBrowserCall = z.object({ steps: z.array(z.looseObject({})).optional(), ...fields });
+export const shownSteps = z.array(z.unknown());
+export const ShownBrowserCall = z.object({ steps: shownSteps.optional(), ...fields });
 
 const DESCRIPTION = `Use the running app in a real browser. Performs the steps in order, stops at the first that fails, \
 and replies with what changed on the page, API answers and new errors. The page stays open between calls. \
@@ -32,12 +35,22 @@ export interface BrowserToolOptions {
   app(): Promise<App>;
   setups(): Setups;
   onPicture?: ((bytes: Buffer, extension: string) => void) | undefined;
-  /** Gets the steps of each call that passed, without those of its set-up. */
-  onPassed?: ((steps: Step[]) => void) | undefined;
+  /** Is told of each call, and of its steps that passed. */
+  onCall?: ((call: BrowserCall, passed: Step[]) => void) | undefined;
   patienceMs?: number | undefined;
 }
 
-export function browserTools(options: BrowserToolOptions): { tools: Tool[]; close(): Promise<void> } {
+export interface Browsing {
+  tools: Tool[];
+  /** The steps that have passed since the page was last fresh. */
+  recorded(): Omit<Check, "title">;
+  close(): Promise<void>;
+}
+
+export function browserTools(options: BrowserToolOptions): Browsing {
+  let recorded: Omit<Check, "title"> = { steps: [] };
+  /** What came after the step at which the last steps failed. */
+  let notReached: Step[] | undefined;
   let visit: { session: BrowserSession; observer: OutlineDiff } | undefined;
   let visits = 0;
   let queue: Promise<unknown> = Promise.resolve();
@@ -53,6 +66,8 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
     if (input.use !== undefined && !Object.hasOwn(setups, input.use)) {
       throw new Refusal(`No set-up is named "${input.use}". There are: ${Object.keys(setups).join(", ") || "none"}.`);
     }
+    if (input.resume && !notReached) throw new Refusal("No step has failed, so there is nothing to resume.");
+    const steps = input.resume ? [...(input.steps ?? []), ...(notReached ?? [])] : input.steps;
     const app = await options.app().catch(refuseAppFailure);
     if (input.fresh || visit?.session.app !== app) await close();
     if (input.fresh) await app.reset().catch(refuseAppFailure);
@@ -63,8 +78,15 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
       observer: new OutlineDiff(app.url),
     };
     const setup = input.use === undefined ? [] : (setups[input.use] ?? []);
-    const { text, pictures, isError, passed } = await answerCall(visit.session, visit.observer, { ...input, setup });
-    options.onPassed?.(passed);
+    const call = { ...input, steps, setup };
+    const { text, pictures, isError, passed } = await answerCall(visit.session, visit.observer, call);
+    if (steps) notReached = passed.length < steps.length ? steps.slice(passed.length + 1) : undefined;
+    // A check names only the set-up that it starts with.
+    const isStart = input.fresh || (recorded.use === undefined && recorded.steps.length === 0);
+    recorded = isStart
+      ? { use: input.use, steps: passed }
+      : { use: recorded.use, steps: [...recorded.steps, ...setup, ...passed] };
+    options.onCall?.(input, passed);
     for (const jpeg of pictures) options.onPicture?.(jpeg, "jpg");
     const images = pictures.map((jpeg) => ({ mimeType: "image/jpeg" as const, base64: jpeg.toString("base64") }));
     return { text, ...(images.length > 0 && { images }), ...(isError && { isError }) };
@@ -82,7 +104,7 @@ export function browserTools(options: BrowserToolOptions): { tools: Tool[]; clos
       return reply;
     },
   });
-  return { tools: [tool], close };
+  return { tools: [tool], recorded: () => recorded, close };
 }
 
 function refuseAppFailure(error: unknown): never {

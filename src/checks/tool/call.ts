@@ -22,7 +22,11 @@ interface Call {
 }
 
 const REPLY_CHARACTERS = 14_000;
+const DATA_CHARACTERS = 3000;
 const LOOK_MS = 60_000;
+
+/** How much is shown of each of several answers or rows. */
+const shareOfData = (count: number): number => Math.max(200, DATA_CHARACTERS / count);
 
 /** Does what one call of the `browser` tool asks, and says what came of it. */
 export async function answerCall(
@@ -82,7 +86,7 @@ async function performCall(
     lines.push(`Step ${setupProblem.step} of the set-up failed: ${setupProblem.message}`);
     return setupProblem;
   }
-  const answerLength = Math.max(200, 3000 / steps.filter((step) => isAction(step) && step.do === "api").length);
+  const answerLength = shareOfData(steps.filter((step) => isAction(step) && step.do === "api").length);
   const problem = await perform(session, steps, {
     tests: ({ isProving }) => isProving,
     async onTested(group, proves) {
@@ -133,6 +137,7 @@ async function look(
 
 function describeRows(rows: Record<string, unknown>[]): string {
   const cell = (_: string, value: unknown): unknown => (typeof value === "bigint" ? String(value) : value);
-  const shown = rows.slice(0, 50).map((row) => clip(JSON.stringify(row, cell), 500));
-  return clip([`The query gave ${rows.length} rows.`, ...shown].join("\n"), 3000);
+  const length = shareOfData(Math.min(rows.length, 50));
+  const shown = rows.slice(0, 50).map((row) => clip(JSON.stringify(row, cell), length));
+  return clip([`The query gave ${rows.length} rows.`, ...shown].join("\n"), DATA_CHARACTERS + 100);
 }

@@ -223,7 +223,7 @@ export const isExpectation = (step: Step): step is Expectation => "expect" in st
 export const isAside = (step: Step): boolean =>
   isAction(step) && ["dialog", "wait", "capture", "model"].includes(step.do);
 
-const KINDS = {
+export const KINDS = {
   do: new Map<unknown, z.ZodObject>(Action.options.map((kind) => [kind.shape.do.value, kind])),
   expect: new Map<unknown, z.ZodObject>(Expectation.options.map((kind) => [kind.shape.expect.value, kind])),
 };

@@ -4,7 +4,12 @@ export interface ToolReply {
   text: string;
   images?: { mimeType: "image/png" | "image/jpeg"; base64: string }[];
   isError?: boolean;
+  /** The role's work is in, so its turn ends with no further request, unless another call of that reply failed. */
+  endsTurn?: boolean;
 }
+
+/** The reply of a tool through which a role hands in the last of its work. */
+export const handedIn = (text = "Recorded."): ToolReply => ({ text, endsTurn: true });
 
 /** Something a role can call. The caller parses `input` first, and shows a thrown `Refusal` to the role. */
 export interface Tool<Input extends z.ZodType = z.ZodType> {

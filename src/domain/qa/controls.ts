@@ -5,8 +5,7 @@ import type { SweepFinding } from "./sweep-finding.ts";
 
 const plain = (text: string): string => text.replace(/\s+/g, " ").trim().toLowerCase();
 
-const NAMED =
-  /(?:\[name\*?=|:has-text\(|^(?:text|label|title|placeholder)=)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\])]+))/;
+const NAMED = /(?:\[name\*?=|:has-text\(|^(?!role=)[a-z]+=)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\])]+))/;
 
 function controlOf({ action }: ActionGroup): string[] {
   if (!action) return [];

@@ -1,4 +1,6 @@
 import type { Check, CheckResult } from "../checks/check.ts";
+import { lineOf } from "../checks/step-lines.ts";
+import type { Step } from "../checks/steps.ts";
 import { criteriaBrokenBy, type Finding } from "../qa/finding.ts";
 import { DIMENSIONS, type Thresholds } from "../qa/rubric.ts";
 import type { Verdict } from "../qa/verdict.ts";
@@ -60,8 +62,8 @@ export function handoverMarkdown({ round, summary, assumptions, disputes }: Even
   );
 }
 
-export function stepsText({ use, steps }: Omit<Check, "title">): string {
-  const lines = steps.map((step, index) => `${index + 1}. ${JSON.stringify(step)}`);
+export function stepsText({ use, steps }: Omit<Check, "title">, spell: (step: Step) => string = lineOf): string {
+  const lines = steps.map((step, index) => `${index + 1}. ${spell(step)}`);
   return [...(use ? [`(after the set-up "${use}")`] : []), ...lines].join("\n");
 }
 
@@ -89,7 +91,7 @@ export function checkText(ledger: Ledger, id: string | undefined, round: Round):
 }
 
 export function setupsText({ setups }: Ledger): string {
-  return bullets(Object.entries(setups).map(([name, steps]) => `${name}: ${JSON.stringify(steps)}`));
+  return bullets(Object.entries(setups).map(([name, steps]) => `${name}: ${steps.map(lineOf).join(" ; ")}`));
 }
 
 /** What the generator needs in order to repair a round. */

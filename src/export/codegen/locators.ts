@@ -1,4 +1,4 @@
-import { partsOf, selectorFor } from "../../browser/targets/selectors.ts";
+import { NAMED_ROLES, partsOf, selectorFor } from "../../browser/targets/selectors.ts";
 import { type Narrower, partFor } from "../runtime/targets.ts";
 import type { Scope } from "./code.ts";
 
@@ -33,6 +33,7 @@ function idiomFor(part: string): Call {
   if (role) return ["getByRole", role, name && { name: unquote(name), exact: true }];
   const [, engine = "", body = ""] = /^(\w+)\s*=\s*(.+)$/s.exec(part) ?? [];
   if (engine === "nth") return body === "0" ? ["first"] : body === "-1" ? ["last"] : ["nth", Number(body)];
+  if (NAMED_ROLES.includes(engine)) return ["getByRole", engine, { name: body }];
   const method = BY_WORDS.get(engine);
   if (!method) return ["locator", part];
   if (!/^(".*"|'.*')$/s.test(body)) return [method, body];

@@ -1,3 +1,5 @@
+import { NAMED_ROLES } from "../../browser/targets/selectors.ts";
+
 /** The options of Playwright's `getBy…` calls that a target can express. */
 interface Options {
   name?: unknown;
@@ -28,6 +30,7 @@ export const NARROWERS = {
     if (!hasOnly(options, "name", "exact")) return undefined;
     if (name === undefined) return `role=${role}`;
     if (name instanceof RegExp) return `role=${role}[name=${name}]`;
+    if (!exact && NAMED_ROLES.includes(role) && isBare(String(name))) return `${role}=${name}`;
     const quoted = `"${String(name).replace(/["\\]/g, "\\$&")}"`;
     return exact ? `role=${role}[name=${quoted}]` : `role=${role}[name*=${quoted} i]`;
   },

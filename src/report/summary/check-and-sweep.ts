@@ -34,7 +34,7 @@ export function checksDigest(visit: Visit, replays: Replayed[], picturesDir = ""
   const passed = replays.filter(({ result }) => result.status === "passed");
   const others = replays.filter((replay) => !passed.includes(replay));
   const detailOf = ({ file, check, result }: Replayed): string =>
-    paragraphs(resultText(result), `${file}\n${stepsText(check)}`);
+    paragraphs(resultText(result), `${file}\n${stepsText(check, JSON.stringify)}`);
   return {
     ...framed(visit, "Checks of", `${passed.length} of ${counted(replays.length, "check")} passed.`, {
       "Not passed": others.map((each) => ({ tone: "bad", text: each.check.title, detail: detailOf(each) })),
