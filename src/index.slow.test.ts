@@ -1,13 +1,13 @@
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { happyScenes } from "../test/support/counter.ts";
+import { counterFiles, countingSteps, fileBug, happyScenes, marking, testing } from "../test/support/counter.ts";
 import { examplesIn, RELEASED_EXAMPLES, ROOT } from "../test/support/examples.ts";
 import { createWorld, writeFiles } from "../test/support/world.ts";
 import { nextTurn } from "./demo/scenes.ts";
-import { build, Paused, resume, rounds } from "./index.ts";
+import { build, check, Paused, qa, resume, rounds, sweep } from "./index.ts";
 
 async function quickWorld(script = happyScenes) {
   const world = await createWorld(script);
@@ -16,6 +16,11 @@ async function quickWorld(script = happyScenes) {
   });
   return world;
 }
+
+const shop = (options) => ({
+  "shop/index.html": counterFiles(options)["index.html"],
+  "checks/count.json": JSON.stringify({ title: "counts", steps: countingSteps() }),
+});
 
 /** Runs an example as its reader would, in a process that must end by itself. */
 async function runExample(world, code) {
@@ -73,10 +78,41 @@ test("each example that the manual has gained or changed since the release runs 
   const examples = examplesIn("library.md", "ts");
   expect(examples).not.toEqual([]);
   for (const code of examples.filter((each) => !RELEASED_EXAMPLES.includes(each))) {
-    const world = await quickWorld();
+    const world = await quickWorld([marking(), ...happyScenes]);
+    writeFiles(world.cwd, shop());
     await runExample(world, code);
     expect(world.events("run-ended").at(-1).outcome, code).toBe("passed");
   }
+});
+
+test("qa, check and sweep give a broken app's defects as data, and write reports where cwd says", async () => {
+  const world = await quickWorld([marking(), testing(1, fileBug()), ...happyScenes]);
+  writeFiles(world.cwd, { ...shop({ step: 2 }), "crash/index.html": "<button onclick=nothing()>Go</button>" });
+  const here = { env: world.env, cwd: world.cwd };
+
+  const replayed = await check("shop", ["checks"], { ...here, out: ["check.xml"] });
+  expect(replayed).toMatchObject({
+    outcome: "failed",
+    warnings: [],
+    checks: [{ title: "counts", status: "failed", problem: { cause: "expectation", step: 2 } }],
+  });
+  const swept = await sweep("crash", here);
+  expect([swept.outcome, swept.findings.map(({ kind }) => kind)]).toEqual([
+    "failed",
+    expect.arrayContaining(["crash"]),
+  ]);
+  const tested = await qa("shop", ["# of clicks\nis shown."], { ...here, out: ["qa.xml"] });
+  expect(tested).toMatchObject({
+    outcome: "failed",
+    verdicts: [{ id: "F1.1", text: "# of clicks is shown.", standing: "failed" }],
+    findings: [{ title: "A click adds the wrong amount", criterion: "F1.1" }],
+  });
+  for (const file of ["check.xml", "qa.xml"]) expect(readFileSync(join(world.cwd, file), "utf8")).toContain("<failure");
+
+  const stop = new AbortController();
+  const stopped = sweep("shop", { ...here, signal: stop.signal });
+  stop.abort("enough");
+  await expect(stopped).rejects.toBe("enough");
 });
 
 test("the command line shows a run in the user's own mode, and says who can resume it", async () => {

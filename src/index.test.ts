@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createWorld } from "../test/support/world.ts";
-import { build, resume, UsageError } from "./index.ts";
+import { createWorld, writeFiles } from "../test/support/world.ts";
+import { build, check, qa, resume, sweep, UsageError } from "./index.ts";
 
 test.each([
   [{ settings: { thresholds: { design: 11 } } }, /thresholds.design/],
@@ -25,5 +25,23 @@ test("a signal that has aborted starts nothing, and an unknown run is not resume
   const { env, cwd, root } = await createWorld();
   await expect(build("a counter", { env, cwd, signal: AbortSignal.abort("late") })).rejects.toBe("late");
   await expect(resume("nothing", { env, cwd })).rejects.toThrow('No run is named "nothing"');
+  expect(readdirSync(root)).toEqual(["home", "work"]);
+});
+
+test.each([
+  [(here) => sweep("nowhere", here), /nowhere is not a folder/],
+  [(here) => sweep({ url: "site" }, here), /Give the app first/],
+  [(here) => sweep("site", { ...here, seconds: 5 }), /"seconds" is not an option/],
+  [(here) => sweep("site", { ...here, out: ["site/index.html"] }), /would overwrite/],
+  [(here) => check("site", "nothing.yaml", here), /work\/nothing.yaml: no such file/],
+  [(here) => check("site", here), /paths of the checks/],
+  [(here) => qa("site", [], here), /holds no criteria/],
+  [(here) => qa("site", "list.txt", here), /work\/list.txt does not exist/],
+  [(here) => qa("site", ["It counts."], { ...here, dir: "app" }), /"dir" is not an option/],
+])("qa, check and sweep refuse wrong input before any work: %#", async (attempt, message) => {
+  const { env, cwd, root } = await createWorld();
+  writeFiles(cwd, { "site/index.html": "<h1>Shop</h1>" });
+  const error = await attempt({ env, cwd }).catch((thrown) => thrown);
+  expect([error instanceof UsageError, error.message]).toEqual([true, expect.stringMatching(message)]);
   expect(readdirSync(root)).toEqual(["home", "work"]);
 });

@@ -1,5 +1,6 @@
 import type { Outcome } from "../domain/state/outcome.ts";
 import { Paused } from "../domain/util/errors.ts";
+import type { TestRequest } from "../lab/testing/request.ts";
 import { withPathsFrom } from "../run/input/setting-paths.ts";
 import type { SettingsInput } from "../run/input/settings.ts";
 import type { Invocation } from "../run/store/store.ts";
@@ -57,6 +58,11 @@ export function settingsIn(flags: Flags): SettingsInput {
   return { mode, ...limits, iterations, model, stallTimeout, onEnd, reviewPlan, sandbox, ...renamed, ...paths };
 }
 
+export function testRequest(location: string, flags: Flags): TestRequest {
+  const { reset, allowWrites, config, out } = flags;
+  return { ...invocation(), target: { location, reset, allowWrites }, settings: settingsIn(flags), config, out };
+}
+
 /** npm passes on a Ctrl-C that the terminal has already delivered, so a quick second one is no impatience. */
 const PATIENCE_MS = 3000;
 
@@ -83,3 +89,7 @@ export const EXIT_CODES: Record<Outcome | "running", number> = {
   paused: 3,
   running: 3,
 };
+
+/** A pass whose report is missing must not look like success to a CI system that would publish it. */
+export const exitCodeOf = (outcome: Outcome | "running", areReportsWritten: boolean): number =>
+  EXIT_CODES[outcome] || (areReportsWritten ? 0 : EXIT_CODES.paused);

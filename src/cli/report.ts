@@ -1,18 +1,17 @@
 import { resolve } from "node:path";
-import { requireReportFiles } from "../report/files.ts";
+import { requireReportFiles, writeReports } from "../report/files.ts";
 import { writeReport } from "../report/write.ts";
 import { readRun } from "../run/store/state.ts";
 import { findRun } from "../run/store/store.ts";
 import { type Flags, invocation } from "./flags.ts";
-import { writeReports } from "./output/report-files.ts";
-import { plain, printJson } from "./output/terminal.ts";
+import { plain, printJson, say } from "./output/terminal.ts";
 
 /** The exit code says whether the files were written, whatever the run's outcome. */
 export async function report(id: string | undefined, flags: Flags): Promise<void> {
   requireReportFiles(flags.out);
   const state = readRun(await findRun(invocation(), id));
   const files: string[] = [];
-  const areAllWritten = await writeReports(flags, async (file) => {
+  const areAllWritten = await writeReports({ out: flags.out, onWarning: say }, async (file) => {
     await writeReport(state, file);
     files.push(resolve(file));
   });

@@ -1,24 +1,24 @@
 import { existsSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { demoNamed, withScriptedModel } from "../demo/demo.ts";
 import { parseDeadline } from "../domain/settings/deadline.ts";
 import { Settings } from "../domain/settings/settings.ts";
 import { UsageError } from "../domain/util/errors.ts";
+import { qaRun } from "../lab/testing/qa.ts";
 import { modeNamed } from "../modes/registry.ts";
-import { requireReportFiles } from "../report/files.ts";
+import { reportedRun } from "../report/reported-run.ts";
 import { loadSettings } from "../run/input/settings.ts";
 import { readUserFile, readUserInput } from "../run/input/user-files.ts";
 import { adviceOnFonts } from "../run/preflight/fonts.ts";
 import { type RunOptions, resumeRun, startRun } from "../run/run.ts";
 import { type RunState, readRun } from "../run/store/state.ts";
 import { findRun } from "../run/store/store.ts";
-import { resolveTarget } from "../run/targets/target.ts";
 import { detach, isDetached, reportToParent } from "./detach.ts";
-import { EXIT_CODES, type Flags, invocation, settingsIn, stopSignal } from "./flags.ts";
+import { exitCodeOf, type Flags, invocation, settingsIn, stopSignal, testRequest } from "./flags.ts";
 import { sayAppWarnings } from "./output/app-warnings.ts";
 import { printRun } from "./output/last-screen.ts";
 import { showProgress } from "./output/progress.ts";
-import { writeReports } from "./output/report-files.ts";
+import { say } from "./output/terminal.ts";
 
 export async function build(typed: string | undefined, flags: Flags): Promise<void> {
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
@@ -39,17 +39,8 @@ export async function design(typed: string | undefined, flags: Flags): Promise<v
 }
 
 export async function qa(location: string, flags: Flags): Promise<void> {
-  const target = resolveTarget(invocation(), { location, reset: flags.reset, allowWrites: flags.allowWrites });
-  const file = resolve(flags.criteria ?? "");
-  requireReportFiles(flags.out, [file, join(target.location, "index.html")]);
-  const { parseCriteria } = await import("../domain/spec/criteria-list.ts");
-  const brief = parseCriteria(readUserFile(file, "criteria"), file).join("\n");
-  const settings = loadSettings(
-    invocation(),
-    { ...settingsIn(flags), mode: "qa", rounds: flags.rounds ?? 1 },
-    flags.config,
-  );
-  await attend(flags, (options) => startRun({ brief, target, settings }, options));
+  const run = await qaRun(testRequest(location, flags), flags.criteria ?? "");
+  await attend(flags, (options) => startRun(run, options));
 }
 
 export async function resume(id: string | undefined, flags: Flags): Promise<void> {
@@ -94,37 +85,25 @@ async function attend(
   }
 
   const progress = await showProgress(process.stderr, "Ctrl-C pauses the run.");
-  let id: string | undefined;
-  let areReportsWritten = true;
-  const report = async (state: RunState): Promise<void> => {
-    await (await import("../report/write-on-close.ts")).writeReportOnClose(state);
-    areReportsWritten = await writeReports(flags, async (file) =>
-      (await import("../report/write.ts")).writeReport(state, file),
-    );
-  };
   const options: RunOptions = {
     ...invocation(),
     until,
     signal: stopSignal(),
     onOpen(history) {
-      id = history.start.id;
       progress.open(history);
       const advice = adviceOnFonts(history.start.brief, process.env);
       if (advice) console.error(advice);
       reportToParent({ run: history.start.id });
     },
     onEvent: progress.event,
-    onClose: report,
   };
-  const running = script
-    ? withScriptedModel(demoNamed(script).scenes(), options.env, (env) => run({ ...options, env }))
-    : run(options);
-  const state = await running.finally(progress.close).catch(async (error: unknown) => {
-    // An app that does not start is a result too, and an older report must not stand for it.
-    if (id && flags.out) await report(readRun(await findRun(invocation(), id)));
-    throw error;
-  });
+  const attended = (given: RunOptions): Promise<RunState> =>
+    (script
+      ? withScriptedModel(demoNamed(script).scenes(), given.env, (env) => run({ ...given, env }))
+      : run(given)
+    ).finally(progress.close);
+  const { state, areReportsWritten } = await reportedRun(attended, options, { out: flags.out, onWarning: say });
   reportToParent({ run: state.summary.run });
   printRun(state, flags);
-  process.exitCode = EXIT_CODES[state.summary.outcome] || (areReportsWritten ? 0 : EXIT_CODES.paused);
+  process.exitCode = exitCodeOf(state.summary.outcome, areReportsWritten);
 }

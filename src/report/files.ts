@@ -31,6 +31,22 @@ export function requireReportFiles(files: readonly string[] = [], inputs: readon
   }
 }
 
+export interface WantedReports {
+  out?: readonly string[];
+  onWarning(text: string): void;
+}
+
+/** Writes each file, and says whether all were written. One that fails hides neither the rest nor the result. */
+export async function writeReports(
+  { out = [], onWarning }: WantedReports,
+  write: (file: string) => Promise<void>,
+): Promise<boolean> {
+  const outcomes = await Promise.allSettled([...new Set(out)].map(write));
+  const failures = outcomes.filter((outcome) => outcome.status === "rejected");
+  for (const { reason } of failures) onWarning(messageOf(reason));
+  return failures.length === 0;
+}
+
 export async function saveReport(file: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true });

@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import type { Finding } from "../../domain/qa/finding.ts";
+import type { Standing } from "../../domain/qa/verdict.ts";
+import { parseCriteria } from "../../domain/spec/criteria-list.ts";
+import type { History } from "../../domain/state/history.ts";
+import { verdictInWorkspace } from "../../domain/state/status.ts";
+import { loadSettings } from "../../run/input/settings.ts";
+import { readUserFile } from "../../run/input/user-files.ts";
+import type { NewRun } from "../../run/run.ts";
+import { type TestRequest, targetOf } from "./request.ts";
+
+export interface QaDetails {
+  /** One for each criterion, in the order given. */
+  verdicts: { id: string; text: string; standing: Standing; why: string }[];
+  /** The bugs that are open, whether or not they break a criterion. */
+  findings: Finding[];
+}
+
+/** The run that tests an app against criteria: those in a file, or a list of them. */
+export async function qaRun(request: TestRequest, criteria: string | readonly string[]): Promise<NewRun> {
+  const file = typeof criteria === "string" ? resolve(request.cwd, criteria) : undefined;
+  const target = await targetOf(request, file ? [file] : []);
+  const text = file ? readUserFile(file, "criteria") : [criteria].flat().map(asListItem).join("\n");
+  const brief = parseCriteria(text, file ?? "The list").join("\n");
+  const given = { ...request.settings, mode: "qa", rounds: request.settings.rounds ?? 1 };
+  return { brief, target, settings: loadSettings(request, given, request.config) };
+}
+
+/** So that one with a line break stays whole, and one that starts with # is no heading. */
+const asListItem = (criterion: string): string => `- ${criterion.replace(/\s+/g, " ")}`;
+
+export function qaDetails(history: History): QaDetails {
+  const { criteria, blockers, knownIssues } = verdictInWorkspace(history);
+  return {
+    verdicts: criteria.map(({ criterion: { id, text }, standing, why }) => ({ id, text, standing, why })),
+    findings: [...blockers, ...knownIssues],
+  };
+}
