@@ -1,5 +1,6 @@
 // Kills the demo with `kill -9` at seeded random moments, resumes it each time, and compares the end with a calm run.
-// Usage: node scripts/chaos.mjs [--kills 100] [--per-run 5] [--seed 1]. Linux only: each try has its own pid namespace.
+// Usage: node scripts/chaos.mjs [--kills 100] [--per-run 5] [--seed 1] [--mode continuous] [--mode parallel]
+// The modes take turns. Linux only: each try has its own pid namespace.
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -18,11 +19,12 @@ const BIN = join(import.meta.dirname, "../dist/cli/main.js");
 const SUPERVISOR = join(import.meta.dirname, "supervise.sh");
 const COUNTER = join(import.meta.dirname, "count-replies.mjs");
 const number = (value) => ({ type: "string", default: String(value) });
-const { values } = parseArgs({ options: { kills: number(100), "per-run": number(5), seed: number(1) } });
+const mode = { type: "string", multiple: true, default: ["continuous", "parallel"] };
+const { values } = parseArgs({ options: { mode, kills: number(100), "per-run": number(5), seed: number(1) } });
 const [wanted, perRun, firstSeed] = [values.kills, values["per-run"], values.seed].map(Number);
 
 /** Runs the demo to its end. A moment is a count of finished steps, a further count of events, and a delay. */
-async function survive(moments) {
+async function survive(demo, moments) {
   const cwd = mkdtempSync(join(tmpdir(), "whetstone-chaos-"));
   const env = {
     ...allowedEnvironment(process.env),
@@ -37,7 +39,7 @@ async function survive(moments) {
   let kills = 0;
 
   for (const moment of [...moments, undefined]) {
-    const args = runDir() ? ["resume", "--json"] : ["demo", "--dir", "app", "--json"];
+    const args = runDir() ? ["resume", "--json"] : ["demo", demo, "--dir", "app", "--json"];
     const namespace = ["--map-current-user", "--pid", "--mount-proc", "--kill-child"];
     const child = execa(
       "unshare",
@@ -90,21 +92,28 @@ function assertNothingRepeatedOrForgotten(runDir, events) {
   const served = readFileSync(join(runDir, "../../../replies.log"), "utf8");
   const recorded = events.filter(({ type, usage }) => type === "spent" && usage.input > 0);
   const resumes = events.filter(({ type }) => type === "run-resumed").length;
-  assert.ok(served.length > 0 && served.length - recorded.length <= resumes, "spend was forgotten");
+  const atOnce = Math.max(1, ...events.map(({ builder = 1 }) => builder));
+  assert.ok(served.length > 0 && served.length - recorded.length <= resumes * atOnce, "spend was forgotten");
   inFlight += served.length - recorded.length;
 }
 
 let inFlight = 0;
-const calm = await survive([]);
-calm.discard();
+const calmRuns = new Map();
 let kills = 0;
 for (let seed = firstSeed; kills < wanted; seed++) {
+  const demo = values.mode[(seed - firstSeed) % values.mode.length];
+  const calm = calmRuns.get(demo) ?? (await survive(demo, []));
+  calm.discard();
+  calmRuns.set(demo, calm);
   const moment = fc.record({ steps: fc.nat(calm.steps - 1), events: fc.nat(6), ms: fc.nat(1200) });
   const moments = fc.sample(fc.noBias(moment), { seed, numRuns: Math.min(perRun, wanted - kills) });
-  const stormy = await survive(moments.sort((first, second) => first.steps - second.steps));
-  assert.deepEqual(stormy.end, calm.end, `seed ${seed} ended differently`);
+  const stormy = await survive(
+    demo,
+    moments.sort((first, second) => first.steps - second.steps),
+  );
+  assert.deepEqual(stormy.end, calm.end, `seed ${seed} in ${demo} mode ended differently`);
   stormy.discard();
   kills += stormy.kills;
-  console.log(`seed ${seed}: ${stormy.kills} kills, same verdict and same app`);
+  console.log(`seed ${seed}, ${demo}: ${stormy.kills} kills, same verdict and same app`);
 }
 console.log(`${kills} kills survived. ${inFlight} replies were on their way to the gateway at a kill.`);

@@ -2,6 +2,7 @@ import { UsageError } from "../domain/util/errors.ts";
 import type { SettingsInput } from "../run/input/settings.ts";
 import { FERRY_BRIEF, ferryScenes } from "./ferry.ts";
 import { serveModel } from "./model-server.ts";
+import { parallelScenes } from "./parallel-scenes.ts";
 import { BRIEF } from "./reading-list.ts";
 import { featureScenes, readingListScenes, soloScenes, sprintScenes } from "./reading-list-scenes.ts";
 import { nextTurn, type Scene } from "./scenes.ts";
@@ -17,6 +18,7 @@ const DEMOS = new Map<string, Demo>([
   ["continuous", { brief: BRIEF, settings: {}, scenes: readingListScenes }],
   ["sprints", { brief: BRIEF, settings: { mode: "sprints", sweepSeconds: 0 }, scenes: sprintScenes }],
   ["features", { brief: BRIEF, settings: { mode: "features", sweepSeconds: 0 }, scenes: featureScenes }],
+  ["parallel", { brief: BRIEF, settings: { mode: "parallel", sweepSeconds: 0 }, scenes: parallelScenes }],
   ["solo", { brief: BRIEF, settings: { mode: "solo" }, scenes: soloScenes }],
   ["design", { brief: FERRY_BRIEF, settings: { mode: "design", stack: "static", rounds: 5 }, scenes: ferryScenes }],
   ["study", { brief: BRIEF, settings: {}, scenes: studyScenes }],

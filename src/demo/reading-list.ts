@@ -8,9 +8,9 @@ import { call, editCall, readCall, writeCall } from "./scenes.ts";
 export const BRIEF = "a reading list that remembers what I have finished";
 
 const APP = fileURLToPath(new URL("../../demo/reading-list/", import.meta.url));
-const source = (name: string): string => readFileSync(APP + name, "utf8");
+export const source = (name: string): string => readFileSync(APP + name, "utf8");
 
-export const submitSpec = call("submit_spec", {
+export const SPEC = {
   name: "Due Back",
   overview: "A reading list kept like a library card: write a book in, stamp it when you finish.",
   audience: "One reader with more books than evenings.",
@@ -27,7 +27,9 @@ export const submitSpec = call("submit_spec", {
       ],
     },
   ],
-});
+};
+
+export const submitSpec = call("submit_spec", SPEC);
 
 const add = (title: string): object[] => [
   { do: "fill", target: 'role=textbox[name="Title"]', value: title },
@@ -62,8 +64,8 @@ export const saveChecks = (byCriterion: Record<string, object>): Turn =>
   call("save_checks", { checks: Object.entries(byCriterion).map(([criterion, check]) => ({ criterion, ...check })) });
 
 /** As first written, the app forgets a finished book when it restarts. */
-export const writeApp = (): Turn => ({
-  calls: readdirSync(APP).flatMap((name) => writeCall(name, source(name)).calls),
+export const writeApp = (instead: Record<string, string> = {}): Turn => ({
+  calls: readdirSync(APP).flatMap((name) => writeCall(name, instead[name] ?? source(name)).calls),
 });
 
 export const editServer = (from: string, to: string): Turn[] => [
@@ -74,9 +76,9 @@ export const editServer = (from: string, to: string): Turn[] => [
 const STAMPING = "    book.finished = Boolean(finished);\n";
 export const saveOnStamp = editServer(`${STAMPING}    return`, `${STAMPING}    save();\n    return`);
 
-export const fileForgetting = (): Turn =>
+export const fileForgetting = (criterion = "F1.3"): Turn =>
   call("file_finding", {
-    criterion: "F1.3",
+    criterion,
     title: "A restart forgets which books are finished",
     observed: "Middlemarch was stamped finished, and was waiting again after a restart.",
     cause: "The PATCH handler changes the book in memory and never calls save().",

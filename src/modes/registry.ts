@@ -4,6 +4,7 @@ import { continuous } from "./continuous.ts";
 import { markCriteria, writeCriteria } from "./criteria.ts";
 import { design } from "./design.ts";
 import { features } from "./features.ts";
+import { parallel } from "./parallel.ts";
 import { qa } from "./qa.ts";
 import { solo } from "./solo.ts";
 import { sprints } from "./sprints.ts";
@@ -24,6 +25,7 @@ const MODES = new Map<string, ModeEntry>([
   ["continuous", { run: continuous, command: "build", needs: EVERYTHING }],
   ["sprints", { run: sprints, command: "build", needs: EVERYTHING }],
   ["features", { run: features, command: "build", needs: EVERYTHING }],
+  ["parallel", { run: parallel, command: "build", needs: EVERYTHING }],
   ["design", { run: design, command: "design", needs: { browser: true, toolchain: false } }],
   ["solo", { run: solo, command: "build", needs: NOTHING }],
   ["qa", { run: qa, command: "qa", needs: { browser: true, toolchain: false } }],

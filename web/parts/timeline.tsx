@@ -6,7 +6,7 @@ import type { Lane, Span } from "../../src/domain/views/timeline.ts";
 import { useSource } from "../data/source.ts";
 import { capitalised, roundWord } from "../words.ts";
 
-const LANES: Lane[] = ["planner", "generator", "evaluator", "harness", "waiting"];
+const LANES: Lane[] = ["planner", "generator", "builder", "evaluator", "harness", "waiting"];
 const MOST_ROUND_LABELS = 12;
 
 /** Who worked when, and the spend, on one axis of active time. A role's bar opens its transcript. */
@@ -45,16 +45,20 @@ export function Timeline(): ReactNode {
           ))}
         </div>
       </div>
-      {LANES.map((lane) => {
-        const own = spans.filter((span) => span.lane === lane);
-        if (own.length === 0) return null;
-        return (
-          <div key={lane} className={`lane by-${lane}`}>
-            <span>{capitalised(lane)}</span>
-            <svg aria-hidden="true">{own.map(bar)}</svg>
-            <span>{duration(own.reduce((sum, { fromMs, toMs }) => sum + toMs - fromMs, 0))}</span>
-          </div>
-        );
+      {LANES.flatMap((lane) => {
+        const all = spans.filter((span) => span.lane === lane);
+        const rows = [...new Set(all.map(({ row }) => row))].sort((first, second) => first - second);
+        return rows.map((row) => {
+          const own = all.filter((span) => span.row === row);
+          const title = rows.length > 1 ? `${lane} ${row}` : lane;
+          return (
+            <div key={title} className={`lane by-${lane === "builder" ? "generator" : lane}`}>
+              <span>{capitalised(title)}</span>
+              <svg aria-hidden="true">{own.map(bar)}</svg>
+              <span>{duration(own.reduce((sum, { fromMs, toMs }) => sum + toMs - fromMs, 0))}</span>
+            </div>
+          );
+        });
       })}
       <div className="lane spend">
         <span>Spend</span>

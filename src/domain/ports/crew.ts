@@ -30,6 +30,10 @@ export interface Planner {
 export interface Generator {
   /** Builds what is due in the open round, or repairs what the last review found. */
   build(key: string): Promise<Build>;
+  /** Before the first round of a new app: builds what its features share, and leaves a place for each. */
+  layFoundation(key: string): Promise<void>;
+  /** As `build`, with the work shared out among builders who work at once, and then merged. */
+  buildInParallel(key: string): Promise<Build>;
   /** Says what it will build in a sprint and how success is verified. It cannot change a file meanwhile. Null if nothing is left to build. */
   propose(key: string, sprint: Stage, last?: Talk): Promise<Proposal | null>;
   /** Sets the project up and writes the list of features, which nobody can change afterwards. */

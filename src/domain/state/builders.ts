@@ -18,7 +18,7 @@ export function noBuilders(): BuildersState {
   return { taken: [], copies: new Map(), merges: [], reviewed: new Set(), unfinished: new Set() };
 }
 
-export function applyToBuilders(state: BuildersState, event: Event, { spec, rounds }: Ledger): void {
+export function applyToBuilders(state: BuildersState, event: Event, { spec, rounds, restored }: Ledger): void {
   switch (event.type) {
     case "work-shared":
       state.unfinished = new Set(event.tasks.flatMap(({ kind, criteria }) => (kind === "feature" ? criteria : [])));
@@ -36,6 +36,10 @@ export function applyToBuilders(state: BuildersState, event: Event, { spec, roun
       for (const id of event.finished) state.unfinished.delete(id);
       break;
     }
+    case "restored":
+      // Going back to an earlier round gives up the later ones, along with what they left unmerged.
+      if (restored !== undefined && !event.untilResumed && rounds.at(-1)?.reviewed) state.copies.clear();
+      break;
     case "round-reviewed": {
       const later = rounds[event.round - 1]?.stage?.later ?? [];
       for (const { id } of spec ? criteriaOf(spec) : []) if (!later.includes(id)) state.reviewed.add(id);

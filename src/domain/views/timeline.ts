@@ -1,12 +1,15 @@
 import type { Role } from "../settings/settings.ts";
+import { builderName, builderOfStep } from "../spec/task.ts";
 import type { Event } from "../state/events.ts";
 import type { History } from "../state/history.ts";
 
-export type Lane = Role | "harness" | "waiting";
+export type Lane = Role | "builder" | "harness" | "waiting";
 
 /** Times here are a run's active time, so a night's pause takes no room. */
 export interface Span {
   lane: Lane;
+  /** Tells apart those of one lane who work at once, from 1. A builder has its own number. */
+  row: number;
   fromMs: number;
   toMs: number;
   /** The role's conversation, or why the run waited. */
@@ -21,54 +24,62 @@ export interface Timeline {
   resumes: number[];
 }
 
-export interface TimelineFold extends Timeline {
-  conversations: Partial<Record<Lane, string>>;
-  /** The conversation of each step. */
-  conversationOf: Map<string, string>;
-  current: Lane;
+/** A step in which a role is at work. */
+interface Worker extends Pick<Span, "lane" | "row" | "subject"> {
   waitEndsMs: number;
 }
 
+export interface TimelineFold extends Timeline {
+  /** By step. Version 0.1 named none, and had one at a time. */
+  workers: Map<string, Worker>;
+  /** The conversation of each step, and the latest of each role. */
+  conversations: Map<string, string>;
+  /** The latest span of each row of each lane. */
+  latest: Map<string, Span>;
+  waitReason?: string;
+  countedMs: number;
+}
+
 export function beginTimeline(): TimelineFold {
-  return {
-    spans: [],
-    spend: [],
-    rounds: [],
-    resumes: [],
-    conversations: {},
-    conversationOf: new Map(),
-    current: "harness",
-    waitEndsMs: 0,
-  };
+  const empty = { spans: [], spend: [], rounds: [], resumes: [] };
+  return { ...empty, workers: new Map(), conversations: new Map(), latest: new Map(), countedMs: 0 };
 }
 
 /** `history` already holds the event. */
 export function applyToTimeline(timeline: TimelineFold, event: Event, { activeMs, spend }: History): void {
+  const { workers, conversations } = timeline;
   // A reply is recorded when it ends, so the time before it was its role's.
-  if (event.type === "spent" && event.role !== "app") turnTo(timeline, event.role, event.step);
-  extend(timeline, "waiting", Math.min(activeMs, timeline.waitEndsMs));
-  extend(timeline, timeline.current, activeMs);
+  if (event.type === "spent" && event.role !== "app") putToWork(timeline, event.role, event.step);
+  extendTo(timeline, activeMs);
 
   switch (event.type) {
     case "conversation-started":
-      timeline.conversations[event.role] = event.name;
-      if (event.step) timeline.conversationOf.set(event.step, event.name);
-      timeline.current = event.role;
+      if (!builderOfStep(event.step)) conversations.set(event.role, event.name);
+      if (event.step) conversations.set(`step ${event.step}`, event.name);
+      putToWork(timeline, event.role, event.step);
       break;
     case "activity":
-      turnTo(timeline, event.role ?? "harness", event.step);
+      if (event.role) putToWork(timeline, event.role, event.step);
+      // Where several are at work, nothing says which of them the harness is serving.
+      else if (workers.size === 1 && [...workers.values()][0]?.lane !== "builder") workers.clear();
+      break;
+    case "step-started":
+      // A step that goes on to steps of its own has ended its conversation.
+      for (const step of workers.keys()) if (event.key.startsWith(`${step}/`)) workers.delete(step);
       break;
     case "step-finished":
-      timeline.current = "harness";
+      for (const step of workers.keys()) if (!step || `${step}/`.startsWith(`${event.key}/`)) workers.delete(step);
       break;
-    case "waiting":
-      timeline.conversations.waiting = event.reason;
-      timeline.waitEndsMs = Math.max(timeline.waitEndsMs, activeMs + event.until - event.at);
+    case "waiting": {
+      const step = event.step ?? "";
+      const worker = workers.get(step) ?? { lane: "harness", row: 1 };
+      workers.set(step, { ...worker, waitEndsMs: activeMs + event.until - event.at });
+      timeline.waitReason = event.reason;
       break;
+    }
     case "run-resumed":
       timeline.resumes.push(activeMs);
-      timeline.current = "harness";
-      timeline.waitEndsMs = 0;
+      workers.clear();
       break;
     case "round-started":
       timeline.rounds.push({ atMs: activeMs, round: event.round });
@@ -79,17 +90,45 @@ export function applyToTimeline(timeline: TimelineFold, event: Event, { activeMs
   }
 }
 
-function turnTo(timeline: TimelineFold, lane: Lane, step: string | undefined): void {
-  timeline.current = lane;
-  timeline.conversations[lane] = (step && timeline.conversationOf.get(step)) ?? timeline.conversations[lane];
+function putToWork({ workers, conversations }: TimelineFold, role: Role, step = ""): void {
+  const waitEndsMs = workers.get(step)?.waitEndsMs ?? 0;
+  const builder = builderOfStep(step);
+  if (builder)
+    return void workers.set(step, { lane: "builder", row: builder, subject: builderName(builder), waitEndsMs });
+  const taken = [...workers].flatMap(([key, { lane, row }]) => (key !== step && lane === role ? row : []));
+  let row = workers.get(step)?.row ?? 1;
+  while (taken.includes(row)) row += 1;
+  const subject = conversations.get(`step ${step}`) ?? conversations.get(role);
+  workers.set(step, { lane: role, row, subject, waitEndsMs });
 }
 
-function extend({ spans, conversations }: TimelineFold, lane: Lane, toMs: number): void {
-  const last = spans.at(-1);
-  const [fromMs, subject] = [last?.toMs ?? 0, conversations[lane]];
-  if (toMs <= fromMs) return;
-  if (last?.lane === lane && last.subject === subject) last.toMs = toMs;
-  else spans.push({ lane, fromMs, toMs, subject });
+/** Gives the time since the last event to each who was at work or waiting, or else to the harness. */
+function extendTo(timeline: TimelineFold, toMs: number): void {
+  const { workers, countedMs: fromMs, waitReason } = timeline;
+  const waitEnds = [...workers.values()].map(({ waitEndsMs }) => waitEndsMs);
+  add(timeline, {
+    lane: "waiting",
+    row: 1,
+    subject: waitReason,
+    fromMs,
+    toMs: Math.min(toMs, Math.max(0, ...waitEnds)),
+  });
+  if (workers.size === 0) add(timeline, { lane: "harness", row: 1, fromMs, toMs });
+  for (const { waitEndsMs, ...worker } of workers.values())
+    add(timeline, { ...worker, fromMs: Math.max(fromMs, waitEndsMs), toMs });
+  timeline.countedMs = toMs;
+}
+
+function add({ spans, latest }: TimelineFold, span: Span): void {
+  if (span.toMs <= span.fromMs) return;
+  const name = `${span.lane} ${span.row}`;
+  const last = latest.get(name);
+  if (last && last.toMs >= span.fromMs && last.subject === span.subject) {
+    last.toMs = span.toMs;
+  } else {
+    spans.push(span);
+    latest.set(name, span);
+  }
 }
 
 const MOST_POINTS = 300;

@@ -3,6 +3,7 @@ import type { Generator } from "../../domain/ports/crew.ts";
 import { Build } from "../../domain/qa/stopping.ts";
 import { paragraphs } from "../../domain/views/documents.ts";
 import { whileWriting } from "../../workspace/user-changes.ts";
+import { layFoundation, shareOut } from "../builders/builders.ts";
 import { type BuildContext, currentRound } from "../context.ts";
 import { contractTools, proposeContract } from "../contracts.ts";
 import { adoptOwnTests } from "../own-tests.ts";
@@ -15,6 +16,11 @@ export function generator(context: BuildContext): Generator {
   const { journal } = context;
   return {
     build: (key) => journal.step(key, Build, () => buildRound(context, key)),
+    layFoundation: (key) => layFoundation(context, key),
+    buildInParallel: (key) =>
+      journal.step(key, Build, async () =>
+        (await shareOut(context, key)) ? recordBuild(context) : buildRound(context, key),
+      ),
     propose: (key, sprint, last) => proposeContract(context, key, sprint, last),
     initialize: (key) => initialize(context, key),
     buildAlone: (key, brief) =>

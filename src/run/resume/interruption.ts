@@ -1,8 +1,8 @@
 import type { History } from "../../domain/state/history.ts";
 import { lastAliveAt } from "../../journal/lock.ts";
+import { clearHalfWritten } from "../../roles/half-written.ts";
 import { noticeUserChanges, type SharedWorkspace } from "../../workspace/user-changes.ts";
 import { holdsFiles } from "../input/workspace-folder.ts";
-import { clearHalfWritten } from "./half-written.ts";
 
 /** How the run stood before it was taken up again. */
 export interface Interruption {

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import which from "which";
-import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
-import { Checkpoints } from "../../workspace/checkpoints.ts";
+import { temporaryFolder, writeFiles } from "../../test/support/world.ts";
+import { Checkpoints } from "../workspace/checkpoints.ts";
 import { clearHalfWritten } from "./half-written.ts";
 
 test("the temporary file of an interrupted edit is cleared, and files with similar names stay", async () => {
