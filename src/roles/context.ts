@@ -9,7 +9,8 @@ import type { Tool } from "../domain/ports/tool.ts";
 import type { Verdict } from "../domain/qa/verdict.ts";
 import { isUrl } from "../domain/settings/target.ts";
 import { heldToItsWords } from "../domain/spec/promises.ts";
-import type { Spec } from "../domain/spec/spec.ts";
+import { criteriaOf, type Spec } from "../domain/spec/spec.ts";
+import type { NewEvent } from "../domain/state/events.ts";
 import type { History } from "../domain/state/history.ts";
 import type { Round } from "../domain/state/ledger.ts";
 import { verdictOfRound } from "../domain/state/status.ts";
@@ -88,17 +89,27 @@ export function currentSpec({ history }: RoleContext): Spec {
   return spec;
 }
 
-/** The one way in which a role's criteria are recorded, so that no marking gets round their words. */
-export function recordSpec({ history, journal }: RoleContext, draft: Spec, notesApplied?: number): Spec {
+export function recordSpec(context: RoleContext, draft: Spec, notesApplied?: number): Spec {
+  const spec = heldSpec(context, draft);
+  context.journal.append({ type: "spec-written", spec, notesApplied });
+  return spec;
+}
+
+/** The event for a spec that has grown, to be recorded together with its cause. */
+export function specGrown(context: RoleContext, draft: Spec): NewEvent {
+  const extras = criteriaOf(draft).length - criteriaOf(currentSpec(context)).length;
+  return { type: "spec-written", spec: heldSpec(context, draft), extras };
+}
+
+/** Every criterion is recorded this way, so that no marking gets round its words. */
+function heldSpec({ history }: RoleContext, draft: Spec): Spec {
   const { start, settings, ledger } = history;
-  const spec = heldToItsWords(draft, {
+  return heldToItsWords(draft, {
     canRestart: !(start.target && isUrl(start.target)),
     isGiven: start.target !== undefined,
     isStatic: !start.target && (draft.stack ?? ledger.inherited?.stack ?? settings.stack) === "static",
     previous: ledger.spec,
   });
-  journal.append({ type: "spec-written", spec, notesApplied });
-  return spec;
 }
 
 /** The same tools, with the app's secrets masked in what they say. */

@@ -1,16 +1,18 @@
 import { z } from "zod";
 import type { Referee, RoundDecision } from "../domain/ports/crew.ts";
+import { improvementUnderWay } from "../domain/qa/improvements.ts";
 import { bestRound, candidateRounds, type Review, whyStop } from "../domain/qa/stopping.ts";
 import { caveatFor } from "../domain/settings/target.ts";
 import type { Stage } from "../domain/spec/stage.ts";
 import { roundsDone } from "../domain/state/history.ts";
 import { roundInWorkspace, stillDue } from "../domain/state/ledger.ts";
 import type { Ending } from "../domain/state/outcome.ts";
-import { verdictInWorkspace, whatIsUnmet, whatIsUntested } from "../domain/state/status.ts";
+import { passingEnd, verdictInWorkspace, whatIsUnmet, whatIsUntested } from "../domain/state/status.ts";
 import { AppFailure, Paused } from "../domain/util/errors.ts";
 import { noticeUserChanges, putBack } from "../workspace/user-changes.ts";
 import { type BuildContext, verdictOn } from "./context.ts";
 import { settleContract } from "./contracts.ts";
+import { beginImprovement, settleImprovement, waiveUntestableExtras } from "./improvements.ts";
 import { replayStored } from "./replay-checks.ts";
 
 const RecordedDecision = z.enum(["build", "retest", "stop"]);
@@ -19,7 +21,7 @@ export function referee(context: BuildContext): Referee {
   const { journal, history } = context;
   const { ledger } = history;
   const stopReason = (reviews: readonly Review[]): string | undefined =>
-    whyStop(reviews, history.settings.rounds, history.roundsForgiven);
+    whyStop(reviews, history.settings.rounds, Math.max(history.roundsForgiven, ...ledger.saved.keys()));
 
   const untested = (): string | undefined => whatIsUntested(history);
 
@@ -30,6 +32,9 @@ export function referee(context: BuildContext): Referee {
       return stage.later.length > 0 ? "stop" : "retest";
     }
     const { passed, needsRepair, counts } = verdictOn(context, roundInWorkspace(ledger));
+    const improvement = improvementUnderWay(ledger);
+    // An improvement that was good enough has been accepted by now.
+    if (improvement && !stopReason(reviews) && (passed || improvement.round > roundsDone(history))) return "build";
     // With no evaluator, a round is as good as it will get once it starts.
     const isDone = history.settings.parts.evaluator ? passed : !needsRepair;
     if (stopReason(reviews) || (isDone && !untested())) return "stop";
@@ -54,6 +59,10 @@ export function referee(context: BuildContext): Referee {
         if (ledger.isRestoredForPause && ledger.handEdits.length === 0 && !verdictInWorkspace(history).passed) {
           await putBack(context.workspace, ledger.rounds.at(-1), { unlessEdited: true });
         }
+        waiveUntestableExtras(context);
+        await settleImprovement(context, stopReason(reviews) !== undefined);
+        if (reviews.length > 0 && !stage?.later.length)
+          await beginImprovement(context, key, history.settings.rounds - reviews.length);
         const move = decide(reviews, stage);
         // The last stop is not recorded, so that a resume decides again under the limits and waivers that hold then.
         if (move === "stop" && !stage?.later.length) return move;
@@ -69,6 +78,8 @@ export function referee(context: BuildContext): Referee {
     async conclude(reviews): Promise<Ending> {
       const { target } = history.start;
       await noticeUserChanges(context.workspace);
+      waiveUntestableExtras(context);
+      await settleImprovement(context, true);
       if (!verdictInWorkspace(history).passed) {
         await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(context));
       }
@@ -86,7 +97,7 @@ export function referee(context: BuildContext): Referee {
       if (!history.settings.parts.evaluator && !round?.startFailure) {
         return { outcome: "built", reason: "The app starts. The evaluator is switched off, so nothing was tested." };
       }
-      if (outcome === "passed") return { outcome, reason: `Round ${round?.number} met every criterion and score.` };
+      if (outcome === "passed") return passingEnd(history);
       return {
         outcome,
         reason: `Stopped because ${stopReason(reviews)}. In round ${round?.number}, ${round?.checkpoint === bestRound(ledger)?.checkpoint ? "the best" : "which the workspace holds"}, ${unmet}.${verdict.needsRepair || !verdict.counts.unverified ? "" : " `whetstone waive` sets aside what cannot be tested."}`,

@@ -7,6 +7,7 @@ import type { Job } from "../domain/ports/crew.ts";
 import type { CustomMode } from "../domain/ports/custom-mode.ts";
 import { MOST_TALKS } from "../domain/spec/contract.ts";
 import type { History } from "../domain/state/history.ts";
+import { DEADLINE_PASSED } from "../domain/state/limits.ts";
 import type { Ending } from "../domain/state/outcome.ts";
 import { unlessEdited } from "../domain/state/status.ts";
 import { messageOf, NoStart, Paused, UsageError } from "../domain/util/errors.ts";
@@ -17,6 +18,7 @@ import { modeNamed } from "../modes/registry.ts";
 import type { BuildContext } from "../roles/context.ts";
 import { crewOf } from "../roles/crew.ts";
 import { AS_GIVEN } from "../roles/evaluator/evaluator.ts";
+import { endIfSettled, endOnAccepted } from "../roles/improvements.ts";
 import { remove } from "../workspace/files.ts";
 import { hideGitCredentials } from "../workspace/git-settings.ts";
 import { noticeUntested } from "../workspace/user-changes.ts";
@@ -69,10 +71,9 @@ export async function execute(execution: Execution): Promise<Ending> {
     // From here on a delivery is sure to follow, and to put them back.
     if (execution.interruption && !journal.history.start.target) await hideGitCredentials(context.workspace.dir);
     signal.throwIfAborted();
-    const [crew, job] = [crewOf(context), jobOf(journal.history)];
     ending = await (customMode
-      ? runCustomMode(customMode, crew, job, { journal, signal })
-      : modeNamed(journal.history.settings.mode).run(crew, job));
+      ? runCustomMode(customMode, crewOf(context), jobOf(journal.history), { journal, signal })
+      : runBuiltInMode(context, signal));
     await handBack(context, execution, true);
     if (ending.outcome === "passed" && !journal.history.start.target) await noticeUntested(context.workspace);
     ending = unlessEdited(ending, journal.history);
@@ -103,6 +104,23 @@ export async function execute(execution: Execution): Promise<Ending> {
   }
   if (cause instanceof UsageError && journal.history.spend.usd === spentBefore) throw cause;
   return { ...ending, reason: journal.mask.text(ending.reason) };
+}
+
+/** Work on an app that has passed is not worth a pause: nobody may be awake, and the app would be left half changed. */
+async function runBuiltInMode(context: BuildContext, signal: AbortSignal): Promise<Ending> {
+  const { history } = context;
+  // Its last round was set aside unfinished, and the mode would take it up again.
+  const settled = !history.ledger.rounds.at(-1)?.reviewed && endIfSettled(context);
+  if (settled) return settled;
+  try {
+    return await modeNamed(history.settings.mode).run(crewOf(context), jobOf(history));
+  } catch (error) {
+    const cause: unknown = signal.aborted ? signal.reason : error;
+    const cannotGoOn = cause instanceof Paused && (!signal.aborted || cause.message === DEADLINE_PASSED);
+    const ending = cannotGoOn && (await endOnAccepted(context, cause.message));
+    if (!ending) throw error;
+    return ending;
+  }
 }
 
 function jobOf({ start, settings: { parts, rounds } }: History): Job {

@@ -91,6 +91,7 @@ export async function startRun(
         settings,
         repository,
         tiesLooseEnds: true,
+        improvesAfterPass: true,
       };
       const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
       if (spec) journal.append({ type: "spec-written", spec });

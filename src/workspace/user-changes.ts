@@ -125,17 +125,23 @@ export function staysInPlace({ dir, journal }: SharedWorkspace): (path: string) 
 
 /**
  * Puts a round back in the workspace, around the user's edits. Does nothing where they are to a file in which the
- * rounds differ, since one version or the other would have to go.
+ * rounds differ, since one version or the other would have to go. `evenIfHeld` also clears away what a build that
+ * was cut short has written over it.
  */
 export async function putBack(
   shared: SharedWorkspace,
   round: Round | undefined,
-  { untilResumed, unlessEdited }: { untilResumed?: boolean; unlessEdited?: boolean } = {},
+  {
+    untilResumed,
+    unlessEdited,
+    evenIfHeld,
+  }: { untilResumed?: boolean; unlessEdited?: boolean; evenIfHeld?: boolean } = {},
 ): Promise<void> {
   const { journal, checkpoints } = shared;
   const { ledger } = journal.history;
   const [wanted, held] = [round?.checkpoint, roundInWorkspace(ledger)?.checkpoint ?? NO_FILES];
-  if (!round || !wanted || journal.history.start.target || round === roundInWorkspace(ledger)) return;
+  if (!round || !wanted || journal.history.start.target) return;
+  if (round === roundInWorkspace(ledger) && !evenIfHeld) return;
   await whileWriting(shared, async () => {
     const edits = ledger.handEdits;
     const differing = await checkpoints.changes(held, wanted);

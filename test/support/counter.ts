@@ -53,12 +53,13 @@ export const fileBug = (steps = countingSteps(), more = {}) =>
     ...more,
   });
 export const screenshot = call("browser", { show: "screenshot" });
-export const score = (points = 8) =>
+export const score = (points = 8, more = {}) =>
   call("score", {
     ...Object.fromEntries(
       ["depth", "functionality", "design", "code"].map((name) => [name, { reason: "Seen.", score: points }]),
     ),
     summary: "It counts.",
+    ...more,
   });
 
 const scene =

@@ -18,6 +18,8 @@ const SOURCES: Record<Criterion["source"], string> = {
   user: "From you",
   contract: "From a sprint's contract",
   earlier: "From an earlier run",
+  generator: "Added by the generator",
+  extension: "Added after the first pass",
 };
 const KINDS: Record<Criterion["kind"], string> = {
   checked: "takes an action to prove",

@@ -7,7 +7,7 @@ import type { Event } from "../../domain/state/events.ts";
 import type { History } from "../../domain/state/history.ts";
 import { evidenceOn } from "../../domain/state/ledger.ts";
 import { dollars } from "../../domain/state/spend.ts";
-import { describeActivity, doingNow, verdictOfRound } from "../../domain/state/status.ts";
+import { AIMS_IN_WORDS, describeActivity, doingNow, verdictOfRound } from "../../domain/state/status.ts";
 import { counted, oneLine } from "../../domain/util/text.ts";
 import { SCRIPTED_NOTICE } from "./last-screen.ts";
 import { colorsFor, duration, plain } from "./terminal.ts";
@@ -68,6 +68,7 @@ function milestone(event: Event, history: History): string | undefined {
   switch (event.type) {
     case "spec-written": {
       const { name, features } = event.spec;
+      if (event.extras) return `The spec has grown by ${counted(event.extras, "story", "stories")}`;
       if (event.notesApplied)
         return `The spec has taken in your notes, and has ${criteriaOf(event.spec).length} criteria`;
       if (event.spec.contracts)
@@ -100,6 +101,8 @@ function milestone(event: Event, history: History): string | undefined {
     }
     case "round-started":
       return event.stage && `Round ${event.round} works on ${oneLine(event.stage.title, 80)}`;
+    case "improvement-started":
+      return `Round ${history.ledger.accepted} passed, and is kept. Round ${event.round} begins the ${AIMS_IN_WORDS[event.aim]}`;
     case "talked":
       return event.talk.answer.agreed
         ? "The contract is agreed"

@@ -23,6 +23,8 @@ export const Finding = z.object({
   check: z.string().optional(),
   /** Set by a ruling on a dispute, or when the user drops its criterion. */
   withdrawn: z.boolean().optional(),
+  /** It is withdrawn only because its round was set aside. */
+  isSetAside: z.boolean().optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 

@@ -48,13 +48,14 @@ function beatsAllBefore(review: Review, index: number, reviews: readonly Review[
 }
 
 /** The rounds that could be delivered: those of the last stage and the one before them, if they hold the user's edits. */
-export function candidateRounds({ rounds, firstRoundWithEdits }: Ledger): Round[] {
+export function candidateRounds({ rounds, firstRoundWithEdits, saved, accepted }: Ledger): Round[] {
   const lastStage = rounds.at(-1)?.stage?.key;
   const from = Math.max(
     rounds.findIndex(({ stage }) => stage?.key === lastStage),
     firstRoundWithEdits,
   );
-  return rounds.filter(({ number, checkpoint }) => number >= from && checkpoint);
+  const isSuperseded = (number: number): boolean => saved.has(number) && number !== accepted;
+  return rounds.filter(({ number, checkpoint }) => number >= from && checkpoint && !isSuperseded(number));
 }
 
 /** The round that passes most of the final checks, and the later on a tie. One that starts beats one that does not. */

@@ -22,7 +22,15 @@ const RoleSettings = z.strictObject({
 const on = z.boolean().default(true);
 
 /** Each part stands for something that a model could not do alone. Switch one off to learn whether that still holds. */
-const Parts = z.strictObject({ planner: on, evaluator: on, contracts: on, resets: on, designGuide: on, examples: on });
+const Parts = z.strictObject({
+  planner: on,
+  evaluator: on,
+  contracts: on,
+  resets: on,
+  designGuide: on,
+  examples: on,
+  deepen: on,
+});
 
 export const ITERATIONS = { least: 5, most: 15 };
 
@@ -33,7 +41,7 @@ export const Settings = z.strictObject({
     .default("continuous")
     .meta({ examples: ["continuous", "sprints", "features", "parallel", "solo"] }),
   budget: z.number().positive().default(50).describe("The cap on spend, in dollars"),
-  rounds: z.int().positive().default(5).describe("The most rounds in a run, a sprint or a feature"),
+  rounds: z.int().positive().default(8).describe("The most rounds in a run, a sprint or a feature"),
   builders: z.int().positive().max(8).optional().describe("How many build at once in parallel mode. By default, 3"),
   iterations: z
     .int()

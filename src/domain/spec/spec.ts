@@ -16,7 +16,7 @@ export type Promised = z.infer<typeof Promised>;
 export const Criterion = z.object({
   id: z.string(),
   text: z.string(),
-  source: z.enum(["brief", "planner", "user", "contract", "earlier"]),
+  source: z.enum(["brief", "planner", "user", "contract", "earlier", "generator", "extension"]),
   kind: z.enum(["checked", "content", "judged"]),
   /** A user story is proved by an action in the browser; other criteria may be proved through the API. */
   story: z.boolean(),
@@ -36,6 +36,13 @@ export const StoryDraft = z.strictObject({
   promises: Criterion.shape.promises,
 });
 
+/** A story beyond the first spec. It is always checked, since no role may ease its own. */
+export const ExtraStory = StoryDraft.omit({ source: true, kind: true });
+export type ExtraStory = z.infer<typeof ExtraStory>;
+
+export const ExtraFeature = z.strictObject({ title: prose, description: prose, stories: z.array(ExtraStory).min(1) });
+export type ExtraFeature = z.infer<typeof ExtraFeature>;
+
 const sections = {
   name: prose,
   overview: prose,
@@ -44,6 +51,10 @@ const sections = {
   design: prose,
   ai: z.string().optional().describe("How the AI features work. Leave out if there are none"),
   stack: z.string().optional().describe("Only where your task says to set it"),
+  keepSmall: z
+    .boolean()
+    .optional()
+    .describe("Set where the brief asks for something small, or for no more than it lists"),
   assumptions: z.array(prose).default([]),
 };
 
@@ -115,6 +126,8 @@ export const Spec = z.object({
   design: z.string(),
   ai: z.string().optional(),
   stack: z.string().optional(),
+  /** Nobody is to add to it. */
+  keepSmall: z.boolean().optional(),
   assumptions: z.array(z.string()),
   features: z.array(z.object({ title: z.string(), description: z.string(), needs, criteria: z.array(Criterion) })),
   contracts: z.array(Contract).optional(),
@@ -156,6 +169,38 @@ export function reviseSpec(spec: Spec, prefix: string, add: UserStory[], drop: s
       : [];
   return { ...spec, features: [...spec.features.map(without), ...added], contracts: spec.contracts?.map(without) };
 }
+
+/** The spec with more features, numbered on from its own. */
+export function extendSpec(spec: Spec, features: ExtraFeature[]): Spec {
+  const added = features.map(({ stories, ...feature }, index) => ({
+    ...feature,
+    criteria: numbered(
+      `F${spec.features.length + index + 1}`,
+      stories.map((story) => ({ ...story, kind: "checked", source: "extension" })),
+    ),
+  }));
+  return { ...spec, features: [...spec.features, ...added] };
+}
+
+/** The spec with what the generator built beyond it in a round. A story that it has already is passed over. */
+export function withAdditions(spec: Spec, round: number, stories: ExtraStory[]): Spec {
+  const title = `Added in round ${round}`;
+  const known = criteriaOf(spec).map(({ text }) => text);
+  const earlier = spec.features.find((feature) => feature.title === title);
+  const added = stories
+    .filter(({ text }, index) => !known.includes(text) && stories.findIndex((each) => each.text === text) === index)
+    .map((story): Story => ({ ...story, kind: "checked", source: "generator" }));
+  if (added.length === 0) return spec;
+  const criteria = numbered(`A${round}`, [...(earlier?.criteria ?? []), ...added]);
+  const feature = { title, description: "The generator built these beyond the spec.", criteria };
+  const features = earlier
+    ? spec.features.map((each) => (each === earlier ? feature : each))
+    : [...spec.features, feature];
+  return { ...spec, features };
+}
+
+/** Whether a criterion came neither from the user nor from the first spec. */
+export const isExtra = ({ source }: Criterion): boolean => source === "generator" || source === "extension";
 
 export function criteriaOf(spec: Spec): Criterion[] {
   return [...spec.features, ...(spec.contracts ?? [])].flatMap(({ criteria }) => criteria);

@@ -49,6 +49,8 @@ const runEvents = [
     repository: Repository.optional(),
     /** Its passes wait for the sweep's errors and for doubts. A run that began without this keeps its verdicts. */
     tiesLooseEnds: z.boolean().optional(),
+    /** It goes on past its first pass. A run that began without this ends there. */
+    improvesAfterPass: z.boolean().optional(),
   }),
   event("run-resumed", {}),
   event("settings-changed", { settings: Settings }),
@@ -102,7 +104,8 @@ const runEvents = [
 
 /** What the roles handed over and what the harness saw: all that a verdict rests on. */
 const ledgerEvents = [
-  event("spec-written", { spec: Spec, notesApplied: z.int().optional() }),
+  /** `extras` is how many criteria the generator or an extension added with it. */
+  event("spec-written", { spec: Spec, notesApplied: z.int().optional(), extras: z.int().optional() }),
   event("inherited", { spec: Spec }),
   event("baseline-taken", { baseline: Baseline }),
   event("tested", { checkpoint, run: TestRun }),
@@ -119,6 +122,9 @@ const ledgerEvents = [
   event("doubted", { checkpoint }),
   event("start-failed", { round, log: text }),
   event("round-reviewed", { round }),
+  /** This round passed, and the run ends on it unless a later one does too. */
+  event("accepted", { round }),
+  event("improvement-started", { round, aim: z.enum(["extension", "known-issues"]) }),
   event("restored", { round, replaced: checkpoint, untilResumed: z.boolean().optional() }),
   event("setup-saved", { name: text, steps: z.array(Step), amendment: text.optional() }),
   event("check-saved", { round, stored: StoredCheck, amendment: text.optional() }),

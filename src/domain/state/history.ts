@@ -1,5 +1,6 @@
 import { type Mark, subjectOf } from "../qa/mark.ts";
 import type { Settings } from "../settings/settings.ts";
+import { applyToAcceptedRounds } from "./accepted-rounds.ts";
 import { type Activities, applyToActivities, noActivities } from "./activity.ts";
 import { applyToBuilders, type BuildersState, noBuilders } from "./builders.ts";
 import type { Event, EventOf } from "./events.ts";
@@ -100,6 +101,7 @@ export function applyEvent(history: History, event: Event): void {
   }
   applyToWorkspace(history.workspace, event, roundInWorkspace(history.ledger)?.number ?? 0);
   applyToLedger(history.ledger, event);
+  applyToAcceptedRounds(history.ledger, event);
   applyToBuilders(history.builders, event, history.ledger);
   applyToActivities(history.activities, event);
   applyToStepCosts(history.stepCosts, event, history.activeMs, history.ledger.rounds.length);

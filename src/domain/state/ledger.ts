@@ -36,6 +36,11 @@ export interface Evidence {
   tests?: TestRun;
 }
 
+/** Work on an app that has passed. `round` is its first. */
+export interface Improvement extends Pick<EventOf<"improvement-started">, "aim" | "round"> {
+  isSetAside: boolean;
+}
+
 /** All that a verdict rests on, folded from the journal. */
 export interface Ledger {
   spec?: Spec;
@@ -70,7 +75,16 @@ export interface Ledger {
   decidedErrors: Map<string, EventOf<"error-decided">>;
   checksRead: Set<string>;
   proofReviews: EventOf<"proof-reviewed">[];
+  /** The round that the run falls back on. */
+  accepted: number | undefined;
+  improvements: Improvement[];
+  /** The index of the improvement that is under way. */
+  improving: number | undefined;
+  /** By round, the ledger as it stood when that round, or a later one, was accepted or set aside. */
+  saved: Map<number, SavedLedger>;
 }
+
+export type SavedLedger = Partial<Ledger> & Pick<Ledger, "findings" | "evidence" | "notesApplied">;
 
 export function emptyLedger(): Ledger {
   return {
@@ -93,6 +107,10 @@ export function emptyLedger(): Ledger {
     decidedErrors: new Map(),
     checksRead: new Set(),
     proofReviews: [],
+    accepted: undefined,
+    improvements: [],
+    improving: undefined,
+    saved: new Map(),
   };
 }
 

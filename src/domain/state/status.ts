@@ -4,7 +4,7 @@ import { counted } from "../util/text.ts";
 import { currentActivity } from "./activity.ts";
 import type { EventOf } from "./events.ts";
 import { type History, roundsDone } from "./history.ts";
-import { type Round, roundInWorkspace } from "./ledger.ts";
+import { type Improvement, type Round, roundInWorkspace } from "./ledger.ts";
 import type { Ending, Outcome } from "./outcome.ts";
 
 /** The object that `--json` prints for a run. Its fields are public. */
@@ -65,6 +65,23 @@ export function describeActivity(event: EventOf<"activity" | "waiting">): string
   return event.type === "waiting"
     ? `waiting until ${new Date(event.until).toLocaleString()}: ${event.reason}`
     : `${builder ? `builder ${builder}` : (event.role ?? "harness")}: ${event.text}`;
+}
+
+export const AIMS_IN_WORDS: Record<Improvement["aim"], string> = {
+  extension: "extension",
+  "known-issues": "repair of known issues",
+};
+
+/** `whyNoMore` says what cut the run short, if anything did. */
+export function passingEnd({ ledger }: History, whyNoMore?: string): Ending {
+  const held = roundInWorkspace(ledger)?.number ?? 0;
+  const later = ledger.improvements.findLast(({ round, isSetAside }) => isSetAside && round > held);
+  const sentences = [
+    `Round ${held} met every criterion and score.`,
+    later && `The ${AIMS_IN_WORDS[later.aim]} from round ${later.round} on was set aside.`,
+    whyNoMore,
+  ];
+  return { outcome: "passed", reason: sentences.filter(Boolean).join(" ") };
 }
 
 const UNTESTED_EDITS = "your edits by hand are kept, and have not been tested";

@@ -5,9 +5,16 @@ import { DIMENSIONS } from "../qa/rubric.ts";
 import type { CriterionVerdict, Standing, Verdict } from "../qa/verdict.ts";
 import { LEFT_ALONE } from "../settings/target.ts";
 import type { History } from "../state/history.ts";
-import { assumptionsOf, type Ledger, leftAloneIn, roundInWorkspace, roundsInStage } from "../state/ledger.ts";
+import {
+  assumptionsOf,
+  evidenceOn,
+  type Ledger,
+  leftAloneIn,
+  roundInWorkspace,
+  roundsInStage,
+} from "../state/ledger.ts";
 import { dollars, type Spend } from "../state/spend.ts";
-import { type RunSummary, verdictInWorkspace } from "../state/status.ts";
+import { AIMS_IN_WORDS, type RunSummary, verdictInWorkspace } from "../state/status.ts";
 import { workSetAside } from "../state/workspace.ts";
 import { someOf } from "../util/text.ts";
 import { refusedHostItems } from "./refused-hosts.ts";
@@ -49,6 +56,7 @@ export function overviewOf(history: History, summary: RunSummary): Overview {
     "Changed by you, and not tested":
       ledger.handEdits.length > 0 ? [{ tone: "open", text: someOf(ledger.handEdits, 20) } as const] : [],
     ...verdictSections(history, verdict),
+    "After the first pass": improvementItems(history),
     ...recordSections(ledger),
     ...usersFileSections(history),
     ...workspaceSections(history),
@@ -143,6 +151,16 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
         : []),
     ],
     "Known issues": findings("warning", verdict.knownIssues),
+    "Found in rounds that were set aside, and perhaps in this one too": findings(
+      "warning",
+      [...ledger.findings.values()].filter(
+        ({ isSetAside, criterion }) =>
+          isSetAside && (!criterion || verdict.criteria.some((each) => each.criterion.id === criterion)),
+      ),
+    ),
+    "What a demanding user would want next, in a model's opinion": (
+      evidenceOn(ledger, roundInWorkspace(ledger)?.checkpoint).scoring?.missed ?? []
+    ).map((text) => ({ tone: "opinion", text })),
     "Doubts that the evaluator dismissed": [
       ...[...ledger.decidedErrors.values()]
         .filter(({ finding }) => finding === undefined)
@@ -154,6 +172,19 @@ function verdictSections({ settings, start, ledger }: History, verdict: Verdict)
       }),
     ],
   };
+}
+
+function improvementItems({ ledger, start }: History): Item[] {
+  return ledger.improvements.map(({ aim, round, isSetAside }, index) => {
+    const isUnderWay = index === ledger.improving;
+    return {
+      tone: isUnderWay ? "open" : "plain",
+      text: `The ${AIMS_IN_WORDS[aim]} from round ${round} on ${isUnderWay ? "has not passed yet" : isSetAside ? "was set aside" : "passed"}`,
+      detail: isUnderWay
+        ? `Round ${ledger.accepted} passed: whetstone restore ${ledger.accepted} ${start.id}`
+        : undefined,
+    };
+  });
 }
 
 function recordSections(ledger: Ledger): Record<string, Item[]> {

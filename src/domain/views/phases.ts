@@ -41,6 +41,7 @@ function headingOf(key: string, { round, usd }: StepCost & { round: number }, { 
       ? { title: `Critique, ${spaced(first)}`, kind: "qa" }
       : { title: `Design, ${spaced(first)}`, kind: "build" };
   }
+  if (last === "extension") return { title: `Plan, after round ${round}`, kind: "plan" };
   if (last === "build") return { title: inRound("Build"), kind: "build" };
   if (last === "qa") return { title: inRound("QA"), kind: "qa" };
   // Every round has this step, and in most there is no note to act on.

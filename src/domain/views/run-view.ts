@@ -138,7 +138,7 @@ function findingView(finding: Finding, snapshots: Map<number, RoundSnapshot>, { 
   const state = (["blocking", "known", "fixed"] as const).find((name) => isIn(lists[name]));
   return {
     ...finding,
-    state: finding.withdrawn ? "withdrawn" : (state ?? "absent"),
+    state: finding.withdrawn && !finding.isSetAside ? "withdrawn" : (state ?? "absent"),
     fixedIn: fixedIn(finding, snapshots),
   };
 }

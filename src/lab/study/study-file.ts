@@ -118,6 +118,7 @@ function variantsOf({ variants, ablate }: StudyFile, settle: (own: object) => Se
 function isAtWork(part: Part, { mode, parts, roles }: Settings): boolean {
   if (mode === "solo" || !parts[part]) return false;
   if (part === "contracts") return mode === "sprints" && parts.evaluator;
+  if (part === "deepen") return parts.planner && parts.evaluator;
   if (part === "resets") return mode === "features" || Object.values(roles).some(({ context }) => context === "reset");
   return true;
 }

@@ -1,3 +1,4 @@
+import { improvementUnderWay } from "../../domain/qa/improvements.ts";
 import { roundInWorkspace, stillDue } from "../../domain/state/ledger.ts";
 import { dollars } from "../../domain/state/spend.ts";
 import { someOf } from "../../domain/util/text.ts";
@@ -51,7 +52,7 @@ export function builderValues(context: RoleContext): Record<string, string> {
 /** What the generator is asked in the open round. It is made from the ledger, so a resume makes it anew. */
 export function taskForRound(context: RoleContext): string {
   const { ledger, settings } = context.history;
-  const { stage } = currentRound(context);
+  const { stage, number } = currentRound(context);
   const last = roundInWorkspace(ledger);
   const verdict = last && verdictOn(context, last);
   const review = last && verdict && reviewMarkdown(ledger, last, verdict, settings.thresholds);
@@ -64,6 +65,16 @@ export function taskForRound(context: RoleContext): string {
     ),
   ];
 
+  const improvement = improvementUnderWay(ledger);
+  if (last && verdict && improvement?.round === number) {
+    const features = currentSpec(context)
+      .features.slice(ledger.saved.get(last.number)?.spec?.features.length)
+      .map(({ title, description, criteria }) =>
+        section(title, paragraphs(description, bullets(criteria.map(criterionLine)))),
+      );
+    const values = { ...taskValues(context), features: paragraphs(...features) };
+    return paragraphs(context.say(`generator-${improvement.aim}`, values), ...news, review);
+  }
   if (stage && last?.stage?.key !== stage.key) {
     const due = stillDue(ledger, stage);
     const carried =

@@ -4,14 +4,16 @@ import { LiveApp } from "../../app/live-app.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
 import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { Dispute } from "../../domain/qa/finding.ts";
+import { ExtraStory, withAdditions } from "../../domain/spec/spec.ts";
 import { lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
 import { bullets, resultText, stepsText } from "../../domain/views/documents.ts";
 import type { Network } from "../../sandbox/network/network.ts";
-import { announce, type BuildContext } from "../context.ts";
+import { announce, type BuildContext, specGrown } from "../context.ts";
 import { tryChecks } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
+const MOST_ADDITIONS = 20;
 
 export interface GeneratorTools {
   tools: Tool[];
@@ -41,6 +43,11 @@ export function generatorTools(context: BuildContext, network: Network, due: Due
       await live.stop();
     },
   };
+}
+
+/** Whether the generator is free to go beyond the spec. */
+export function mayAdd({ history: { start, ledger } }: BuildContext): boolean {
+  return ledger.spec !== undefined && !ledger.spec.keepSmall && !start.repository;
 }
 
 /** Saves the workspace, and frees the installs of earlier attempts. */
@@ -101,15 +108,22 @@ function runChecks(context: BuildContext): Tool {
 function handOver(context: BuildContext, due: Due | undefined): Tool {
   const { ledger } = context.history;
   let failedStarts = 0;
+  const input = z.strictObject({
+    summary: z.string().trim().min(1).describe("What you built or changed, how to get at it, and what is not done"),
+    added: z
+      .array(ExtraStory)
+      .max(MOST_ADDITIONS)
+      .optional()
+      .describe("What users can now do that no story of the spec says, as stories. Each is tested"),
+    assumptions: z.array(z.string()).default([]).describe("What you decided for the user"),
+    disputes: z.array(Dispute).default([]),
+  });
+  const offered: z.ZodType<z.infer<typeof input>> = mayAdd(context) ? input : input.omit({ added: true });
   return defineTool({
     name: "hand_over",
     description: "Give the workspace to QA. It is accepted once a clean copy installs and starts.",
-    input: z.strictObject({
-      summary: z.string().trim().min(1).describe("What you built or changed, how to get at it, and what is not done"),
-      assumptions: z.array(z.string()).default([]).describe("What you decided for the user"),
-      disputes: z.array(Dispute).default([]),
-    }),
-    async run(handover) {
+    input: offered,
+    async run({ added = [], ...handover }) {
       if (!due) throw new Refusal("No handover is due now. Read your task again.");
       const unknown = handover.disputes.find(({ about }) => !Object.values(lookUp(ledger, about)).some(Boolean));
       if (unknown) throw new Refusal(`There is no check or finding ${unknown.about} to dispute.`);
@@ -122,7 +136,12 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
       const failure = builder ? undefined : await whyNoStart(context.testBed.copies, checkpoint);
       if (failure && ++failedStarts < MOST_FAILED_STARTS)
         throw new Refusal(context.say("failed-start", { log: failure }));
-      context.journal.append({ type: "handed-over", key: due.key, round: ledger.rounds.length, ...handover });
+      const round = ledger.rounds.length;
+      const grown = ledger.spec && round > 0 ? withAdditions(ledger.spec, round, added) : ledger.spec;
+      context.journal.append(
+        { type: "handed-over", key: due.key, round, ...handover },
+        ...(grown && grown !== ledger.spec ? [specGrown(context, grown)] : []),
+      );
       return failure ? "It still does not start, and this round is over. End your turn." : "Accepted. End your turn.";
     },
   });

@@ -9,6 +9,7 @@ import { currentSpec, type RoleContext, recordSpec } from "../context.ts";
 const HEADER = `# Edit this spec as you like, then run \`whetstone resume\`. Each story becomes a criterion.
 # kind: checked (the default), content (simply there on load) or judged (look and feel).
 # keepsData: true makes its check restart the app.
+# keepSmall: true, beside name, keeps the run from adding to this spec.
 # promises: the outcomes that its check must read, of ${Promised.options.join(", ")}.
 `;
 
