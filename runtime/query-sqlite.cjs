@@ -6,6 +6,8 @@ const { join } = require("node:path");
 
 const MOST_ROWS = 1000;
 const [, , sqliteModule, database] = process.argv;
+// Optimising SQLite's code costs several times what a query does.
+require("node:v8").setFlagsFromString("--liftoff-only");
 const { Database } = require(sqliteModule);
 
 function query(sql, copy) {
