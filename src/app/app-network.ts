@@ -1,5 +1,5 @@
-import type { PageNetwork } from "../domain/ports/app.ts";
-import { formatHost, type Host, type HostSeeker, refusalNotice } from "../domain/settings/hosts.ts";
+import type { PageNetwork, PageRequest } from "../domain/ports/app.ts";
+import { formatHost, type Host, type HostSeeker, hostOfUrl, refusalNotice } from "../domain/settings/hosts.ts";
 import type { Network } from "../sandbox/network/network.ts";
 import type { Grant } from "../sandbox/network/rule.ts";
 import { Listeners, listenOnLoopback, portOfServer } from "../sandbox/network/sockets.ts";
@@ -23,6 +23,8 @@ export class AppNetwork implements PageNetwork {
   readonly refuse?: PageNetwork["refuse"];
   /** Every port at which one of the services has been. These lead inside even while nothing listens there. */
   readonly servicePorts: Set<number>;
+  /** Told of what the browser sends to the app itself. */
+  onRequest: (request: PageRequest) => void = () => {};
   readonly #sandbox: Sandbox;
   readonly #listeners = new Listeners();
   readonly #waysOut = new Map<string, Promise<number>>();
@@ -47,6 +49,11 @@ export class AppNetwork implements PageNetwork {
     const way = this.#waysOut.get(formatHost(host)) ?? this.#openWayOut(host, grant);
     this.#waysOut.set(formatHost(host), way);
     return way;
+  }
+
+  noteRequest(request: PageRequest): void {
+    const host = hostOfUrl(request.url.href);
+    if (!host || !this.#waysOut.has(formatHost(host))) this.onRequest(request);
   }
 
   /** Names every host that its processes were refused. */

@@ -64,6 +64,8 @@ export async function install(host: AppHost, folder: string, capacity: number): 
         place,
         prepare: copy,
         freshen: copy,
+        // What a GET writes to PostgreSQL shows in no file.
+        tracksUsage: !place.database,
         discard: () => (discarding ??= discard()),
       });
     },

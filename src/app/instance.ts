@@ -3,6 +3,7 @@ import type { Manifest } from "../domain/settings/manifest.ts";
 import { querySqlite } from "./database/sqlite.ts";
 import { managedApp } from "./managed-app.ts";
 import { type AppFolders, type AppHost, Services } from "./services.ts";
+import { Usage } from "./usage.ts";
 
 export interface InstancePlan {
   manifest: Manifest;
@@ -11,6 +12,8 @@ export interface InstancePlan {
   prepare(services: Services): Promise<void>;
   /** Puts back freshly seeded data, while nothing runs. */
   freshen(services: Services): Promise<void>;
+  /** Whether it can tell that it is unchanged. */
+  tracksUsage?: boolean;
   /** Runs last of all. */
   discard?(): Promise<void>;
 }
@@ -18,7 +21,8 @@ export interface InstancePlan {
 /** Starts one copy of the app. Throws an `AppFailure` with the log if it does not come up. */
 export async function launchInstance(host: AppHost, plan: InstancePlan): Promise<App> {
   const { manifest, place } = plan;
-  return managedApp(manifest, host.model, async (fakes) => {
+  let usage: Usage | undefined;
+  const app = await managedApp(manifest, host.model, async (fakes) => {
     // The user's own mail server is here only if they named it as safe, and must not get the mailbox's port.
     const hasMailServer = "SMTP_HOST" in host.environment || "SMTP_URL" in host.environment;
     const wanted = Object.entries(fakes).filter(([name]) => !(hasMailServer && name.startsWith("SMTP_")));
@@ -35,6 +39,7 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
     try {
       await plan.prepare(services);
       await services.start();
+      if (plan.tracksUsage) usage = usageOf(services, place);
     } catch (error) {
       await dispose();
       throw error;
@@ -52,4 +57,32 @@ export async function launchInstance(host: AppHost, plan: InstancePlan): Promise
       dispose,
     };
   });
+  return usage ? tracked(app, usage) : app;
+}
+
+function usageOf({ network }: Services, { code, data, home }: AppFolders): Usage {
+  const usage = new Usage([code, data, home], async (port) => (await network.inside).connect(port));
+  network.onRequest = (request) => usage.noteRequest(request);
+  return usage;
+}
+
+async function tracked(app: App, usage: Usage): Promise<App> {
+  const { reset, restart, scriptModel } = app;
+  await usage.begin();
+  return Object.assign(app, {
+    async reset() {
+      usage.noteChange();
+      await reset();
+      await usage.begin();
+    },
+    restart(options) {
+      usage.noteChange();
+      return restart(options);
+    },
+    scriptModel(replies) {
+      usage.noteChange();
+      scriptModel?.(replies);
+    },
+    isUnchanged: async () => (await usage.isUnchanged()) && !app.mails?.length && !app.breach?.(),
+  } satisfies Partial<App>);
 }

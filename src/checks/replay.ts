@@ -1,15 +1,13 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser } from "../browser/engine/chromium.ts";
-import { clip } from "../browser/failure.ts";
 import type { Check, CheckResult, Setups } from "../domain/checks/check.ts";
 import type { Experiment, PlaceOfData } from "../domain/checks/effects.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
-import { AppFailure } from "../domain/util/errors.ts";
 import type { Attempt } from "./attempt.ts";
 import { examine } from "./experiments/examine.ts";
 import type { Problem } from "./explain.ts";
-import { inSlotOf } from "./instance-slots.ts";
+import { InstancePool, type Loan, ResetFailure } from "./instance-pool.ts";
 import { prove } from "./prove.ts";
 
 export interface ReplayOptions {
@@ -38,62 +36,48 @@ export interface ReplayOptions {
 export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> {
   const { source, checks, onResult } = options;
   const results: CheckResult[] = [];
-  const queue = checks.entries();
   const failure = new AbortController();
   const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+  const pool = InstancePool.of(source);
 
-  async function work(): Promise<void> {
-    let app: App | undefined;
-    async function freshApp(): Promise<App> {
-      signal.throwIfAborted();
-      try {
-        await app?.reset();
-      } catch (error) {
-        if (!(error instanceof AppFailure)) throw error;
-        await app?.stop();
-        app = undefined;
-        throw new ResetFailure(`The app did not reset: ${clip(error.message, 2000)}`);
-      }
-      app ??= await source.launch();
-      return app;
-    }
+  async function replayOne(check: Check, index: number, loan: Loan): Promise<void> {
     try {
-      for (const [index, check] of queue) {
-        options.onStart?.(index);
-        const result = await replay(check, index, freshApp, { ...options, signal }).catch((error: unknown) => {
-          // It is not tried again, as a new instance would hide the fault.
-          if (error instanceof ResetFailure) return failed({ cause: "app", step: 0, message: error.message });
-          throw error;
-        });
-        results[index] = result;
-        onResult?.(index, result);
-      }
+      signal.throwIfAborted();
+      options.onStart?.(index);
+      const result = await replay(check, index, loan, { ...options, signal }).catch((error: unknown) => {
+        // It is not tried again, as a new instance would hide the fault.
+        if (error instanceof ResetFailure) return failed({ cause: "app", step: 0, message: error.message });
+        throw error;
+      });
+      results[index] = result;
+      onResult?.(index, result);
     } catch (error) {
       failure.abort(error);
-    } finally {
-      await app?.stop();
     }
   }
 
-  const workers = Math.min(Math.max(1, source.capacity), checks.length);
-  await Promise.all(Array.from({ length: workers }, () => inSlotOf(source, work)));
+  await pool.during(() =>
+    Promise.all(checks.map((check, index) => pool.lend((loan) => replayOne(check, index, loan)))),
+  );
   signal.throwIfAborted();
   return results;
 }
 
 const failed = (problem: Problem): CheckResult => ({ status: "failed", problem });
 
-class ResetFailure extends Error {}
-
 async function replay(
   check: Check,
   index: number,
-  freshApp: () => Promise<App>,
+  loan: Loan,
   options: ReplayOptions & { signal: AbortSignal },
 ): Promise<CheckResult> {
   const { browser, source, setups, picturesDir, patienceMs, recordsEffects, signal } = options;
   const setup = check.use === undefined ? [] : Object.hasOwn(setups, check.use) && setups[check.use];
   if (!setup) return failed({ cause: "check", step: 0, message: `No set-up is named "${check.use}".` });
+  const freshApp = (): Promise<App> => {
+    signal.throwIfAborted();
+    return loan.freshApp();
+  };
   const attempt: Attempt = { browser, freshApp, check, setup, patienceMs, signal, keeps: options.keeps?.(index) };
   const experiments = options.experiments?.(index) ?? [];
   const discard = async ({ pictures = {} }: CheckResult): Promise<void> => {
@@ -104,12 +88,21 @@ async function replay(
   for (const ruledOut: number[] = []; ; ) {
     const how = { isContent: options.content?.(index), picturesDir, recordsEffects, experiments, ruledOut };
     const { result, trace } = await prove(attempt, how);
+    // The app may hold something in memory that no answer showed, so only a pass stands on a shared instance.
+    const isDoubtful = loan.wasShared;
+    if (result.status !== "passed") loan.distrust();
     if (result.status === "failed") {
-      const second = await prove(attempt, { ...how, picturesDir: undefined }).catch((error: unknown) => {
+      const { result: second } = await prove(attempt, { ...how, picturesDir: undefined }).catch((error: unknown) => {
         if (error instanceof ResetFailure) return { result };
         throw error;
       });
-      return second.result.status === "failed" ? result : { ...result, status: "flaky" };
+      if (!isDoubtful) return second.status === "failed" ? result : { ...result, status: "flaky" };
+      if (second.status === "failed" && second.problem?.step === result.problem?.step) return result;
+      InstancePool.of(source).mayShare = false;
+    }
+    if (result.status !== "passed" && isDoubtful) {
+      await discard(result);
+      continue;
     }
     if (result.status !== "passed" || experiments.length === 0) return result;
     const { survived, objection } = await examine(attempt, trace, experiments, source);

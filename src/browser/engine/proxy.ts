@@ -6,6 +6,7 @@ import { type AddressInfo, connect, type LookupFunction, type Socket, type TcpNe
 import { type Duplex, pipeline } from "node:stream";
 import type { PageNetwork } from "../../domain/ports/app.ts";
 import { formatHost, hostOfUrl } from "../../domain/settings/hosts.ts";
+import { digestOfAnswer } from "./digest.ts";
 import { isPublicAddress, originFor, portOf } from "./origins.ts";
 
 export interface ProxyRules {
@@ -78,6 +79,7 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
       return void outgoing.writeHead(503).end();
     const { "proxy-connection": _, ...headers } = incoming.headers;
     const upstream = request({ ...endpoint, agent, method, headers, path: url.pathname + url.search });
+    rules.network?.noteRequest?.({ method, url, headers, answer: digestOfAnswer(upstream) });
     upstream.on("response", (answer) => {
       try {
         outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
@@ -113,6 +115,7 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
     await once(upstream, "connect");
     client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
     pipeline(upstream, client, () => {});
+    if (rules.network) client.once("data", (opening) => noteTunnel(authority, String(opening)));
     if (rules.readOnly)
       pipeline(
         client,
@@ -121,6 +124,12 @@ export async function startProxy(rules: ProxyRules): Promise<{ url: string; clos
         () => {},
       );
     else pipeline(client, upstream, () => {});
+  }
+
+  function noteTunnel(authority: string, opening: string): void {
+    // A development server speaks only when the code is edited.
+    if (/^sec-websocket-protocol: vite-hmr/im.test(opening)) return;
+    rules.network?.noteRequest?.({ method: "CONNECT", url: new URL(`http://${authority}`), headers: {} });
   }
 
   async function* withoutSocketSends(chunks: AsyncIterable<Buffer>, authority: string): AsyncIterable<Buffer> {

@@ -2,12 +2,23 @@ import type { Mail } from "../checks/mail.ts";
 import type { ModelReply } from "../checks/steps.ts";
 import type { Host } from "../settings/hosts.ts";
 
+export interface PageRequest {
+  /** `CONNECT` for a tunnel, whose contents are not looked into. */
+  method: string;
+  url: URL;
+  headers: Record<string, string | string[] | undefined>;
+  /** A digest of the answer, if a whole one came. */
+  answer?: Promise<string | undefined>;
+}
+
 /** The browser runs outside the app's network, and reaches through this what the app itself can. */
 export interface PageNetwork {
   /** The port on this machine's loopback that leads to a host, if the page may reach it. */
   portFor(host: Required<Host>): Promise<number | undefined>;
   /** Present where the page may reach nothing else, and told of each host that it was refused. */
   refuse?(host: Required<Host>): void;
+  /** Told of all that the browser sends. */
+  noteRequest?(request: PageRequest): void;
 }
 
 export interface StartOptions {
@@ -29,6 +40,8 @@ export interface App {
   restart(options?: StartOptions): Promise<void>;
   /** Returns to freshly seeded data, where the app has a way to. */
   reset(): Promise<void>;
+  /** Whether the browser has only read it since its data was fresh, so that a reset would make no difference. */
+  isUnchanged?(): Promise<boolean>;
   /** Runs one read-only SQL query. Throws where the app names no database. */
   query(sql: string): Promise<Record<string, unknown>[]>;
   /** Scripts the replies of the app's own model until the next reset. Absent where the harness did not start the app. */
