@@ -1,3 +1,4 @@
+import { InstancePool } from "../checks/instance-pool.ts";
 import { replayAll } from "../checks/replay.ts";
 import type { CheckResult, Setups } from "../domain/checks/check.ts";
 import { Experiment } from "../domain/checks/effects.ts";
@@ -8,6 +9,7 @@ import { evidenceOn, type Ledger } from "../domain/state/ledger.ts";
 import { Paused } from "../domain/util/errors.ts";
 import { counted } from "../domain/util/text.ts";
 import { announce, type QaContext } from "./context.ts";
+import { knownPasses } from "./known-passes.ts";
 
 type Candidate = Pick<StoredCheck, "check" | "criterion">;
 
@@ -59,6 +61,30 @@ export async function tryChecks(
   return results;
 }
 
+/** Keeps a checkpoint's instances up and fresh between the replays of some work. */
+export async function keepingReady<Result>(
+  context: QaContext,
+  checkpoint: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return InstancePool.of(await context.testBed.copies.sourceOf(checkpoint)).keepingReady(work);
+}
+
+/** Replays checks for the generator. What passes is not replayed again on this checkpoint, by it or by QA. */
+export async function replayAhead(
+  context: QaContext,
+  checkpoint: string,
+  checks: StoredCheck[],
+): Promise<CheckResult[]> {
+  const passes = knownPasses(context.history.ledger);
+  const known = checks.map((stored) => passes.on(checkpoint, stored));
+  const unknown = checks.filter((_, index) => !known[index]);
+  const results = await tryChecks(context, checkpoint, unknown, {
+    onResult: (index, result) => unknown[index] && passes.note(checkpoint, unknown[index], result),
+  });
+  return known.flatMap((result) => result ?? results.shift() ?? []);
+}
+
 const isAppsOwnMistake = (failure: ModelFailure): boolean =>
   failure.kind === "http" && [400, 404, 413].includes(failure.status);
 
@@ -90,19 +116,29 @@ export async function replayStored(context: QaContext, checkpoint: string): Prom
   for (;;) {
     const pending = [...ledger.checks.values()].filter((stored) => !hasResult(stored));
     if (pending.length === 0) return;
-    announce(context, `replaying ${counted(pending.length, "check")}`);
     const setups = { ...ledger.setups };
-    const examinations = pending.map((stored) => examinationOf(ledger, stored));
-    await tryChecks(context, checkpoint, pending, {
-      examines: (index) => examinations[index] === "due",
-      onResult(index, replayed) {
-        const [stored, survived] = [pending[index], examinations[index]];
-        const result = Array.isArray(survived) && replayed.status === "passed" ? { ...replayed, survived } : replayed;
-        // Meanwhile another conversation may have replayed this check, or changed it or its set-up.
-        if (!stored || hasResult(stored) || ledger.checks.get(stored.id) !== stored) return;
-        if (stored.check.use && setups[stored.check.use] !== ledger.setups[stored.check.use]) return;
-        context.journal.append({ type: "check-replayed", checkpoint, check: stored.id, result });
-      },
+    const examinations = new Map(pending.map((stored) => [stored, examinationOf(ledger, stored)]));
+    const isDue = (stored: StoredCheck | undefined): boolean =>
+      stored !== undefined && examinations.get(stored) === "due";
+
+    function record(stored: StoredCheck | undefined, replayed: CheckResult): void {
+      // Meanwhile another conversation may have replayed this check, or changed it or its set-up.
+      if (!stored || hasResult(stored) || ledger.checks.get(stored.id) !== stored) return;
+      if (stored.check.use && setups[stored.check.use] !== ledger.setups[stored.check.use]) return;
+      const survived = examinations.get(stored);
+      const result = Array.isArray(survived) && replayed.status === "passed" ? { ...replayed, survived } : replayed;
+      context.journal.append({ type: "check-replayed", checkpoint, check: stored.id, result });
+    }
+
+    for (const stored of pending) {
+      const known = !isDue(stored) && knownPasses(ledger).on(checkpoint, stored);
+      if (known) record(stored, known);
+    }
+    const rest = pending.filter((stored) => !hasResult(stored));
+    if (rest.length > 0) announce(context, `replaying ${counted(rest.length, "check")}`);
+    await tryChecks(context, checkpoint, rest, {
+      examines: (index) => isDue(rest[index]),
+      onResult: (index, replayed) => record(rest[index], replayed),
     });
   }
 }
