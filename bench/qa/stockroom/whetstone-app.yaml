@@ -1,0 +1,10 @@
+services:
+  web:
+    install: |
+      [ -d .venv ] || python3 -m venv .venv
+      .venv/bin/pip install -q -r backend/requirements.txt
+      cd frontend && npm install && npm run build
+    seed: .venv/bin/python -m backend.seed
+    start: .venv/bin/python -m uvicorn backend.main:app --port $PORT
+    ready: /api/health
+database: app.db
