@@ -14,6 +14,8 @@ export type Question = { subject: string } & (
   | { ask: "revisit"; finding: Finding }
 );
 
+/** A second conversation costs more than a few more criteria in the first. */
+const MOST_ALONE = 30;
 const BATCH_SIZE = 15;
 
 /** What the evaluator still has to do on this round's checkpoint. */
@@ -69,7 +71,7 @@ export function openQuestions(ledger: Ledger, round: Round, verdict: Verdict): Q
 /** The questions' subjects in even batches, each small enough for one conversation to test deeply. */
 export function batchesOf(questions: Question[]): string[][] {
   const subjects = [...new Set(questions.map(({ subject }) => subject))];
-  const count = Math.ceil(subjects.length / BATCH_SIZE);
+  const count = Math.ceil(subjects.length / (subjects.length <= MOST_ALONE ? MOST_ALONE : BATCH_SIZE));
   const edge = (batch: number): number => Math.round((batch * subjects.length) / count);
   return Array.from({ length: count }, (_, batch) => subjects.slice(edge(batch), edge(batch + 1)));
 }

@@ -12,9 +12,10 @@ import { announce, currentRound, currentSpec, type QaContext, verdictOn } from "
 import { answerProposal } from "../contracts.ts";
 import { replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
-import { runEvaluator } from "./run-evaluator.ts";
+import { briefingOn } from "./briefing.ts";
+import { runEvaluator, type Subject } from "./run-evaluator.ts";
 import { sweepOnce } from "./sweep-round.ts";
-import { criteriaTask, disputesTask, hasUnread, journeysTask, looseEndsTask, questionsNow } from "./tasks.ts";
+import { criteriaTask, disputesTask, hasUnread, journeysTask, looseEndsTask, questionsNow, withOthers, withScores } from "./tasks.ts";
 
 /** Stands for an app that the run did not build. */
 export const AS_GIVEN = "as-given";
@@ -75,48 +76,64 @@ async function test(context: QaContext, key: string, checkpoint: string): Promis
   if (base) context.exchange.publish("changed-files.md", bullets(await context.testBed.changes(base, checkpoint)));
   await replayStored(context, checkpoint);
   await testOnce(context, checkpoint);
-  await sweepOnce(context, checkpoint);
-  if (handover?.disputes.length)
-    await runEvaluator(context, `${key}/disputes`, checkpoint, disputesTask(context, spec, handover.disputes));
-
-  await settle(context, key, checkpoint, () => true);
-  if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, checkpoint, journeysTask(context, spec));
+  let briefing: Promise<string> | undefined;
+  const subject = { checkpoint, briefing: () => (briefing ??= briefingOn(context, checkpoint)) };
+  async function testCriteria(): Promise<void> {
+    if (handover?.disputes.length)
+      await runEvaluator(context, `${key}/disputes`, subject, disputesTask(context, spec, handover.disputes));
+    await settle(context, key, subject, () => true);
+  }
+  // The sweep has the machine while the evaluators think.
+  const work = [() => sweepOnce(context, checkpoint), testCriteria];
+  await forEachAtOnce(work, await roomOn(context, checkpoint), (part) => part());
+  if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, subject, journeysTask(context, spec));
   if (!isExamined(context.history.ledger, currentRound(context))) return;
-  await tieLooseEnds(context, key, checkpoint);
+  await tieLooseEnds(context, key, subject);
 
   // What was sent back gets one more try in this round, since the app itself needs no repair for it.
   const isSentBack = (question: Question): boolean => question.ask === "prove" && question.sentBack !== undefined;
   const again = `${key}/again`;
   if (!questionsNow(context).some(isSentBack) && !context.history.steps.has(`${again}/batches`)) return;
-  await settle(context, again, checkpoint, isSentBack);
-  await tieLooseEnds(context, again, checkpoint);
+  await settle(context, again, subject, isSentBack);
+  await tieLooseEnds(context, again, subject);
 }
 
 /** Each conversation leaves fewer proofs unread, and can write none. */
-async function tieLooseEnds(context: QaContext, key: string, checkpoint: string): Promise<void> {
+async function tieLooseEnds(context: QaContext, key: string, subject: Subject): Promise<void> {
   for (let part = 1; ; part++) {
-    const [step, task] = [`${key}/loose-ends-${part}`, looseEndsTask(context, currentSpec(context))];
+    const [step, task] = [`${key}/loose-ends-${part}`, looseEndsTask(context)];
     const isDue = part === 1 ? task.isDue?.() : hasUnread(context);
     if (!isDue && !context.history.attempts.has(step)) return;
-    await runEvaluator(context, step, checkpoint, task);
+    await runEvaluator(context, step, subject, task);
   }
 }
 
 async function settle(
   context: QaContext,
   key: string,
-  checkpoint: string,
+  subject: Subject,
   isAsked: (question: Question) => boolean,
 ): Promise<void> {
   const spec = currentSpec(context);
   const batches = await context.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
     batchesOf(questionsNow(context).filter(isAsked)),
   );
-  // An app at a URL has room for one, since a second conversation would reset the first one's data.
+  const { ledger } = context.history;
+  await forEachAtOnce(batches, await roomOn(context, subject.checkpoint), (subjects, index) => {
+    const task = criteriaTask(context, spec, subjects);
+    const scores = ledger.awaitsMarks && !evidenceOn(ledger, subject.checkpoint).scoring;
+    const whole = batches.length > 1 ? withOthers(context, task) : scores ? withScores(context, task) : task;
+    return runEvaluator(context, `${key}/batch-${index + 1}`, subject, whole);
+  });
+}
+
+/**
+ * How many may use the app at once. An evaluator mostly waits for its model, so two share a core. An app at a URL has
+ * room for one, since a second would reset the first one's data.
+ */
+async function roomOn(context: QaContext, checkpoint: string): Promise<number> {
   const { capacity } = await context.testBed.copies.sourceOf(checkpoint);
-  await forEachAtOnce(batches, capacity, (subjects, index) =>
-    runEvaluator(context, `${key}/batch-${index + 1}`, checkpoint, criteriaTask(context, spec, subjects)),
-  );
+  return capacity > 1 ? 2 * capacity : 1;
 }
 
 async function testOnce(context: QaContext, checkpoint: string): Promise<void> {

@@ -1,32 +1,14 @@
-import { join } from "node:path";
 import { criteriaBrokenBy, type Dispute } from "../../domain/qa/finding.ts";
 import { openQuestions, type Question } from "../../domain/qa/open-questions.ts";
 import { hasUnreadProofs } from "../../domain/qa/proof-reading.ts";
-import { errorsOn } from "../../domain/qa/sweep-errors.ts";
-import { WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
-import { isReadOnly, isUrl } from "../../domain/settings/target.ts";
+import { DIMENSIONS } from "../../domain/qa/rubric.ts";
 import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../../domain/state/ledger.ts";
 import { oneLine } from "../../domain/util/text.ts";
-import {
-  bullets,
-  checkText,
-  criterionLine,
-  findingText,
-  paragraphs,
-  section,
-  setupsText,
-  specMarkdown,
-} from "../../domain/views/documents.ts";
+import { bullets, checkText, criterionLine, findingText, paragraphs, section, setupsText, specMarkdown } from "../../domain/views/documents.ts";
 import { currentRound, type QaContext, verdictOn } from "../context.ts";
-import { examplesTool } from "../design/examples.ts";
-import { looseEnds } from "./loose-ends.ts";
+import { errorsText, leadsText, looseEnds } from "./loose-ends.ts";
 import type { EvaluatorTask } from "./run-evaluator.ts";
-import { retargetCheck, saveChecks, saveSetup } from "./tools/checks.ts";
-import { fileFinding, revisitFinding, ruleOnDispute } from "./tools/findings.ts";
-import { declineCriterion, giveScores, judgeCriterion } from "./tools/opinions.ts";
-
-const MOST_LEADS = 15;
 
 export function questionsNow(context: QaContext): Question[] {
   const round = currentRound(context);
@@ -36,71 +18,100 @@ export function questionsNow(context: QaContext): Question[] {
 /** Settles one batch of criteria. */
 export function criteriaTask(context: QaContext, spec: Spec, subjects: string[]): EvaluatorTask {
   const { ledger } = context.history;
+  const round = currentRound(context);
   const questions = (): Question[] => questionsNow(context).filter(({ subject }) => subjects.includes(subject));
-  const asked = (ask: Question["ask"]): boolean => questions().some((question) => question.ask === ask);
+  const marks = ledger.awaitsMarks && round.number === 1;
+  const revisits = questions().some(({ ask }) => ask !== "prove");
   return {
     task: () =>
-      context.say("evaluator-criteria", {
-        ...background(context, spec),
-        questions: bullets(questions().map((question) => questionText(question, spec, ledger, currentRound(context)))),
-      }),
-    tools: (evaluation) => [
-      saveChecks(evaluation),
-      saveSetup(evaluation),
-      fileFinding(evaluation),
-      declineCriterion(evaluation),
-      ...(criteriaOf(spec).some(({ id, kind }) => kind === "judged" && subjects.includes(id))
-        ? [judgeCriterion(evaluation)]
-        : []),
-      ...(asked("retarget") || asked("revisit") ? [retargetCheck(evaluation), revisitFinding(evaluation)] : []),
+      paragraphs(
+        context.say("evaluator-criteria", {
+          ...opening(context),
+          questions: bullets(questions().map((question) => questionText(question, spec, ledger, round))),
+        }),
+        marks && context.say("evaluator-marks"),
+      ),
+    tools: [
+      ...["save_checks", "save_setup", "file_finding", "cannot_test", "judge"],
+      ...(marks ? ["mark_criteria"] : []),
+      ...(revisits ? ["retarget_check", "revisit_finding"] : []),
     ],
     missing: () => questions().map(shortQuestion),
   };
 }
 
+/** For a batch that is tested beside others. */
+export function withOthers(context: QaContext, task: EvaluatorTask): EvaluatorTask {
+  const told = new Set<string>();
+  return {
+    ...task,
+    task() {
+      handedInSoFar(context, told);
+      return task.task();
+    },
+    news: () => handedInSoFar(context, told),
+  };
+}
+
+/** For the only batch of someone else's app, whose scores decide nothing and so get no conversation of their own. */
+export function withScores(context: QaContext, task: EvaluatorTask): EvaluatorTask {
+  const evidence = () => evidenceOn(context.history.ledger, currentRound(context).checkpoint);
+  let hasLeads = false;
+  function leads(): string {
+    if (hasLeads || !evidence().sweep) return "";
+    hasLeads = true;
+    return paragraphs(leadsText(context), errorsText(context));
+  }
+  return {
+    ...task,
+    task: () => paragraphs(task.task(), context.say("evaluator-scores"), leads()),
+    tools: [...task.tools, "score", "decide_errors"],
+    news: leads,
+  };
+}
+
 /** Tries whole journeys, hunts for what no criterion names, and scores. */
 export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
-  const evidence = () => evidenceOn(context.history.ledger, currentRound(context).checkpoint);
+  const { ledger, start } = context.history;
+  const round = currentRound(context);
+  const evidence = () => evidenceOn(ledger, round.checkpoint);
   const ends = looseEnds(context);
   return {
     task() {
-      const { criteria } = verdictOn(context, currentRound(context));
-      const errors = errorsOn(context.history.ledger, currentRound(context).checkpoint);
-      const leads = (evidence().sweep ?? [])
-        .filter((lead) => !lead.target.endsWith(WHEN_TRANSLATED) && !errors.includes(lead))
-        .toSorted((first, second) => first.severity.localeCompare(second.severity))
-        .slice(0, MOST_LEADS)
-        .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
+      const { criteria } = verdictOn(context, round);
       const unmet = criteria.filter(({ standing }) => standing !== "passed");
       return context.say("evaluator-journeys", {
-        ...background(context, spec),
+        ...opening(context),
         standing: paragraphs(
           `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
           unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
-          section("Leads from an automatic sweep, unconfirmed", bullets(leads)),
+          !start.target && section("The spec", specMarkdown(spec)),
+          earlierScores(ledger, round),
+          leadsText(context),
           ends.task(),
         ),
       });
     },
-    tools: (evaluation) => [
-      fileFinding(evaluation),
-      ...examplesTool(context),
-      ...ends.tools(evaluation),
-      giveScores(evaluation, ends.missing),
-    ],
+    tools: [...ends.tools, "design_examples", "score"],
     missing: () => [...ends.missing(), ...(evidence().scoring ? [] : ["the four scores, through score"])],
     isDue: () => !evidence().scoring,
     onEnd: ends.onEnd,
   };
 }
 
+function earlierScores(ledger: Ledger, { number }: Round): string {
+  const earlier = ledger.rounds.findLast((each) => each.number < number && evidenceOn(ledger, each.checkpoint).scoring);
+  const scores = evidenceOn(ledger, earlier?.checkpoint).scoring?.scores;
+  const lines = DIMENSIONS.flatMap((name) => (scores?.[name] ? `${name} ${scores[name].score}: ${scores[name].reason}` : []));
+  return section(`The scores of round ${earlier?.number}`, bullets(lines));
+}
+
 /** What the journeys did not cover: checks saved since, or more of them than one conversation can read. */
-export function looseEndsTask(context: QaContext, spec: Spec): EvaluatorTask {
+export function looseEndsTask(context: QaContext): EvaluatorTask {
   const ends = looseEnds(context);
   return {
     ...ends,
-    task: () => context.say("evaluator-loose-ends", { ...background(context, spec), work: ends.task() }),
-    tools: (evaluation) => [fileFinding(evaluation), ...ends.tools(evaluation)],
+    task: () => context.say("evaluator-loose-ends", { ...opening(context), work: ends.task() }),
     isDue: () => ends.missing().length > 0 || hasUnread(context),
   };
 }
@@ -130,44 +141,35 @@ export function disputesTask(context: QaContext, spec: Spec, disputes: Dispute[]
   return {
     task: () =>
       context.say("evaluator-disputes", {
-        ...background(context, spec),
+        ...opening(context),
         disputes: paragraphs(...undecided().map(caseText)),
       }),
-    tools: (evaluation) => [
-      ruleOnDispute(
-        evaluation,
-        disputes.map(({ about }) => about),
-      ),
-    ],
+    tools: ["rule"],
     missing: () => undecided().map(({ about }) => `a ruling on ${about}, through rule`),
   };
 }
 
-/** What every evaluator is told before its own task. The generator's account of its work is left out on purpose. */
-function background(context: QaContext, spec: Spec): Record<string, string> {
-  const { ledger } = context.history;
-  const round = currentRound(context);
-  const { blockers, knownIssues } = verdictOn(context, round);
-  const { target, repository } = context.history.start;
-  const later = round.stage?.later ?? [];
+/** The variables with which every task begins. */
+function opening(context: QaContext): Record<string, string> {
+  return { round: String(currentRound(context).number), app: handedInSoFar(context, new Set()) };
+}
+
+/** The set-ups and open findings, apart from those in `told`, to which it adds them. */
+function handedInSoFar(context: QaContext, told: Set<string>): string {
+  const { blockers, knownIssues } = verdictOn(context, currentRound(context));
   const filed = [...blockers, ...knownIssues].map((finding) => {
     const ties = [...criteriaBrokenBy(finding), finding.check && `check ${finding.check}`].filter(Boolean).join(", ");
     return `${finding.id} ${oneLine(finding.title, 300)}${ties && ` (${ties})`}`;
   });
-  return {
-    round: String(round.number),
-    app: paragraphs(
-      `The app is "${spec.name}". ${oneLine(spec.overview, 1200)}`,
-      target && context.say(isUrl(target) ? "evaluator-url" : "evaluator-folder"),
-      repository && context.say("evaluator-change", { changedFile: join(context.exchange.dir, "changed-files.md") }),
-      target && isReadOnly(target) && context.say("evaluator-read-only"),
-      later.length > 0 &&
-        `It is being built in stages. These criteria are not due yet, so ignore what they describe: ${later.join(", ")}.`,
-      `The whole spec is in ${context.exchange.publish("spec.md", specMarkdown(spec))}.`,
-      section("Set-ups already saved", setupsText(ledger)),
-      section("Findings already open", bullets(filed)),
-    ),
+  const untold = (list: string): string => {
+    const lines = list.split("\n").filter((line) => !told.has(line));
+    for (const line of lines) told.add(line);
+    return lines.join("\n");
   };
+  return paragraphs(
+    section("Set-ups already saved", untold(setupsText(context.history.ledger))),
+    section("Findings already open", untold(bullets(filed))),
+  );
 }
 
 function questionText(question: Question, spec: Spec, ledger: Ledger, round: Round): string {

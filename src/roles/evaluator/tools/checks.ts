@@ -1,41 +1,51 @@
 import { isEqual } from "ohash";
 import { z } from "zod";
-import { Check, type CheckResult } from "../../../domain/checks/check.ts";
+import { shownSteps } from "../../../checks/tool/browser-tool.ts";
+import type { Check, CheckResult } from "../../../domain/checks/check.ts";
+import { TypedSteps } from "../../../domain/checks/step-lines.ts";
 import { keepsExpectations, type StoredCheck, whyNoProof } from "../../../domain/checks/proof.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { showsBug } from "../../../domain/qa/verdict.ts";
 import type { NewEvent } from "../../../domain/state/events.ts";
 import { evidenceOn } from "../../../domain/state/ledger.ts";
-import { bullets, resultText } from "../../../domain/views/documents.ts";
+import { bullets, paragraphs, resultText } from "../../../domain/views/documents.ts";
 import { effectsText } from "../../../domain/views/effects.ts";
 import { replayStored, tryChecks } from "../../replay-checks.ts";
 import {
-  CheckBody,
   criterionNamed,
   type EvaluatorContext,
   nextCheckId,
-  requireSetup,
   requireStillCatches,
   setupsOf,
-  shownBody,
-  shownSteps,
+  titleFrom,
 } from "./context.ts";
+import { Body, checkOf, type Draft, draftOf, keepDraft } from "./drafts.ts";
 import { transaction } from "./transaction.ts";
 
-const Submitted = z.strictObject({ criterion: z.string(), ...Check.shape });
+const Submitted = z.strictObject({ criterion: z.string().optional(), title: z.string().optional(), ...Body.shape });
+
+/** A submitted check that could prove its criterion, or the objection to it. */
+type Entry = { draft: Draft; criterion: string } & ({ check: Check } | { objection: string });
 
 export function saveChecks(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint } = evaluation;
-  const objection = ({ criterion, ...check }: z.infer<typeof Submitted>): string | undefined => {
+
+  function entryOf({ criterion: named, title, ...body }: z.infer<typeof Submitted>): Entry {
+    let draft: Draft = { use: body.use, steps: body.steps ?? [], criterion: named, title };
     try {
-      requireSetup(evaluation, check);
-      return whyNoProof(criterionNamed(evaluation, criterion), check);
+      const source = draftOf(evaluation, body);
+      draft = { ...source, criterion: named ?? source.criterion, title: title?.trim() || source.title };
+      const criterion = criterionNamed(evaluation, draft.criterion);
+      const check = checkOf(evaluation, draft, draft.title ?? titleFrom(criterion));
+      const objection = whyNoProof(criterion, check);
+      return { draft, criterion: criterion.id, ...(objection ? { objection } : { check }) };
     } catch (error) {
-      if (error instanceof Refusal) return error.message;
-      throw error;
+      if (!(error instanceof Refusal)) throw error;
+      return { draft, criterion: draft.criterion ?? "A check", objection: error.message };
     }
-  };
-  const keep = ({ criterion, ...check }: z.infer<typeof Submitted>, result: CheckResult): string => {
+  }
+
+  function keep(criterion: string, check: Check, result: CheckResult): string {
     const twin = [...ledger.checks.values()].find((each) => each.criterion === criterion && isEqual(each.check, check));
     if (twin) return twin.id;
     const stored = { id: nextCheckId(evaluation), criterion, check };
@@ -44,40 +54,43 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
       { type: "check-replayed", checkpoint, check: stored.id, result },
     );
     return stored.id;
-  };
+  }
+
+  function settle(entry: Entry, result: CheckResult | undefined): string {
+    const { criterion, draft } = entry;
+    if ("objection" in entry || !result) {
+      return `${criterion}: NOT kept (${keepDraft(evaluation, draft)}), ${"objection" in entry && entry.objection}`;
+    }
+    const { check } = entry;
+    if (result.problem?.cause === "blocked") {
+      return `${criterion}: needs a write, so it stays unverified (${keep(criterion, check, result)}). Nothing more to do.`;
+    }
+    const [setup] = setupsOf(evaluation, [check]);
+    const outcome =
+      result.status === "passed"
+        ? `passed, kept as ${keep(criterion, check, result)}`
+        : `NOT kept (${keepDraft(evaluation, { ...draft, replay: { result, setup } })}), ${resultText(result)}`;
+    return [`${criterion}: ${outcome}`, ...effectsText(result)].join("\n  ");
+  }
 
   return defineTool({
     name: "save_checks",
     description: "Replay checks, each from fresh data, and keep those that pass as proof of their criteria.",
     input: z.strictObject({ checks: z.array(Submitted).min(1) }),
-    shown: z.object({ checks: z.array(z.object({ criterion: z.string(), title: z.string(), ...shownBody })) }),
-    run: ({ checks }) =>
-      transaction(
-        () => setupsOf(evaluation, checks),
-        async () => {
-          const sound = checks.filter((each) => !objection(each));
-          const candidates = sound.map(({ criterion, ...check }) => ({ criterion, check }));
-          const results = await tryChecks(context, checkpoint, candidates, { examines: () => true });
-          return () => {
-            const lines = checks.map((each) => {
-              const result = results[sound.indexOf(each)];
-              const withEffects = (line: string): string => [line, ...(result ? effectsText(result) : [])].join("\n  ");
-              if (result?.status === "passed")
-                return withEffects(`${each.criterion}: passed, kept as ${keep(each, result)}`);
-              if (result?.problem?.cause === "blocked") {
-                return `${each.criterion}: needs a write, so it stays unverified (${keep(each, result)}). Nothing more to do.`;
-              }
-              return withEffects(
-                `${each.criterion} "${each.title}": NOT kept, ${result ? resultText(result) : objection(each)}`,
-              );
-            });
-            const advice =
-              results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked") &&
-              context.say("check-not-kept");
-            return [bullets(lines), advice].filter(Boolean).join("\n\n");
-          };
-        },
-      ),
+    run({ checks }) {
+      const entries = checks.map(entryOf);
+      const sound = entries.filter((entry) => "check" in entry);
+      const basis = () => setupsOf(evaluation, sound.map(({ check }) => check));
+      return transaction(basis, async () => {
+        const results = await tryChecks(context, checkpoint, sound, { examines: () => true });
+        evaluation.hasTried ||= sound.length > 0;
+        return () => {
+          const lines = entries.map((entry) => settle(entry, "check" in entry ? results[sound.indexOf(entry)] : undefined));
+          const hasFailures = results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked");
+          return paragraphs(bullets(lines), hasFailures && context.say("check-not-kept"));
+        };
+      });
+    },
   });
 }
 
@@ -123,7 +136,7 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
   return defineTool({
     name: "save_setup",
     description: "Name steps that several checks start with, such as signing in. A check runs them first with `use`.",
-    input: z.strictObject({ ...fields, steps: Check.shape.steps }),
+    input: z.strictObject({ ...fields, steps: TypedSteps.refine((steps) => steps.length > 0, "needs at least one step") }),
     shown: z.object({ ...fields, steps: shownSteps }),
     async run({ name, steps, reason }) {
       await transaction(
@@ -142,9 +155,8 @@ export function retargetCheck(evaluation: EvaluatorContext): Tool {
   return defineTool({
     name: "retarget_check",
     description:
-      "Give all the steps again for a check that lost its way. Actions and targets may change; expected values may not.",
-    input: z.strictObject({ ...fields, ...CheckBody.shape }),
-    shown: z.object({ ...fields, ...shownBody }),
+      "Mend a check that lost its way, with `fix` or with all its `steps` again. Expected values may not change.",
+    input: z.strictObject({ ...fields, ...Body.shape }),
     async run({ id, reason, ...body }) {
       const stored = ledger.checks.get(id);
       if (!stored) throw new Refusal(`There is no check ${id}.`);
@@ -152,7 +164,7 @@ export function retargetCheck(evaluation: EvaluatorContext): Tool {
       if (current?.status === "passed" || showsBug(current)) {
         throw new Refusal(`${id} found its targets and ${current?.status}, so it stands as it is.`);
       }
-      const check = { title: stored.check.title, ...body };
+      const check = amendedBy(evaluation, stored, body);
       if (!keepsExpectations(stored.check, check)) {
         throw new Refusal(
           "Keep every expectation and restart, in order and with its expected values. You may add more.",
@@ -163,13 +175,17 @@ export function retargetCheck(evaluation: EvaluatorContext): Tool {
   });
 }
 
+/** With no steps of its own, a `fix` is to the stored check. */
+export function amendedBy(evaluation: EvaluatorContext, { id, check }: StoredCheck, body: Body): Check {
+  return checkOf(evaluation, draftOf(evaluation, { ...(body.fix && { from: id }), ...body }), check.title);
+}
+
 /** Replaces a stored check, and returns how the new one fares on this checkpoint. */
 export async function amend(evaluation: EvaluatorContext, amended: StoredCheck, reason: string): Promise<CheckResult> {
   const { context, ledger, checkpoint, round } = evaluation;
   const replaced = ledger.checks.get(amended.id);
   const findings = (): string[] =>
     [...ledger.findings.values()].flatMap(({ id, check }) => (check === amended.id ? id : []));
-  requireSetup(evaluation, amended.check);
   return transaction(
     () => [setupsOf(evaluation, [amended.check]), findings()],
     async () => {

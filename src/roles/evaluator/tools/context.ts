@@ -1,12 +1,14 @@
-import { z } from "zod";
-import { Check, type Setups } from "../../../domain/checks/check.ts";
+import type { Check, Setups } from "../../../domain/checks/check.ts";
 import type { StoredCheck } from "../../../domain/checks/proof.ts";
-import { Refusal } from "../../../domain/ports/tool.ts";
+import { handedIn, Refusal, type ToolReply } from "../../../domain/ports/tool.ts";
 import { type Criterion, criteriaOf } from "../../../domain/spec/spec.ts";
 import type { Ledger, Round } from "../../../domain/state/ledger.ts";
 import { AppFailure } from "../../../domain/util/errors.ts";
+import { oneLine } from "../../../domain/util/text.ts";
+import { bullets } from "../../../domain/views/documents.ts";
 import type { QaContext } from "../../context.ts";
 import { tryChecks } from "../../replay-checks.ts";
+import type { Draft } from "./drafts.ts";
 
 /** What the evaluator's tools work on in one conversation. */
 export interface EvaluatorContext {
@@ -16,28 +18,32 @@ export interface EvaluatorContext {
   checkpoint: string;
   /** The file of the last screenshot that this conversation took. */
   picture?: string;
-  /** The kinds of action that it has performed, and "desktop screenshot" or "phone screenshot". */
-  tried: Set<string>;
+  /** Whether it has acted on the app, in the browser or through a check. */
+  hasTried: boolean;
+  drafts: Map<string, Draft>;
+  /** The steps that have passed in its browser since that was last fresh. */
+  browsed(): Draft;
+  /** What it has still to hand in, a line each. */
+  missing(): string[];
 }
 
-/** The guide teaches the steps, so a tool's schema need not. */
-export const shownSteps = z.array(z.looseObject({}));
-export const CheckBody = Check.omit({ title: true });
-export const shownBody = { use: z.string().optional(), steps: shownSteps };
+/** For a tool that an evaluator calls last. */
+export function lastReply({ missing }: EvaluatorContext): ToolReply | string {
+  return missing().length > 0 ? `Still to do:\n${bullets(missing())}` : handedIn();
+}
 
-export function criterionNamed({ ledger }: EvaluatorContext, id: string): Criterion {
+export function criterionNamed({ ledger }: EvaluatorContext, id: string | undefined): Criterion {
   const criterion = ledger.spec && criteriaOf(ledger.spec).find((each) => each.id === id);
-  if (!criterion) throw new Refusal(`There is no criterion ${id}.`);
+  if (!criterion) throw new Refusal(id ? `There is no criterion ${id}.` : "Name its `criterion`.");
   return criterion;
 }
+
+/** What a check is called when its author gives it no title. */
+export const titleFrom = ({ text }: Criterion): string => oneLine(text, 120);
 
 /** Record the check with no `await` after this, or another conversation could take the same id. */
 export function nextCheckId({ ledger }: EvaluatorContext): string {
   return `C${ledger.checksEverSaved + 1}`;
-}
-
-export function requireSetup({ ledger }: EvaluatorContext, { use }: Pick<Check, "use">): void {
-  if (use !== undefined && !Object.hasOwn(ledger.setups, use)) throw new Refusal(`No set-up is named "${use}".`);
 }
 
 /** The steps of the set-ups that these checks begin with. */

@@ -1,5 +1,6 @@
+import { isEqual } from "ohash";
 import { z } from "zod";
-import { Check, type CheckResult } from "../../../domain/checks/check.ts";
+import type { Check, CheckResult } from "../../../domain/checks/check.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../../../domain/qa/finding.ts";
 import { isReadOnly } from "../../../domain/settings/target.ts";
@@ -8,27 +9,29 @@ import { evidenceOn, type Ledger, lookUp } from "../../../domain/state/ledger.ts
 import { oneLine } from "../../../domain/util/text.ts";
 import { resultText } from "../../../domain/views/documents.ts";
 import { tryChecks } from "../../replay-checks.ts";
-import { amend } from "./checks.ts";
+import { amend, amendedBy } from "./checks.ts";
 import {
-  CheckBody,
   criterionNamed,
   type EvaluatorContext,
   evidencePicture,
   nextCheckId,
-  requireSetup,
   setupsOf,
-  shownBody,
+  titleFrom,
 } from "./context.ts";
+import { Body, checkOf, type Draft, draftOf, keepDraft } from "./drafts.ts";
 import { transaction } from "./transaction.ts";
 
-const failsAt = z.int().positive().describe("The number of the step, from 1, that shows the bug");
 const alternatives = {
   storedCheck: z.string().optional().describe("Instead of `check`: the id of a stored check that shows it"),
   whyNoCheck: z.string().optional(),
 };
-const FailingCheck = z.strictObject({ ...Check.shape, failsAt });
+const FailingCheck = z.strictObject({
+  title: z.string().optional(),
+  ...Body.shape,
+  failsAt: z.int().positive().optional().describe("The step that shows the bug. By default a draft's own, or the last"),
+});
 
-type Draft = z.infer<typeof FindingDraft>;
+type Filed = z.infer<typeof FindingDraft>;
 type Failing = { check: Check; result: CheckResult };
 
 function hasFailingCheck(ledger: Ledger, checkpoint: string, criterion: string): boolean {
@@ -42,31 +45,28 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint, round } = evaluation;
   const { target } = context.history.start;
 
-  async function requireFailure(
-    { failsAt, ...check }: z.infer<typeof FailingCheck>,
-    { criterion }: Draft,
-  ): Promise<Failing> {
-    requireSetup(evaluation, check);
-    const [result] = await tryChecks(context, checkpoint, [{ check, criterion }]);
+  async function requireFailure(check: Check, draft: Draft, { criterion }: Filed, failsAt?: number): Promise<CheckResult> {
+    const [setup] = setupsOf(evaluation, [check]);
+    // Where a criterion says that data is kept, a restart is not the same for every criterion.
+    const isKnown = isEqual(draft.replay?.setup, setup) && (criterion ?? draft.criterion) === draft.criterion;
+    const known = isKnown ? draft.replay?.result : undefined;
+    const [result] = known ? [known] : await tryChecks(context, checkpoint, [{ check, criterion }]);
+    if (!result) throw new Error("The replay gave no result.");
+    evaluation.hasTried = true;
+    const step = failsAt ?? draft.replay?.result.problem?.step ?? check.steps.length;
     // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
-    if (
-      result?.status !== "failed" ||
-      result.problem?.step !== failsAt ||
-      ["check", "blocked"].includes(result.problem.cause)
-    ) {
-      throw new Refusal(
-        `Not filed. From fresh data the check must fail at step ${failsAt}. Its result: ${result && resultText(result)}`,
-      );
-    }
-    return { check, result };
+    const isSlip = !result.problem?.step || result.problem.step !== step || ["check", "blocked"].includes(result.problem.cause);
+    if (result.status === "failed" && !isSlip) return result;
+    const name = keepDraft(evaluation, { ...draft, criterion, replay: { result, setup } });
+    throw new Refusal(`Not filed. From fresh data the check must fail at step ${step}. Its result (${name}): ${resultText(result)}`);
   }
 
-  function twinOf({ title }: Draft): Finding | undefined {
+  function twinOf({ title }: Filed): Finding | undefined {
     return [...ledger.findings.values()].find((each) => each.title === title && each.checkpoint === checkpoint);
   }
 
   /** Ties the finding to those other criteria alone that something shows it to break. */
-  function file(draft: Draft & Pick<Finding, "check">, failing?: Failing, isShown = true): string {
+  function file(draft: Filed & Pick<Finding, "check">, failing?: Failing, isShown = true): string {
     const twin = twinOf(draft);
     const tied = [...(twin ? criteriaBrokenBy(twin) : []), isShown && draft.criterion];
     const unshown = criteriaBrokenBy(draft).filter(
@@ -88,7 +88,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
   }
 
   /** Takes the ids and records in one go, with the finding's new check if it has one. */
-  function record(draft: Draft & Pick<Finding, "check">, failing?: Failing): string {
+  function record(draft: Filed & Pick<Finding, "check">, failing?: Failing): string {
     const finding: Finding = { ...draft, id: `B${ledger.findings.size + 1}`, round: round.number, checkpoint };
     if (failing) {
       finding.check = nextCheckId(evaluation);
@@ -101,7 +101,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     return `Filed as ${finding.id}${finding.check ? ` with check ${finding.check}` : ""}.${seen ? ` It fails: ${oneLine(seen, 200)}` : ""}`;
   }
 
-  function widen(finding: Finding, criteria: string[], failing?: Failing & Pick<Draft, "criterion">): string {
+  function widen(finding: Finding, criteria: string[], failing?: Failing & Pick<Filed, "criterion">): string {
     const added = criteria.filter((id) => !criteriaBrokenBy(finding).includes(id));
     if (added.length === 0) return `Already filed as ${finding.id}.`;
     const alsoBreaks = [...(finding.alsoBreaks ?? []), ...added];
@@ -116,25 +116,24 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
   return defineTool({
     name: "file_finding",
     description:
-      "Report a bug, with a check that expects the right behaviour and so fails now. It blocks the round if it names " +
-      "a criterion or a harm, and stays open until that check passes. To tie it to another criterion, file it again under its title with a check of that one.",
+      "Report a bug, with a check that expects the right behaviour and so fails now. It stays open until that check " +
+      "passes. To tie it to another criterion, file it again under its title with a check of that one.",
     input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
-    shown: z.object({
-      ...FindingDraft.shape,
-      check: z.object({ title: z.string(), ...shownBody, failsAt }).optional(),
-      ...alternatives,
-    }),
     async run({ check, storedCheck, whyNoCheck, ...draft }) {
       for (const id of criteriaBrokenBy(draft)) criterionNamed(evaluation, id);
       const twin = twinOf(draft);
       const widens = twin && draft.criterion && !criteriaBrokenBy(twin).includes(draft.criterion);
       if (twin && !(widens && (check || whyNoCheck))) return file(draft, undefined, false);
       if (check) {
+        const { title, failsAt, ...body } = check;
+        const steps = draftOf(evaluation, body);
+        const named = draft.criterion ? titleFrom(criterionNamed(evaluation, draft.criterion)) : `Not so: ${draft.title}`;
+        const failing = checkOf(evaluation, steps, title?.trim() || (steps.title ?? named));
         return transaction(
-          () => setupsOf(evaluation, [check]),
+          () => setupsOf(evaluation, [failing]),
           async () => {
-            const failing = await requireFailure(check, draft);
-            return () => file(draft, failing);
+            const result = await requireFailure(failing, steps, draft, failsAt);
+            return () => file(draft, { check: failing, result });
           },
         );
       }
@@ -185,13 +184,13 @@ export function revisitFinding(evaluation: EvaluatorContext): Tool {
   });
 }
 
-export function ruleOnDispute(evaluation: EvaluatorContext, disputed: string[]): Tool {
+export function ruleOnDispute(evaluation: EvaluatorContext): Tool {
   const { context, ledger, round } = evaluation;
+  const disputed = (round.handover?.disputes ?? []).map(({ about }) => about);
   return defineTool({
     name: "rule",
     description: "Decide a dispute. With `amended`, give the corrected check.",
-    input: z.strictObject({ ...Ruling.shape, check: CheckBody.optional() }),
-    shown: z.object({ ...Ruling.shape, check: z.object(shownBody).optional() }),
+    input: z.strictObject({ ...Ruling.shape, check: Body.optional() }),
     async run({ check, ...ruling }) {
       if (!disputed.includes(ruling.about)) throw new Refusal(`You can rule on: ${disputed.join(", ")}.`);
       let outcome = "";
@@ -201,7 +200,7 @@ export function ruleOnDispute(evaluation: EvaluatorContext, disputed: string[]):
           throw new Refusal("An amendment needs a stored check to amend, and the corrected `check`.");
         const result = await amend(
           evaluation,
-          { ...stored, check: { title: stored.check.title, ...check } },
+          { ...stored, check: amendedBy(evaluation, stored, check) },
           ruling.reason,
         );
         outcome = ` ${stored.id} now: ${resultText(result)}`;

@@ -2,8 +2,7 @@ import { z } from "zod";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { Scores } from "../../../domain/qa/rubric.ts";
 import { isUrl } from "../../../domain/settings/target.ts";
-import { bullets } from "../../../domain/views/documents.ts";
-import { criterionNamed, type EvaluatorContext, evidencePicture } from "./context.ts";
+import { criterionNamed, type EvaluatorContext, evidencePicture, lastReply } from "./context.ts";
 
 const prose = z.string().trim().min(1);
 
@@ -23,8 +22,7 @@ export function judgeCriterion(evaluation: EvaluatorContext): Tool {
   });
 }
 
-/** `missing` is what the conversation still owes, to which its own findings can add. */
-export function giveScores(evaluation: EvaluatorContext, missing: () => string[]): Tool {
+export function giveScores(evaluation: EvaluatorContext): Tool {
   const { context, checkpoint } = evaluation;
   const { target, repository } = context.history.start;
   const asked = target && isUrl(target) ? Scores.omit({ code: true }) : Scores.required();
@@ -40,13 +38,12 @@ export function giveScores(evaluation: EvaluatorContext, missing: () => string[]
   const offered: z.ZodType<z.infer<typeof input>> = target || repository ? input.omit({ missed: true }) : input;
   return defineTool({
     name: "score",
-    description: "Score the app, once you have filed your findings.",
+    description: "Score the app. Put it last, as it ends your work like `done`.",
     input: offered,
     async run({ summary, missed, ...scores }) {
       const picture = evidencePicture(evaluation);
       context.journal.append({ type: "scored", checkpoint, scores, summary, picture, missed });
-      const owed = missing();
-      return owed.length > 0 ? `Recorded. Still to do:\n${bullets(owed)}` : "Recorded. End your turn.";
+      return lastReply(evaluation);
     },
   });
 }
@@ -59,7 +56,7 @@ export function declineCriterion(evaluation: EvaluatorContext): Tool {
     input: z.strictObject({ criterion: z.string(), reason: prose }),
     async run({ criterion, reason }) {
       criterionNamed(evaluation, criterion);
-      if (evaluation.tried.size === 0) throw new Refusal("Try it in the browser first.");
+      if (!evaluation.hasTried) throw new Refusal("Try it in the browser first.");
       evaluation.context.journal.append({ type: "declined", checkpoint: evaluation.checkpoint, criterion, reason });
       return "Recorded.";
     },
