@@ -2,7 +2,7 @@ import type { Turn } from "../app/fakes/scripted-reply.ts";
 import { StudyFile } from "../lab/study/schema.ts";
 import type { ModelRequest } from "./model-server.ts";
 import { BRIEF, CHECKS, editServer, saveChecks, saveOnStamp, submitSpec, writeApp } from "./reading-list.ts";
-import { call, commitAndHandOver, readCall, type Scene, scene, shellCall } from "./scenes.ts";
+import { call, commitAndHandOver, type Scene, scene, shellCall } from "./scenes.ts";
 
 // The script decides only what is written. The first draft has two bugs, and whether they are found, repaired and
 // counted is up to the live checks.
@@ -77,7 +77,7 @@ function scoreWhatWasSeen(conversation: string): Turn {
 }
 
 export function studyScenes(): Scene[] {
-  const look = together(readCall("index.html"), call("browser", { show: "screenshot" }));
+  const look = call("browser", { show: "screenshot" });
   return [
     scene("planner", /^# Write the criteria/m, writeCriteria),
     scene("planner", /^# Plan/m, submitSpec),
@@ -101,7 +101,7 @@ export function studyScenes(): Scene[] {
     {
       role: "evaluator",
       cue: /^# Round \d: test/m,
-      turns: [readCall("server.mjs"), testAfterReading],
+      turns: [testAfterReading],
     },
     { role: "evaluator", cue: /^# Round \d: journeys/m, turns: [look, scoreWhatWasSeen] },
   ];

@@ -1,4 +1,4 @@
-import { defineTool, Refusal, type Tool } from "../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal, type Tool } from "../domain/ports/tool.ts";
 import { ContractReply, contractOf, Proposal, Talk, whyIncomplete } from "../domain/spec/contract.ts";
 import type { Criterion } from "../domain/spec/spec.ts";
 import { Stage } from "../domain/spec/stage.ts";
@@ -37,7 +37,7 @@ export function contractTools(context: RoleContext, receive?: (proposal: Proposa
     async run(proposal) {
       if (!receive) throw new Refusal("This sprint's contract is settled.");
       receive(proposal);
-      return "Sent to the evaluator. End your turn, and write no code yet.";
+      return handedIn("Sent to the evaluator.");
     },
   });
   return [tool];
@@ -109,7 +109,7 @@ export function answerProposal(context: RoleContext, key: string, sprint: Stage,
           const stray = given.rewrite.find(({ line }) => line > lines.length);
           if (stray) throw new Refusal(`There is no line ${stray.line}.`);
           answer = given;
-          return "Recorded. End your turn.";
+          return handedIn();
         },
       }),
       isDone: () => answer !== undefined,

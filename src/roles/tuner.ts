@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Tuner } from "../domain/ports/crew.ts";
-import { defineTool, Refusal } from "../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal } from "../domain/ports/tool.ts";
 import { Revision, TUNABLE } from "../domain/qa/prompt-revision.ts";
 import { askForResult } from "./ask-for-result.ts";
 import type { QaContext } from "./context.ts";
@@ -33,7 +33,7 @@ export function tuner(context: QaContext): Tuner {
           async run({ reason, edits }) {
             const prompts = edited(edits, (name) => readFileSync(join(folder, "prompts", `${name}.md`), "utf8"));
             proposed = edits.length > 0 ? { reason, prompts } : null;
-            return "Recorded. End your turn.";
+            return handedIn();
           },
         });
         await askForResult(context, {

@@ -36,7 +36,7 @@ export interface BrowserToolOptions {
   setups(): Setups;
   onPicture?: ((bytes: Buffer, extension: string) => void) | undefined;
   /** Is told of each call, and of its steps that passed. */
-  onCall?: ((call: BrowserCall, passed: Step[]) => void) | undefined;
+  onCall?: ((call: BrowserCall, passed: Step[], isError: boolean) => void) | undefined;
   patienceMs?: number | undefined;
 }
 
@@ -86,7 +86,7 @@ export function browserTools(options: BrowserToolOptions): Browsing {
     recorded = isStart
       ? { use: input.use, steps: passed }
       : { use: recorded.use, steps: [...recorded.steps, ...setup, ...passed] };
-    options.onCall?.(input, passed);
+    options.onCall?.(input, passed, isError);
     for (const jpeg of pictures) options.onPicture?.(jpeg, "jpg");
     const images = pictures.map((jpeg) => ({ mimeType: "image/jpeg" as const, base64: jpeg.toString("base64") }));
     return { text, ...(images.length > 0 && { images }), ...(isError && { isError }) };

@@ -27,11 +27,13 @@ export const PROMISE_LABELS: Record<Promised, string> = {
  * promise, and cannot take from it.
  */
 export function heldToItsWords(spec: Spec, circumstances: Circumstances): Spec {
-  const { isStatic, previous } = circumstances;
+  const { isStatic, isGiven, previous } = circumstances;
   const about = `${spec.overview}\n${spec.dataModel}`;
   const livesInBrowser = isStatic || (keepsInBrowser(about) && !promisesIn(about).includes("stored-on-server"));
   const known = new Map((previous ? criteriaOf(previous) : []).map(({ id, text }) => [id, text]));
-  const isNew = ({ id, text, source }: Criterion): boolean => source !== "earlier" && known.get(id) !== text;
+  // The criteria of a given app are marked after they are recorded.
+  const isNew = ({ id, text, source }: Criterion): boolean =>
+    source !== "earlier" && (isGiven || known.get(id) !== text);
   const hold = <Group extends { criteria: Criterion[] }>(group: Group): Group => ({
     ...group,
     criteria: group.criteria.map((each) => (isNew(each) ? held(each, circumstances, livesInBrowser) : each)),

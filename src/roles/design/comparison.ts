@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal } from "../../domain/ports/tool.ts";
 import type { Critique } from "../../domain/qa/critique.ts";
 import { bullets } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
@@ -41,7 +41,7 @@ export function comparePair(
       if (seen.size < 2) throw new Refusal("View both pages first.");
       winner = pages[page].round;
       context.journal.append({ type: "compared", first: first.round, second: second.round, winner, reason });
-      return "Recorded. End your turn.";
+      return handedIn();
     },
   });
 

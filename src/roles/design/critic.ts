@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Critic } from "../../domain/ports/crew.ts";
-import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { Critique, critiqueMarkdown, endingOfDesign, Opinion } from "../../domain/qa/critique.ts";
 import { roundInWorkspace } from "../../domain/state/ledger.ts";
 import { bullets } from "../../domain/views/documents.ts";
@@ -51,17 +51,22 @@ async function critiqueIteration(context: BuildContext, key: string): Promise<Cr
       : measure(context, round, checkpoint),
   );
   if (!startFailure && history.settings.parts.evaluator) {
-    await runEvaluator(context, `${key}/explore`, checkpoint, {
-      system: "critic",
-      task: () =>
-        context.say("critic-task", {
-          round: String(round),
-          brief: history.start.brief,
-          measurements: bullets(measured.measurements),
-        }),
-      tools: (evaluation) => critiqueTools(evaluation, measured),
-      missing: () => (currentRound(context).critique ? [] : ["your critique and scores, through critique"]),
-    });
+    await runEvaluator(
+      context,
+      `${key}/explore`,
+      { checkpoint },
+      {
+        system: "critic",
+        task: () =>
+          context.say("critic-task", {
+            round: String(round),
+            brief: history.start.brief,
+            measurements: bullets(measured.measurements),
+          }),
+        tools: (evaluation) => critiqueTools(evaluation, measured),
+        missing: () => (currentRound(context).critique ? [] : ["your critique and scores, through critique"]),
+      },
+    );
   }
   if (!currentRound(context).critique) journal.append({ type: "critiqued", critique: measured });
   const { critique = measured } = currentRound(context);
@@ -98,7 +103,7 @@ function critiqueTools({ context, tried }: EvaluatorContext, measured: Critique)
       if (undone.length > 0)
         throw new Refusal(`Explore before you score. Still to do, in calls that succeed: ${undone.join(", ")}.`);
       context.journal.append({ type: "critiqued", critique: { ...measured, opinion } });
-      return "Recorded. End your turn.";
+      return handedIn();
     },
   });
   return [...examples, critique];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Designer } from "../../domain/ports/crew.ts";
-import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { type Critique, critiqueMarkdown, Direction, scoresLine } from "../../domain/qa/critique.ts";
 import { Build } from "../../domain/qa/stopping.ts";
 import { bullets, paragraphs } from "../../domain/views/documents.ts";
@@ -27,7 +27,7 @@ function designTools(context: BuildContext, isChoosing: boolean): Tool[] {
     async run(direction) {
       if (!isChoosing) throw new Refusal("This iteration's direction is already set.");
       context.journal.append({ type: "direction-chosen", round: currentRound(context).number, direction });
-      return "Recorded. End your turn; your next task is to carry it out.";
+      return handedIn();
     },
   });
   return [choose, ...examplesTool(context)];

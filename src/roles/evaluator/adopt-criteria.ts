@@ -42,8 +42,8 @@ export function adoptCriteria(context: RoleContext, key: string, texts: string[]
     const criteria = texts.map((text, index) => marked(ids[index] ?? "", text, marks));
     const features = [{ title: "Criteria", description: "As the user wrote them.", criteria }];
     const blank = { overview: start.target?.about ?? "", audience: "", dataModel: "", design: "", assumptions: [] };
-    const spec = withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []);
-    recordSpec(context, spec, { awaitsMarks: start.target && true });
+    if (start.target) journal.append({ type: "marks-put-off" });
+    recordSpec(context, withInherited({ name: basename(start.dir), ...blank, features }, ledger.inherited, []));
   }
 
   const tool = defineTool({
@@ -86,16 +86,19 @@ export function markInApp(evaluation: EvaluatorContext): Tool {
     async run({ marks }) {
       const ids = marks.map(({ id }) => criterionNamed(evaluation, id).id);
       const tested = ids.filter(isTested);
-      if (tested.length > 0) throw new Refusal(`Nothing was marked. It is too late for ${tested.join(", ")}: tested already.`);
+      if (tested.length > 0)
+        throw new Refusal(`Nothing was marked. It is too late for ${tested.join(", ")}: tested already.`);
       const spec = currentSpec(context);
       const mark = (each: Criterion): Criterion => (ids.includes(each.id) ? marked(each.id, each.text, marks) : each);
       const features = spec.features.map((feature) => ({ ...feature, criteria: feature.criteria.map(mark) }));
-      recordSpec(context, { ...spec, features }, { marked: ids });
+      recordSpec(context, { ...spec, features });
       const overruled = marks
         .map(({ id, kind = "checked" }) => ({ kind, criterion: criterionNamed(evaluation, id) }))
         .filter(({ kind, criterion }) => criterion.kind !== kind)
         .map(({ criterion }) => criterionLine(criterion));
-      return overruled.length > 0 ? `Recorded. By their words these still need an action:\n${bullets(overruled)}` : "Recorded.";
+      return overruled.length > 0
+        ? `Recorded. By their words these still need an action:\n${bullets(overruled)}`
+        : "Recorded.";
     },
   });
 }

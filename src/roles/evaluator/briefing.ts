@@ -1,8 +1,8 @@
 // What every evaluator of a round would otherwise spend its first turns on. It is the same for all, and so is cached.
 import { join } from "node:path";
 import { createPatch } from "diff";
-import { browserTools } from "../../checks/tool/browser-tool.ts";
 import { clip } from "../../browser/failure.ts";
+import { browserTools } from "../../checks/tool/browser-tool.ts";
 import type { ToolReply } from "../../domain/ports/tool.ts";
 import { isReadOnly, isUrl } from "../../domain/settings/target.ts";
 import { oneLine, someOf } from "../../domain/util/text.ts";
@@ -64,7 +64,8 @@ async function changesSinceTested(context: QaContext, checkpoint: string, code: 
   const patches: string[] = [];
   for (const file of files.slice(0, MOST_DIFFED_FILES)) {
     const [old = "", now = ""] = await Promise.all([readInside(before, file), readInside(code, file)]);
-    const patch = !`${old}${now}`.includes("\0") && createPatch(file, old, now, "", "", { context: 1, maxEditLength: 300 });
+    const patch =
+      !`${old}${now}`.includes("\0") && createPatch(file, old, now, "", "", { context: 1, maxEditLength: 300 });
     if (patch) patches.push(patch.slice(patch.indexOf("+++")));
   }
   return section(

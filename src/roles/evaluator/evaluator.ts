@@ -13,9 +13,19 @@ import { answerProposal } from "../contracts.ts";
 import { replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
 import { briefingOn } from "./briefing.ts";
-import { runEvaluator, type Subject } from "./run-evaluator.ts";
+import type { Subject } from "./run-evaluator.ts";
 import { sweepOnce } from "./sweep-round.ts";
-import { criteriaTask, disputesTask, hasUnread, journeysTask, looseEndsTask, questionsNow, withOthers, withScores } from "./tasks.ts";
+import {
+  criteriaTask,
+  disputesTask,
+  hasUnread,
+  journeysTask,
+  looseEndsTask,
+  questionsNow,
+  withOthers,
+  withScores,
+} from "./tasks.ts";
+import { runQaTask } from "./toolkit.ts";
 
 /** Stands for an app that the run did not build. */
 export const AS_GIVEN = "as-given";
@@ -80,13 +90,13 @@ async function test(context: QaContext, key: string, checkpoint: string): Promis
   const subject = { checkpoint, briefing: () => (briefing ??= briefingOn(context, checkpoint)) };
   async function testCriteria(): Promise<void> {
     if (handover?.disputes.length)
-      await runEvaluator(context, `${key}/disputes`, subject, disputesTask(context, spec, handover.disputes));
+      await runQaTask(context, `${key}/disputes`, subject, disputesTask(context, spec, handover.disputes));
     await settle(context, key, subject, () => true);
   }
   // The sweep has the machine while the evaluators think.
   const work = [() => sweepOnce(context, checkpoint), testCriteria];
   await forEachAtOnce(work, await roomOn(context, checkpoint), (part) => part());
-  if (stage?.scored !== false) await runEvaluator(context, `${key}/journeys`, subject, journeysTask(context, spec));
+  if (stage?.scored !== false) await runQaTask(context, `${key}/journeys`, subject, journeysTask(context, spec));
   if (!isExamined(context.history.ledger, currentRound(context))) return;
   await tieLooseEnds(context, key, subject);
 
@@ -104,7 +114,7 @@ async function tieLooseEnds(context: QaContext, key: string, subject: Subject): 
     const [step, task] = [`${key}/loose-ends-${part}`, looseEndsTask(context)];
     const isDue = part === 1 ? task.isDue?.() : hasUnread(context);
     if (!isDue && !context.history.attempts.has(step)) return;
-    await runEvaluator(context, step, subject, task);
+    await runQaTask(context, step, subject, task);
   }
 }
 
@@ -123,7 +133,7 @@ async function settle(
     const task = criteriaTask(context, spec, subjects);
     const scores = ledger.awaitsMarks && !evidenceOn(ledger, subject.checkpoint).scoring;
     const whole = batches.length > 1 ? withOthers(context, task) : scores ? withScores(context, task) : task;
-    return runEvaluator(context, `${key}/batch-${index + 1}`, subject, whole);
+    return runQaTask(context, `${key}/batch-${index + 1}`, subject, whole);
   });
 }
 

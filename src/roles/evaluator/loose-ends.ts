@@ -7,7 +7,7 @@ import { oneLine } from "../../domain/util/text.ts";
 import { bullets, criterionLine, paragraphs, section, stepsText } from "../../domain/views/documents.ts";
 import { effectsText } from "../../domain/views/effects.ts";
 import { currentRound, type QaContext, verdictOn } from "../context.ts";
-import type { EvaluatorTask } from "./run-evaluator.ts";
+import type { QaTask } from "./toolkit.ts";
 
 const MOST_LEADS = 15;
 
@@ -38,7 +38,7 @@ export function leadsText(context: QaContext): string {
 }
 
 /** The part of a task that decides the sweep's errors and reads the proofs. Its conversation must have written none. */
-export function looseEnds(context: QaContext): Required<Pick<EvaluatorTask, "task" | "tools" | "missing" | "onEnd">> {
+export function looseEnds(context: QaContext): Required<Pick<QaTask, "task" | "tools" | "missing" | "onEnd">> {
   const { ledger } = context.history;
   const round = currentRound(context);
   const verdict = () => verdictOn(context, round);
@@ -62,7 +62,9 @@ export function looseEnds(context: QaContext): Required<Pick<EvaluatorTask, "tas
     },
     tools: ["file_finding", "decide_errors", ...(isExamined(ledger, round) ? ["review_proofs"] : [])],
     missing: () => [
-      ...undecidedErrors(context).map(({ number, target }) => `error ${number} of the sweep (${target}), through decide_errors`),
+      ...undecidedErrors(context).map(
+        ({ number, target }) => `error ${number} of the sweep (${target}), through decide_errors`,
+      ),
       ...verdict()
         .criteria.filter(awaitsReview)
         .map(({ criterion, why }) => `${criterion.id}, through review_proofs. It is ${why}`),

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { browserTools } from "../../checks/tool/browser-tool.ts";
-import { isAction } from "../../domain/checks/steps.ts";
+import { type BrowserCall, browserTools } from "../../checks/tool/browser-tool.ts";
+import { isAction, type Step } from "../../domain/checks/steps.ts";
 import type { App } from "../../domain/ports/app.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import { bullets, paragraphs } from "../../domain/views/documents.ts";
@@ -8,19 +8,17 @@ import { savePicture } from "../../journal/pictures.ts";
 import { currentRound, type QaContext, withMasking } from "../context.ts";
 import { sharedDocuments } from "../exchange.ts";
 import { sourceTool } from "./source.ts";
-import { toolkit } from "./toolkit.ts";
 import type { EvaluatorContext } from "./tools/context.ts";
 
 /** The build that a round's evaluators test. */
 export interface Subject {
   checkpoint: string;
-  briefing(): Promise<string>;
+  briefing?(): Promise<string>;
 }
 
 export interface EvaluatorTask {
   task(): string;
-  /** The names of the tools through which it may hand work in. */
-  tools: string[];
+  tools(evaluation: EvaluatorContext): Tool[];
   /** What is still to be handed in, a line each. */
   missing(): string[];
   /** What others have learned since it last heard. It goes with the next tool's reply. */
@@ -28,6 +26,8 @@ export interface EvaluatorTask {
   /** Whether there is cause to begin. By default there is if something is missing. */
   isDue?(): boolean;
   onEnd?(): void;
+  /** The prompt of the role's standing instructions, if not the evaluator's usual one. */
+  system?: string;
 }
 
 /** One fresh evaluator conversation on a checkpoint, as a durable step. It can read the code and run nothing. */
@@ -43,6 +43,7 @@ export async function runEvaluator(
     if (!(assignment.isDue?.() ?? assignment.missing().length > 0) && !sessions.has(key)) return null;
     const code = await context.testBed.copies.codeOf(checkpoint);
     const source = await context.testBed.copies.sourceOf(checkpoint);
+    const tried = new Set<string>();
     let app: App | undefined;
     const browser = browserTools({
       browser: context.testBed.browser(),
@@ -51,32 +52,35 @@ export async function runEvaluator(
       onPicture(bytes, extension) {
         evaluation.picture = savePicture(context.testBed.picturesDir, bytes, extension);
       },
-      onCall: ({ show }, passed) => (evaluation.hasTried ||= passed.some(isAction) || Boolean(show?.includes("screenshot"))),
+      onCall: notingIn(tried),
     });
     const evaluation: EvaluatorContext = {
       context,
       ledger,
       round: currentRound(context),
       checkpoint,
-      hasTried: false,
+      tried,
       drafts: new Map(),
       browsed: browser.recorded,
       missing: assignment.missing,
     };
     const documents = (): string[] => sharedDocuments(context.exchange.dir);
-    const tools = [...browser.tools, sourceTool(code, documents), ...toolkit(evaluation, assignment)];
+    const tools = [...browser.tools, sourceTool(code, documents), ...assignment.tools(evaluation)];
     const home = context.agents.homeOf(`evaluator.${key}`);
     try {
       await context.agents.supervise({
         role: "evaluator",
         key,
         conversation: key,
-        system: context.say("evaluator"),
-        briefing: await briefing(),
+        system: context.say(assignment.system ?? "evaluator"),
+        briefing: await briefing?.(),
         task: assignment.task(),
         // The owner's assets may be pictures.
         builtInTools: settings.assets ? ["read"] : [],
-        tools: withMasking(context, tools.map((tool) => withNews(tool, assignment))),
+        tools: withMasking(
+          context,
+          tools.map((tool) => withNews(tool, assignment)),
+        ),
         cwd: code,
         access: { home, readable: [code, ...documents()] },
         limit: context.agents.limit,
@@ -93,6 +97,21 @@ export async function runEvaluator(
     assignment.onEnd?.();
     return null;
   });
+}
+
+const WIDEST_PHONE = 500;
+
+/** Notes what the evaluator has really done in the browser, so that an opinion can be made to wait for it. */
+function notingIn(tried: Set<string>): (call: BrowserCall, passed: Step[], isError: boolean) => void {
+  let screen = "desktop";
+  return ({ show, fresh }, passed, isError) => {
+    if (fresh) screen = "desktop";
+    for (const step of passed.filter(isAction)) {
+      tried.add(step.do);
+      if (step.do === "resize") screen = step.width <= WIDEST_PHONE ? "phone" : "desktop";
+    }
+    if (show?.includes("screenshot") && !isError) tried.add(`${screen} screenshot`);
+  };
 }
 
 function withNews(tool: Tool, { news }: EvaluatorTask): Tool {

@@ -13,7 +13,8 @@ const NOT_THE_APP =
 /** The components that shadcn/ui copies into a project. */
 const LIBRARY = /(^|\/)(components\/ui\/|hooks\/use-(toast|mobile)\.)/;
 
-const UTILITY_CLASSES = /\s*\bclass(Name)?="(?=[^"]*\b(flex|grid|[mp][xytblr]?-\d|[wh]-\d|(text|bg|gap|space|font)-))[^"]*"/g;
+const UTILITY_CLASSES =
+  /\s*\bclass(Name)?="(?=[^"]*\b(flex|grid|[mp][xytblr]?-\d|[wh]-\d|(text|bg|gap|space|font)-))[^"]*"/g;
 const IMPORTS = /^import\s[^;()=]*?["'][^"'\n]+["'];?$/gm;
 const LONG_WORDS = /(?<=["'`])([^"`\n;{}<>=]{120})[^"`\n;{}<>=]{40,}/g;
 const OPENS_FUNCTION = /\b(function|def)\b|=> \{$/;

@@ -5,10 +5,19 @@ import { DIMENSIONS } from "../../domain/qa/rubric.ts";
 import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../../domain/state/ledger.ts";
 import { oneLine } from "../../domain/util/text.ts";
-import { bullets, checkText, criterionLine, findingText, paragraphs, section, setupsText, specMarkdown } from "../../domain/views/documents.ts";
+import {
+  bullets,
+  checkText,
+  criterionLine,
+  findingText,
+  paragraphs,
+  section,
+  setupsText,
+  specMarkdown,
+} from "../../domain/views/documents.ts";
 import { currentRound, type QaContext, verdictOn } from "../context.ts";
 import { errorsText, leadsText, looseEnds } from "./loose-ends.ts";
-import type { EvaluatorTask } from "./run-evaluator.ts";
+import type { QaTask } from "./toolkit.ts";
 
 export function questionsNow(context: QaContext): Question[] {
   const round = currentRound(context);
@@ -16,7 +25,7 @@ export function questionsNow(context: QaContext): Question[] {
 }
 
 /** Settles one batch of criteria. */
-export function criteriaTask(context: QaContext, spec: Spec, subjects: string[]): EvaluatorTask {
+export function criteriaTask(context: QaContext, spec: Spec, subjects: string[]): QaTask {
   const { ledger } = context.history;
   const round = currentRound(context);
   const questions = (): Question[] => questionsNow(context).filter(({ subject }) => subjects.includes(subject));
@@ -41,7 +50,7 @@ export function criteriaTask(context: QaContext, spec: Spec, subjects: string[])
 }
 
 /** For a batch that is tested beside others. */
-export function withOthers(context: QaContext, task: EvaluatorTask): EvaluatorTask {
+export function withOthers(context: QaContext, task: QaTask): QaTask {
   const told = new Set<string>();
   return {
     ...task,
@@ -54,7 +63,7 @@ export function withOthers(context: QaContext, task: EvaluatorTask): EvaluatorTa
 }
 
 /** For the only batch of someone else's app, whose scores decide nothing and so get no conversation of their own. */
-export function withScores(context: QaContext, task: EvaluatorTask): EvaluatorTask {
+export function withScores(context: QaContext, task: QaTask): QaTask {
   const evidence = () => evidenceOn(context.history.ledger, currentRound(context).checkpoint);
   let hasLeads = false;
   function leads(): string {
@@ -71,7 +80,7 @@ export function withScores(context: QaContext, task: EvaluatorTask): EvaluatorTa
 }
 
 /** Tries whole journeys, hunts for what no criterion names, and scores. */
-export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
+export function journeysTask(context: QaContext, spec: Spec): QaTask {
   const { ledger, start } = context.history;
   const round = currentRound(context);
   const evidence = () => evidenceOn(ledger, round.checkpoint);
@@ -102,12 +111,14 @@ export function journeysTask(context: QaContext, spec: Spec): EvaluatorTask {
 function earlierScores(ledger: Ledger, { number }: Round): string {
   const earlier = ledger.rounds.findLast((each) => each.number < number && evidenceOn(ledger, each.checkpoint).scoring);
   const scores = evidenceOn(ledger, earlier?.checkpoint).scoring?.scores;
-  const lines = DIMENSIONS.flatMap((name) => (scores?.[name] ? `${name} ${scores[name].score}: ${scores[name].reason}` : []));
+  const lines = DIMENSIONS.flatMap((name) =>
+    scores?.[name] ? `${name} ${scores[name].score}: ${scores[name].reason}` : [],
+  );
   return section(`The scores of round ${earlier?.number}`, bullets(lines));
 }
 
 /** What the journeys did not cover: checks saved since, or more of them than one conversation can read. */
-export function looseEndsTask(context: QaContext): EvaluatorTask {
+export function looseEndsTask(context: QaContext): QaTask {
   const ends = looseEnds(context);
   return {
     ...ends,
@@ -121,7 +132,7 @@ export function hasUnread(context: QaContext): boolean {
 }
 
 /** Rules on what the generator disputes. */
-export function disputesTask(context: QaContext, spec: Spec, disputes: Dispute[]): EvaluatorTask {
+export function disputesTask(context: QaContext, spec: Spec, disputes: Dispute[]): QaTask {
   const { ledger } = context.history;
   const round = currentRound(context);
   const undecided = (): Dispute[] =>

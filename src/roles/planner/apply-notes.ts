@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal } from "../../domain/ports/tool.ts";
 import { criteriaOf, reviseSpec, Spec, StoryDraft } from "../../domain/spec/spec.ts";
 import { bullets, specMarkdown } from "../../domain/views/documents.ts";
 import { askForResult } from "../ask-for-result.ts";
@@ -34,7 +34,7 @@ export function applyNotes(context: RoleContext, key: string): Promise<Spec> {
           const revised = reviseSpec(spec, `N${upTo}`, add, drop);
           if (criteriaOf(revised).length === 0) throw new Refusal("At least one criterion must remain.");
           context.exchange.publish("spec.md", specMarkdown(recordSpec(context, revised, upTo)));
-          return "Recorded. End your turn.";
+          return handedIn();
         },
       }),
       isDone: () => ledger.notesApplied >= upTo,

@@ -1,5 +1,5 @@
 import { hash } from "ohash";
-import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal } from "../../domain/ports/tool.ts";
 import {
   coveredSpec,
   joined,
@@ -89,7 +89,7 @@ async function askForAccount(
         const problem = whyNoAccount(more, portion, draft, joined([earlier, account]));
         if (problem) throw new Refusal(`Nothing of this call was recorded.\n${problem}`);
         account = joined([account, more]);
-        return left().length > 0 ? `Recorded. Still to account for: ${left().join(", ")}.` : "Recorded. End your turn.";
+        return left().length > 0 ? `Recorded. Still to account for: ${left().join(", ")}.` : handedIn();
       },
     }),
     isDone: () => left().length === 0,

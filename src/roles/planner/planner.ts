@@ -1,5 +1,5 @@
 import type { Planner } from "../../domain/ports/crew.ts";
-import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { withInherited } from "../../domain/spec/inherited-spec.ts";
 import { newCriteriaOf, numberSpec, Spec, SpecDraft } from "../../domain/spec/spec.ts";
 import { dollars } from "../../domain/state/spend.ts";
@@ -60,7 +60,7 @@ function submitSpec(context: RoleContext): Tool {
       if (draft.stack !== undefined && !STACK_NAMES.includes(draft.stack))
         throw new Refusal(`stack is one of ${STACK_NAMES.join(", ")}, or left out.`);
       const spec = recordSpec(context, withInherited(numberSpec(draft), context.history.ledger.inherited, replaces));
-      return `Accepted, with ${newCriteriaOf(spec).length} stories. End your turn.`;
+      return handedIn(`Accepted, with ${newCriteriaOf(spec).length} stories.`);
     },
   });
 }

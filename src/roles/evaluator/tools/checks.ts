@@ -2,8 +2,8 @@ import { isEqual } from "ohash";
 import { z } from "zod";
 import { shownSteps } from "../../../checks/tool/browser-tool.ts";
 import type { Check, CheckResult } from "../../../domain/checks/check.ts";
-import { TypedSteps } from "../../../domain/checks/step-lines.ts";
 import { keepsExpectations, type StoredCheck, whyNoProof } from "../../../domain/checks/proof.ts";
+import { TypedSteps } from "../../../domain/checks/step-lines.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { showsBug } from "../../../domain/qa/verdict.ts";
 import type { NewEvent } from "../../../domain/state/events.ts";
@@ -80,13 +80,21 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     run({ checks }) {
       const entries = checks.map(entryOf);
       const sound = entries.filter((entry) => "check" in entry);
-      const basis = () => setupsOf(evaluation, sound.map(({ check }) => check));
+      const basis = () =>
+        setupsOf(
+          evaluation,
+          sound.map(({ check }) => check),
+        );
       return transaction(basis, async () => {
         const results = await tryChecks(context, checkpoint, sound, { examines: () => true });
-        evaluation.hasTried ||= sound.length > 0;
+        if (sound.length > 0) evaluation.tried.add("check");
         return () => {
-          const lines = entries.map((entry) => settle(entry, "check" in entry ? results[sound.indexOf(entry)] : undefined));
-          const hasFailures = results.some(({ status, problem }) => status === "failed" && problem?.cause !== "blocked");
+          const lines = entries.map((entry) =>
+            settle(entry, "check" in entry ? results[sound.indexOf(entry)] : undefined),
+          );
+          const hasFailures = results.some(
+            ({ status, problem }) => status === "failed" && problem?.cause !== "blocked",
+          );
           return paragraphs(bullets(lines), hasFailures && context.say("check-not-kept"));
         };
       });
@@ -136,7 +144,10 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
   return defineTool({
     name: "save_setup",
     description: "Name steps that several checks start with, such as signing in. A check runs them first with `use`.",
-    input: z.strictObject({ ...fields, steps: TypedSteps.refine((steps) => steps.length > 0, "needs at least one step") }),
+    input: z.strictObject({
+      ...fields,
+      steps: TypedSteps.refine((steps) => steps.length > 0, "needs at least one step"),
+    }),
     shown: z.object({ ...fields, steps: shownSteps }),
     async run({ name, steps, reason }) {
       await transaction(

@@ -18,8 +18,8 @@ export interface EvaluatorContext {
   checkpoint: string;
   /** The file of the last screenshot that this conversation took. */
   picture?: string;
-  /** Whether it has acted on the app, in the browser or through a check. */
-  hasTried: boolean;
+  /** The kinds of action that it has performed, "desktop screenshot" or "phone screenshot", and "check". */
+  tried: Set<string>;
   drafts: Map<string, Draft>;
   /** The steps that have passed in its browser since that was last fresh. */
   browsed(): Draft;

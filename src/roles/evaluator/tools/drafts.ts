@@ -26,7 +26,8 @@ export type Body = z.infer<typeof Body>;
 
 function sourceOf({ drafts, ledger, browsed }: EvaluatorContext, name: string): Draft {
   const stored = ledger.checks.get(name);
-  const draft = name === "browser" ? browsed() : stored ? { criterion: stored.criterion, ...stored.check } : drafts.get(name);
+  const draft =
+    name === "browser" ? browsed() : stored ? { criterion: stored.criterion, ...stored.check } : drafts.get(name);
   if (!draft) throw new Refusal(`\`from\` takes "browser", or the id of a draft or a check. There is no ${name}.`);
   return draft;
 }

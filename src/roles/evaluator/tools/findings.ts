@@ -10,14 +10,7 @@ import { oneLine } from "../../../domain/util/text.ts";
 import { resultText } from "../../../domain/views/documents.ts";
 import { tryChecks } from "../../replay-checks.ts";
 import { amend, amendedBy } from "./checks.ts";
-import {
-  criterionNamed,
-  type EvaluatorContext,
-  evidencePicture,
-  nextCheckId,
-  setupsOf,
-  titleFrom,
-} from "./context.ts";
+import { criterionNamed, type EvaluatorContext, evidencePicture, nextCheckId, setupsOf, titleFrom } from "./context.ts";
 import { Body, checkOf, type Draft, draftOf, keepDraft } from "./drafts.ts";
 import { transaction } from "./transaction.ts";
 
@@ -45,20 +38,28 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint, round } = evaluation;
   const { target } = context.history.start;
 
-  async function requireFailure(check: Check, draft: Draft, { criterion }: Filed, failsAt?: number): Promise<CheckResult> {
+  async function requireFailure(
+    check: Check,
+    draft: Draft,
+    { criterion }: Filed,
+    failsAt?: number,
+  ): Promise<CheckResult> {
     const [setup] = setupsOf(evaluation, [check]);
     // Where a criterion says that data is kept, a restart is not the same for every criterion.
     const isKnown = isEqual(draft.replay?.setup, setup) && (criterion ?? draft.criterion) === draft.criterion;
     const known = isKnown ? draft.replay?.result : undefined;
     const [result] = known ? [known] : await tryChecks(context, checkpoint, [{ check, criterion }]);
     if (!result) throw new Error("The replay gave no result.");
-    evaluation.hasTried = true;
+    evaluation.tried.add("check");
     const step = failsAt ?? draft.replay?.result.problem?.step ?? check.steps.length;
     // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
-    const isSlip = !result.problem?.step || result.problem.step !== step || ["check", "blocked"].includes(result.problem.cause);
+    const isSlip =
+      !result.problem?.step || result.problem.step !== step || ["check", "blocked"].includes(result.problem.cause);
     if (result.status === "failed" && !isSlip) return result;
     const name = keepDraft(evaluation, { ...draft, criterion, replay: { result, setup } });
-    throw new Refusal(`Not filed. From fresh data the check must fail at step ${step}. Its result (${name}): ${resultText(result)}`);
+    throw new Refusal(
+      `Not filed. From fresh data the check must fail at step ${step}. Its result (${name}): ${resultText(result)}`,
+    );
   }
 
   function twinOf({ title }: Filed): Finding | undefined {
@@ -127,7 +128,9 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
       if (check) {
         const { title, failsAt, ...body } = check;
         const steps = draftOf(evaluation, body);
-        const named = draft.criterion ? titleFrom(criterionNamed(evaluation, draft.criterion)) : `Not so: ${draft.title}`;
+        const named = draft.criterion
+          ? titleFrom(criterionNamed(evaluation, draft.criterion))
+          : `Not so: ${draft.title}`;
         const failing = checkOf(evaluation, steps, title?.trim() || (steps.title ?? named));
         return transaction(
           () => setupsOf(evaluation, [failing]),

@@ -56,7 +56,7 @@ export function declineCriterion(evaluation: EvaluatorContext): Tool {
     input: z.strictObject({ criterion: z.string(), reason: prose }),
     async run({ criterion, reason }) {
       criterionNamed(evaluation, criterion);
-      if (!evaluation.hasTried) throw new Refusal("Try it in the browser first.");
+      if (evaluation.tried.size === 0) throw new Refusal("Try it in the browser first.");
       evaluation.context.journal.append({ type: "declined", checkpoint: evaluation.checkpoint, criterion, reason });
       return "Recorded.";
     },
