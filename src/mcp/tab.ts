@@ -27,9 +27,9 @@ export class Tab {
     return this.#browsing.recorded();
   }
 
-  async use(call: BrowserCall, setups: Setups): Promise<ToolReply> {
+  use(call: BrowserCall, setups: Setups): Promise<ToolReply> {
     this.#setups = setups;
-    return (await this.#browsing.tools[0]?.run(call)) as ToolReply;
+    return this.#browsing.use(call);
   }
 
   async close(): Promise<void> {

@@ -42,6 +42,8 @@ export interface BrowserToolOptions {
 
 export interface Browsing {
   tools: Tool[];
+  /** A call that no model makes. */
+  use(call: BrowserCall): Promise<ToolReply>;
   /** The steps that have passed since the page was last fresh. */
   recorded(): Omit<Check, "title">;
   close(): Promise<void>;
@@ -92,19 +94,21 @@ export function browserTools(options: BrowserToolOptions): Browsing {
     return { text, ...(images.length > 0 && { images }), ...(isError && { isError }) };
   }
 
+  /** A model may send several calls at once, and they share one page. */
+  function use(input: BrowserCall): Promise<ToolReply> {
+    const reply = queue.then(() => run(input));
+    queue = reply.catch(() => {});
+    return reply;
+  }
+
   const tool = defineTool({
     name: "browser",
     description: DESCRIPTION,
     input: BrowserCall,
     shown: ShownBrowserCall,
-    run(input) {
-      // A model may send several calls at once, and they share one page.
-      const reply = queue.then(() => run(input));
-      queue = reply.catch(() => {});
-      return reply;
-    },
+    run: use,
   });
-  return { tools: [tool], recorded: () => recorded, close };
+  return { tools: [tool], use, recorded: () => recorded, close };
 }
 
 function refuseAppFailure(error: unknown): never {

@@ -144,6 +144,8 @@ const ledgerEvents = [
     finding: text.optional(),
     reason: text.optional(),
   }),
+  /** The criteria are the owner's, and whoever first tests one says how it can be proved. */
+  event("marks-put-off", {}),
   /** These were shown, beside their criteria, to an evaluator who did not write them. */
   event("checks-read", { checks: z.array(text) }),
   /** `checks` are those that the criterion had then, and `doubts` the keys of what stood against them. */

@@ -71,6 +71,8 @@ export interface Ledger {
   waivers: Map<string, string>;
   evidence: Map<string, Evidence>;
   tiesLooseEnds: boolean;
+  /** The criteria were recorded as their owner wrote them, for the evaluator to mark. */
+  awaitsMarks: boolean;
   /** By `errorKey`. */
   decidedErrors: Map<string, EventOf<"error-decided">>;
   checksRead: Set<string>;
@@ -104,6 +106,7 @@ export function emptyLedger(): Ledger {
     waivers: new Map(),
     evidence: new Map(),
     tiesLooseEnds: false,
+    awaitsMarks: false,
     decidedErrors: new Map(),
     checksRead: new Set(),
     proofReviews: [],
@@ -259,6 +262,9 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
       break;
     case "error-decided":
       ledger.decidedErrors.set(errorKey(event), event);
+      break;
+    case "marks-put-off":
+      ledger.awaitsMarks = true;
       break;
     case "checks-read":
       for (const id of event.checks) ledger.checksRead.add(id);

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { createPatch } from "diff";
 import { clip } from "../../browser/failure.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
-import type { ToolReply } from "../../domain/ports/tool.ts";
 import { isReadOnly, isUrl } from "../../domain/settings/target.ts";
 import { oneLine, someOf } from "../../domain/util/text.ts";
 import { paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
@@ -46,7 +45,7 @@ async function frontPage({ testBed }: QaContext, checkpoint: string): Promise<st
   const app = await (await testBed.copies.sourceOf(checkpoint)).launch();
   const browsing = browserTools({ browser: testBed.browser(), app: async () => app, setups: () => ({}) });
   try {
-    return ((await browsing.tools[0]?.run({})) as ToolReply).text;
+    return (await browsing.use({})).text;
   } finally {
     await browsing.close();
     await app.stop();
