@@ -74,7 +74,10 @@ export interface SweepOptions extends CheckOptions {
   allowWrites?: boolean;
 }
 
-export interface QaOptions extends SweepOptions, Omit<Options, "mode"> {}
+export interface QaOptions extends SweepOptions, Omit<Options, "mode"> {
+  /** What the app is for, in the light of which its criteria are read. */
+  brief?: string;
+}
 
 /** What `whetstone build --json` prints. */
 export interface Result extends RunSummary {
@@ -115,9 +118,9 @@ export async function qa(
   criteria: string | readonly string[],
   options: QaOptions = {},
 ): Promise<QaResult> {
-  const { request, warnings } = requestFor(app, options, [...RUN_OPTIONS, "allowWrites"]);
+  const { request, warnings } = requestFor(app, options, [...RUN_OPTIONS, "allowWrites", "brief"]);
   if (!isTexts(criteria)) throw new UsageError('Give the criteria after the app: qa("./shop", ["A basket is kept."]).');
-  const { summary, history } = await attend(options, starting(await qaRun(request, criteria)), request);
+  const { summary, history } = await attend(options, starting(await qaRun(request, criteria, options.brief)), request);
   return { ...(summary as Result), ...qaDetails(history), warnings: [...history.warnings, ...warnings] };
 }
 

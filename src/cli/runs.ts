@@ -39,7 +39,8 @@ export async function design(typed: string | undefined, flags: Flags): Promise<v
 }
 
 export async function qa(location: string, flags: Flags): Promise<void> {
-  const run = await qaRun(testRequest(location, flags), flags.criteria ?? "");
+  const about = flags.brief === undefined ? undefined : readUserFile(resolve(flags.brief), "brief");
+  const run = await qaRun(testRequest(location, flags), flags.criteria ?? "", about);
   await attend(flags, (options) => startRun(run, options));
 }
 

@@ -13,7 +13,7 @@ import {
   write,
 } from "../../test/support/counter.ts";
 import { createWorld, filesHolding, toolResults, writeFiles } from "../../test/support/world.ts";
-import { sdkCall } from "../demo/scenes.ts";
+import { call } from "../demo/scenes.ts";
 
 test("the evaluator can read the spec, and no account that the generator gave of its work", async () => {
   const world = await createWorld();
@@ -23,9 +23,9 @@ test("the evaluator can read the spec, and no account that the generator gave of
     testing(1, fileBug()),
     scoring(
       1,
-      sdkCall("Read", { file_path: join(exchange(), "spec.md") }),
-      sdkCall("Read", { file_path: join(exchange(), "round-1/handover.md") }),
-      sdkCall("Grep", { pattern: "TRUST", path: world.store, output_mode: "content" }),
+      call("source", { files: [join(exchange(), "spec.md")] }),
+      call("source", { files: [join(exchange(), "round-1/handover.md")] }),
+      call("source", { files: [exchange(), join(exchange(), "round-1")], find: ["TRUST"] }),
       screenshot,
       score(),
     ),

@@ -5,7 +5,6 @@ import { startApp } from "../../../test/support/browser.ts";
 import {
   counterFiles,
   countingSteps,
-  marking,
   saveCheck,
   score,
   scoring,
@@ -67,7 +66,7 @@ test("sweep's JUnit is red exactly when its exit code is", async () => {
 });
 
 test("qa's reports give the numbers of its JSON, are there for --on-end, and are replaced when the app does not start", async () => {
-  const world = await createWorld([marking(), testing(1, saveCheck()), scoring(1, screenshot, score())]);
+  const world = await createWorld([testing(1, saveCheck()), scoring(1, screenshot, score())]);
   writeFiles(world.dir, counterFiles());
   writeFiles(world.cwd, { "criteria.txt": `A click adds one\nIt prints with ${KEY}` });
   const qa = ["qa", "app", "--criteria", "criteria.txt", "--json", ...OUT];
@@ -107,11 +106,7 @@ test("a report that could not be written is refused before any work", async () =
 });
 
 test("a token in the URL opens the app, and reaches neither the model, the output nor a report", async () => {
-  const world = await createWorld([
-    marking(),
-    testing(1, call("browser", {}), saveCheck()),
-    scoring(1, screenshot, score()),
-  ]);
+  const world = await createWorld([testing(1, call("browser", {}), saveCheck()), scoring(1, screenshot, score())]);
   const token = "Zm9v%2Bab+cd_0123456789";
   const page = `${counterFiles()["index.html"]}<button>Dead</button><script>console.error(location.href); fetch("/gone" + location.search)</script>`;
   const app = await startApp({

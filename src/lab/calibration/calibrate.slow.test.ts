@@ -8,7 +8,6 @@ import {
   countingSteps,
   fileBug,
   happyScenes,
-  marking,
   saveCheck,
   score,
   scoring,
@@ -32,7 +31,6 @@ const evaluatorWith =
     const anyRise = [countingSteps()[0], { expect: "text", target: "#n", above: 0 }];
     const isStrict = JSON.stringify(request.body.system).includes(LESSON);
     const scenes = [
-      marking(),
       { role: "evaluator", cue: /^# Where the evaluator disagreed/m, turns: tunerTurns },
       testing(1, ...(isStrict ? [saveCheck(), fileBug()] : [saveCheck(anyRise)])),
       scoring(1, screenshot, score()),

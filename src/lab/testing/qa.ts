@@ -16,10 +16,14 @@ export interface QaDetails {
   findings: Finding[];
 }
 
-/** The run that tests an app against criteria: those in a file, or a list of them. */
-export async function qaRun(request: TestRequest, criteria: string | readonly string[]): Promise<NewRun> {
+/** The run that tests an app against criteria: those in a file, or a list of them. `about` is what it is for. */
+export async function qaRun(
+  request: TestRequest,
+  criteria: string | readonly string[],
+  about?: string,
+): Promise<NewRun> {
   const file = typeof criteria === "string" ? resolve(request.cwd, criteria) : undefined;
-  const target = await targetOf(request, file ? [file] : []);
+  const target = { ...(await targetOf(request, file ? [file] : [])), about };
   const text = file ? readUserFile(file, "criteria") : [criteria].flat().map(asListItem).join("\n");
   const brief = parseCriteria(text, file ?? "The list").join("\n");
   const given = { ...request.settings, mode: "qa", rounds: request.settings.rounds ?? 1 };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { counterFiles, marking, score, screenshot } from "../../../test/support/counter.ts";
+import { counterFiles, score, screenshot } from "../../../test/support/counter.ts";
 import { createWorld, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { call, nextTurn } from "../../demo/scenes.ts";
 import { phasesOf } from "../../domain/views/phases.ts";
@@ -44,7 +44,7 @@ test("evaluators that work at once lose no check, finding or spend", async () =>
     const turns = JSON.stringify(request.body.messages).includes("test these criteria")
       ? evaluatorOf(request)
       : [screenshot, score()];
-    return nextTurn([marking(), { role: "evaluator", cue: /^# Round 1/m, turns }], request);
+    return nextTurn([{ role: "evaluator", cue: /^# Round 1/m, turns }], request);
   });
   const criteria = Array.from({ length: CRITERIA }, (_, index) => `- Click ${index + 1} adds one.`).join("\n");
   writeFiles(world.cwd, {

@@ -185,7 +185,8 @@ function handedInSoFar(context: QaContext, told: Set<string>): string {
 
 function questionText(question: Question, spec: Spec, ledger: Ledger, round: Round): string {
   const criterion = criteriaOf(spec).find(({ id }) => id === question.subject);
-  const heading = criterion ? criterionLine(criterion) : undefined;
+  // Where the owner wrote every criterion, saying so of each tells nothing.
+  const heading = criterion && criterionLine(ledger.awaitsMarks ? { ...criterion, source: "planner" } : criterion);
   if (question.ask === "prove") {
     const sentBack = [...ledger.checks.values()].filter(
       (stored) => question.sentBack && stored.criterion === criterion?.id,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineTool, Refusal } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal } from "../../domain/ports/tool.ts";
 import { ExtraFeature } from "../../domain/spec/spec.ts";
 import { evidenceOn, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { bullets, specMarkdown } from "../../domain/views/documents.ts";
@@ -31,7 +31,7 @@ export function planExtension(context: RoleContext, key: string, room: number): 
           const count = features.flatMap(({ stories }) => stories).length;
           if (count > room) throw new Refusal(`These are ${count} stories, and there is room for ${room}.`);
           planned = features;
-          return "Recorded. End your turn.";
+          return handedIn();
         },
       }),
       isDone: () => planned !== undefined,

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../../../test/support/browser.ts";
-import { marking, score, scoring, screenshot, testing } from "../../../test/support/counter.ts";
+import { score, scoring, screenshot, testing } from "../../../test/support/counter.ts";
 import { connect } from "../../../test/support/mcp.ts";
 import { createWorld, filesHolding, writeFiles } from "../../../test/support/world.ts";
 import { call } from "../../demo/scenes.ts";
@@ -61,11 +61,7 @@ test("qa keeps a login's tokens from the model, the terminal, the reports and th
   const { world, url } = await carelessApp();
   const check = { title: "It names the user", steps: SHOWING, failsAt: 1 };
   const finding = { title: "No name", observed: "Tokens.", cause: "Unknown.", criterion: "F1.1", check };
-  world.script = [
-    marking(),
-    testing(1, call("browser", {}), call("file_finding", finding)),
-    scoring(1, screenshot, score()),
-  ];
+  world.script = [testing(1, call("browser", {}), call("file_finding", finding)), scoring(1, screenshot, score())];
   writeFiles(world.cwd, { "quick.yaml": "sweepSeconds: 0" });
   const args = ["qa", url, "--criteria", "criteria.txt", "--login", "state.json", "--config", "quick.yaml"];
   const [said, sent] = [await saidBy(world, args), world.requests.map(({ text }) => text).join()];

@@ -7,7 +7,6 @@ import {
   counterFiles,
   countingSteps,
   fileBug,
-  marking,
   saveCheck,
   score,
   scoring,
@@ -103,8 +102,12 @@ test("sweep exits 1 on an error, and on a URL writes only when it is allowed to"
 test("qa holds a folder to the user's list, leaves it untouched, and keeps the checks", async () => {
   const heading = [{ expect: "text", target: "h1", equals: "Counter" }];
   const world = await createWorld([
-    marking([{ id: "F1.2", kind: "content" }]),
-    testing(1, fileBug(), saveCheck(heading, "F1.2")),
+    testing(
+      1,
+      call("mark_criteria", { marks: [{ id: "F1.2", kind: "content" }] }),
+      fileBug(),
+      saveCheck(heading, "F1.2"),
+    ),
     scoring(1, screenshot, score(3)),
   ]);
   writeFiles(world.dir, { "index.html": counterFiles({ step: 2 })["index.html"] });
@@ -124,7 +127,6 @@ test("qa on a bare URL sends no write: what needed one is unverified and never a
   const book = await guestBook();
   const { code: _, ...scores } = score().calls[0].input;
   const world = await createWorld([
-    marking([]),
     testing(
       1,
       fileBug(),
