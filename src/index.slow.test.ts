@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { counterFiles, countingSteps, fileBug, happyScenes, marking, testing } from "../test/support/counter.ts";
+import { counterFiles, countingSteps, fileBug, happyScenes, testing } from "../test/support/counter.ts";
 import { examplesIn, RELEASED_EXAMPLES, ROOT } from "../test/support/examples.ts";
 import { createWorld, writeFiles } from "../test/support/world.ts";
 import { nextTurn } from "./demo/scenes.ts";
@@ -78,7 +78,7 @@ test("each example that the manual has gained or changed since the release runs 
   const examples = examplesIn("library.md", "ts");
   expect(examples).not.toEqual([]);
   for (const code of examples.filter((each) => !RELEASED_EXAMPLES.includes(each))) {
-    const world = await quickWorld([marking(), ...happyScenes]);
+    const world = await quickWorld([...happyScenes]);
     writeFiles(world.cwd, shop());
     await runExample(world, code);
     expect(world.events("run-ended").at(-1).outcome, code).toBe("passed");
@@ -86,7 +86,7 @@ test("each example that the manual has gained or changed since the release runs 
 });
 
 test("qa, check and sweep give a broken app's defects as data, and write reports where cwd says", async () => {
-  const world = await quickWorld([marking(), testing(1, fileBug()), ...happyScenes]);
+  const world = await quickWorld([testing(1, fileBug()), ...happyScenes]);
   writeFiles(world.cwd, { ...shop({ step: 2 }), "crash/index.html": "<button onclick=nothing()>Go</button>" });
   const here = { env: world.env, cwd: world.cwd };
 

@@ -8,7 +8,7 @@ import { oneLine, someOf } from "../../domain/util/text.ts";
 import { paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
 import { readInside } from "../../workspace/files.ts";
 import { currentRound, currentSpec, type QaContext } from "../context.ts";
-import { sourceOverview } from "./source.ts";
+import { isOwnCode, sourceOverview } from "./source.ts";
 
 const DIFF_CHARACTERS = 12_000;
 const MOST_DIFFED_FILES = 40;
@@ -58,10 +58,10 @@ async function changesSinceTested(context: QaContext, checkpoint: string, code: 
   const earlier = ledger.rounds.findLast((round) => round.checkpoint && round.checkpoint !== checkpoint);
   const from = earlier?.checkpoint ?? start.repository?.base;
   if (!from) return "";
-  const files = (await context.testBed.changes(from, checkpoint)).filter((file) => !/lock\b|^e2e\//.test(file));
+  const files = await context.testBed.changes(from, checkpoint);
   const before = await context.testBed.copies.codeOf(from);
   const patches: string[] = [];
-  for (const file of files.slice(0, MOST_DIFFED_FILES)) {
+  for (const file of files.filter(isOwnCode).slice(0, MOST_DIFFED_FILES)) {
     const [old = "", now = ""] = await Promise.all([readInside(before, file), readInside(code, file)]);
     const patch =
       !`${old}${now}`.includes("\0") && createPatch(file, old, now, "", "", { context: 1, maxEditLength: 300 });

@@ -32,7 +32,7 @@ test("a small app is shown whole, without its tests or copied components, and a 
   const small = await sourceOverview(
     folderWith({ ...files, "components.json": "{}", "README.md": "Password: ann" }).folder,
   );
-  expect(small).toMatch(/app\.test\.js[^]*Password: ann[^]*=== src\/app\.js\nOWN/);
+  expect(small).toMatch(/app\.test\.js.*Password: ann.*=== src\/app\.js\nOWN/s);
   expect(small).not.toMatch(/TEST|COPIED/);
   const large = await sourceOverview(folderWith({ ...files, "src/big.js": "add(1);\n".repeat(20_000) }).folder);
   expect(large).toContain("- src/: app.js, app.test.js, big.js");

@@ -27,6 +27,9 @@ const README = 1500;
 const MOST_FOLDERS = 60;
 const MOST_HITS = 40;
 
+/** Notes are left out too, as they would bring the builder's own account before its judge. */
+export const isOwnCode = (file: string): boolean => CODE.test(file) && !NOT_THE_APP.test(file);
+
 /** Code without what says nothing of its behaviour. A line that opens a function keeps its number. */
 export function condensed(path: string, code: string): string {
   const keepLines = (gone: string): string => gone.replace(/[^\n]/g, "");
@@ -44,7 +47,7 @@ export function condensed(path: string, code: string): string {
 export async function sourceOverview(folder: string): Promise<string> {
   const files = filesUnder(folder).sort();
   const hasLibrary = files.some((file) => basename(file) === "components.json");
-  const own = files.filter((file) => CODE.test(file) && !NOT_THE_APP.test(file) && !(hasLibrary && LIBRARY.test(file)));
+  const own = files.filter((file) => isOwnCode(file) && !(hasLibrary && LIBRARY.test(file)));
   const sizeOf = (file: string): number => lstatSync(join(folder, file)).size;
   const mayFit = own.length <= 200 && own.reduce((sum, file) => sum + sizeOf(file), 0) <= 3 * WHOLE_SOURCE;
   const texts: string[] = [];
