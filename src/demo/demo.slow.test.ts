@@ -25,6 +25,15 @@ test("demo features gives each feature to a fresh coder, with a handoff", async 
   expect(readFileSync(join(world.runDir(), "exchange/features.md"), "utf8")).toMatch(/\[x\] F1.2[\s\S]*\[ \] F1.3/);
 });
 
+test("demo parallel shows a resolved conflict, and a bug that goes back to its builder", async () => {
+  const { summary, stderr, world } = await demo("parallel");
+  expect(summary).toMatchObject({ outcome: "passed", rounds: 2, criteria: { passed: 3 } });
+  expect(stderr).toMatch(
+    /Builder 3 takes Stamping[\s\S]*conflicts to resolve in server.mjs[\s\S]*Builder 3 takes repairs/,
+  );
+  expect(readFileSync(join(world.dir, "server.mjs"), "utf8")).not.toMatch(/goes here|<<<<<<</);
+});
+
 test("demo design pivots, delivers an iteration that is not the last, and can restore any other", async () => {
   const { summary, world, stderr } = await demo("design");
   const draft = (round) => readFileSync(join(import.meta.dirname, `../../demo/design/${round}.html`), "utf8");

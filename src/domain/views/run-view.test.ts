@@ -93,6 +93,35 @@ test("the timeline gives all active time to a role, the harness or a wait, and n
   expect(timeline.spend.at(-1).usd).toBe(overview.summary.spendUsd);
 });
 
+test("builders and evaluators who work at once have a lane each, and one's wait stops no other", () => {
+  const [first, second] = ["round-1/build/builder-1/F1/try-1", "round-1/build/builder-2/F2/try-1"];
+  const begin = (at, role, step) => ({ type: "conversation-started", at, name: step, role, session: "s", step });
+  const end = (at, key) => ({ type: "step-finished", at, key });
+  const { timeline } = recordOf(
+    begin(2000, "generator", first),
+    begin(3000, "generator", second),
+    { type: "waiting", at: 4000, until: 5000, reason: "a rate limit", step: first },
+    { type: "activity", at: 6000, text: "merging" },
+    end(7000, first),
+    end(8000, second),
+    begin(8000, "evaluator", "qa/batch-1"),
+    begin(8000, "evaluator", "qa/batch-2"),
+    end(9000, "qa/batch-1"),
+    begin(9000, "evaluator", "qa/batch-3"),
+    end(11_000, "qa"),
+  ).contents();
+  expect(timeline.spans.map(({ lane, row, fromMs, toMs, subject }) => [lane, row, fromMs, toMs, subject])).toEqual([
+    ["harness", 1, 0, 1000, undefined],
+    ["builder", 1, 1000, 3000, "builder-1"],
+    ["builder", 2, 2000, 7000, "builder-2"],
+    ["waiting", 1, 3000, 4000, "a rate limit"],
+    ["builder", 1, 4000, 6000, "builder-1"],
+    ["evaluator", 1, 7000, 8000, "qa/batch-1"],
+    ["evaluator", 2, 7000, 10_000, "qa/batch-2"],
+    ["evaluator", 1, 8000, 10_000, "qa/batch-3"],
+  ]);
+});
+
 test("the changes between any two rounds follow from each round's own", () => {
   const tree = fc.dictionary(fc.constantFrom("a", "b", "c"), fc.constantFrom("1", "2"));
   const differences = (old, current) =>

@@ -1,4 +1,4 @@
-import pLimit, { type LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import { z } from "zod";
 import { whyNoStart } from "../../app/clean-copies.ts";
 import { nextTask, tasksOf } from "../../domain/qa/sharing.ts";
@@ -28,7 +28,7 @@ const Sharing = z.object({ start: z.string(), tasks: z.array(Task) });
 interface SharedRound extends z.infer<typeof Sharing> {
   key: string;
   /** Lets one builder at a time read or write the workspace. */
-  inTurn: LimitFunction;
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result>;
 }
 
 const builderCount = ({ history }: BuildContext): number => history.settings.builders ?? USUAL_BUILDERS;
@@ -54,11 +54,12 @@ export async function layFoundation(context: BuildContext, key: string): Promise
 export async function shareOut(context: BuildContext, key: string): Promise<boolean> {
   const sharing = await context.journal.step(`${key}/tasks`, Sharing, () => cutIntoTasks(context));
   if (sharing.tasks.length === 0) return false;
-  await finishLastMerge(context);
+  const oneAtATime = pLimit(1);
+  const inTurn: SharedRound["inTurn"] = (work) => oneAtATime(() => finishLastMerge(context).then(work));
   requireDataHidden(context.workspace);
   await adoptOwnTests(context);
   await keepingEarlierChecks(context.workspace, async () => {
-    await runTasks(context, { ...sharing, key, inTurn: pLimit(1) });
+    await runTasks(context, { ...sharing, key, inTurn });
     await completeMerged(context, `${key}/merged`);
   });
   const { handover, number } = currentRound(context);

@@ -31,7 +31,7 @@ export function mergeWork(builder: Builder, key: string, task: Task, isFinished:
         const finished = isFinished ? task.criteria : [];
         const merged = { key, builder: builder.number, title: task.title, work, from, to: merge.checkpoint, finished };
         journal.append({ type: "merged", ...merged });
-        await write(main, merged, []);
+        await write(main, merged);
       });
     }
     return null;
@@ -54,23 +54,23 @@ async function obstaclesIn(builder: Builder, conflicts: Conflict[]): Promise<Obs
   return startFailure || stale.length > 0 ? { conflicts: stale, startFailure } : undefined;
 }
 
-/** Completes a merge that a crash cut short. It must come before any other. */
+/** Completes a merge that a crash or a fault cut short. It must come before any other use of the workspace. */
 export async function finishLastMerge(main: BuildContext): Promise<void> {
-  const { builders, steps, ledger } = main.history;
+  const { builders, steps } = main.history;
   const last = builders.merges.at(-1);
-  if (last && !steps.has(last.key)) await whileWriting(main.workspace, () => write(main, last, ledger.handEdits));
+  if (last && !steps.has(last.key)) await whileWriting(main.workspace, () => write(main, last));
 }
 
-/** Touches only the files that the merge changes, and none of `edits`. */
+/** Touches only the files that the merge changes, and none that the user has edited since it was made. */
 async function write(
   main: BuildContext,
   { from, to, title }: Pick<EventOf<"merged">, "from" | "to" | "title">,
-  edits: string[],
 ): Promise<void> {
   const { checkpoints } = main.workspace;
+  const saved = await checkpoints.save();
+  const edits = (await checkpoints.changes(from, saved)).filter((path) => main.history.ledger.handEdits.includes(path));
   const changed = new Set((await checkpoints.changes(from, to)).filter((path) => !edits.includes(path)));
   if (changed.size === 0) return;
-  const saved = await checkpoints.save();
   let overwritten: string[] = [];
   const replaced = await checkpoints.restore(to, {
     keep: (path) => !changed.has(path),
