@@ -204,5 +204,5 @@ test("a change to a repository needs no foundation, and arrives whole on its bra
       `git diff --name-status --no-renames trunk ${history.branch} -- features a.kept; git status --short`,
     ),
   ).toBe("D\tfeatures/0.js\nA\tfeatures/one.js\nA\tfeatures/two.js");
-  expect(toolResults(requestsWith(world, "build F1,").at(-1))[1]).toMatch(/^(?![^]*\.env)[^]*node_modules/);
+  expect(toolResults(requestsWith(world, "build F1,").at(-1))[1]).toMatch(/^(?!.*\.env).*node_modules/s);
 });
