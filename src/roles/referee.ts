@@ -4,6 +4,7 @@ import { improvementUnderWay } from "../domain/qa/improvements.ts";
 import { bestRound, candidateRounds, type Review, whyStop } from "../domain/qa/stopping.ts";
 import { caveatFor } from "../domain/settings/target.ts";
 import type { Stage } from "../domain/spec/stage.ts";
+import { lacksFeature } from "../domain/state/builders.ts";
 import { roundsDone } from "../domain/state/history.ts";
 import { roundInWorkspace, stillDue } from "../domain/state/ledger.ts";
 import type { Ending } from "../domain/state/outcome.ts";
@@ -31,7 +32,9 @@ export function referee(context: BuildContext): Referee {
       if (!stage || stillDue(ledger, stage).length > 0 || !roundInWorkspace(ledger)) return "build";
       return stage.later.length > 0 ? "stop" : "retest";
     }
-    const { passed, needsRepair, counts } = verdictOn(context, roundInWorkspace(ledger));
+    const verdict = verdictOn(context, roundInWorkspace(ledger));
+    const { passed, counts } = verdict;
+    const needsRepair = verdict.needsRepair || lacksFeature(history.builders, verdict);
     const improvement = improvementUnderWay(ledger);
     // An improvement that was good enough has been accepted by now.
     if (improvement && !stopReason(reviews) && (passed || improvement.round > roundsDone(history))) return "build";

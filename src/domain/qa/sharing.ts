@@ -57,7 +57,11 @@ function featureTasks({ spec, verdict, state }: OpenWork): Task[] {
 
 /** What is wrong with one feature or one file stays together, since it often has one cause. */
 function repairShares({ spec, verdict, thresholds, state }: OpenWork, features: Task[]): Share[] {
-  const groups = [...spec.features, ...(spec.contracts ?? [])].map(({ criteria }) => criteria.map(({ id }) => id));
+  const groups = [...spec.features, ...(spec.contracts ?? [])].flatMap(({ criteria }) => {
+    const ids = criteria.map(({ id }) => id);
+    // What the builders added beyond the spec is listed as one feature, and has nothing in common.
+    return criteria[0]?.source === "generator" ? ids.map((id) => [id]) : [ids];
+  });
   const shares = new Map<string, Share>();
   const shareOf = (criterion?: string, file = ""): Share => {
     const unbuilt = features.find(({ criteria }) => criterion && criteria.includes(criterion));

@@ -1,3 +1,4 @@
+import type { Verdict } from "../qa/verdict.ts";
 import { criteriaOf } from "../spec/spec.ts";
 import type { Event, EventOf } from "./events.ts";
 import type { Ledger } from "./ledger.ts";
@@ -16,6 +17,11 @@ export interface BuildersState {
 
 export function noBuilders(): BuildersState {
   return { taken: [], copies: new Map(), merges: [], reviewed: new Set(), unfinished: new Set() };
+}
+
+/** Whether a builder left a feature unfinished, so that testing again could not settle it. */
+export function lacksFeature({ unfinished }: BuildersState, { criteria }: Verdict): boolean {
+  return criteria.some(({ criterion, standing }) => standing === "unverified" && unfinished.has(criterion.id));
 }
 
 export function applyToBuilders(state: BuildersState, event: Event, { spec, rounds, restored }: Ledger): void {

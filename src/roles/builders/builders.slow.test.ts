@@ -5,11 +5,15 @@ import { expect, test } from "vitest";
 import {
   bash,
   counterFiles,
+  countingSteps,
   handOver,
   happyScenes,
   planning,
   STORY,
   saveCheck,
+  score,
+  scoring,
+  screenshot,
   specWith,
   testing,
   write,
@@ -141,7 +145,13 @@ test("a pause keeps unmerged work and completes a merge that was cut short, and 
   expect(world.events("merged")).toHaveLength(2);
 });
 
-test("at the cap what was merged is tested, and with more money each builder goes on from its own work", async () => {
+test("at the cap what was merged is tested, and with more money each builder goes on from its own work, and an extension is shared too", async () => {
+  const [click] = countingSteps();
+  const clicking = (times) => [
+    ...Array(times - 1).fill({ ...click, proves: false }),
+    ...countingSteps("Add", String(times)),
+  ];
+  const extra = (title) => ({ title, description: "More.", stories: [{ text: `It counts to ${title}.` }] });
   const dear = { ...write({ "features/two.js": "half (" }), usage: { input_tokens: 1, output_tokens: 430_000 } };
   const scenes = [
     planned({}, {}, { needs: ["Part 2"] }),
@@ -156,7 +166,11 @@ test("at the cap what was merged is tested, and with more money each builder goe
     ),
     scene("generator", /^# Round 2: build F3,/m, write({ "features/three.js": "" }), handOver({ summary: "Three." })),
     testing(1, saveCheck()),
-    testing(2),
+    testing(2, saveCheck(clicking(2), "F2.1"), saveCheck(clicking(3), "F3.1")),
+    scoring(2, screenshot, score(8, { missed: ["Counting further"] })),
+    scene("planner", /^# Extend the spec/m, call("extend_spec", { features: ["Four", "Five"].map(extra) })),
+    scene("generator", /^# Round 3: build F\d,/m, bash('touch "features/extra-$$-$RANDOM.js"'), handOver()),
+    testing(3, saveCheck(clicking(4), "F4.1"), saveCheck(clicking(5), "F5.1")),
     ...happyScenes,
   ];
   const world = await createWorld(async (request) => {
@@ -177,7 +191,16 @@ test("at the cap what was merged is tested, and with more money each builder goe
   expect(existsSync(join(world.dir, "features/two.js"))).toBe(false);
   expect(world.events("set-aside").at(-1).files).toEqual(["features/two.js"]);
 
-  const { history } = await world.resume({ budget: 30, rounds: 2 });
+  const { history, summary } = await world.resume({ budget: 100 });
+  expect(summary, summary.reason).toMatchObject({ outcome: "passed", rounds: 3, criteria: { passed: 5 } });
+  expect(world.events("task-taken").map(({ builder, task }) => `${builder} ${task.id}`)).toEqual([
+    "1 F2",
+    "2 F1",
+    "1 F2",
+    "1 F3",
+    "1 F4",
+    "2 F5",
+  ]);
   expect(read(world, "features/two.js")).toBe("// whole\n");
   expect(history.ledger.rounds[1].handover.summary).toBe("Two.\n\nThree.");
 });
