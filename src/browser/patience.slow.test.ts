@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { replaySteps, sharedBrowser, startApp, toolFor } from "../../test/support/browser.ts";
 import { steps } from "../../test/support/browser-steps.ts";
 import { temporaryFolder } from "../../test/support/world.ts";
+import { explain } from "../checks/explain.ts";
 import { perform } from "../checks/perform.ts";
 import { BrowserSession } from "./session.ts";
 
@@ -95,6 +96,17 @@ describe("what a failure says", () => {
     (await session.context()).setDefaultTimeout(3000);
     const problem = await perform(session, GO).finally(() => session.close().then(app.stop));
     expect(problem.message).toMatch(/^button "Go" cannot be used: `click` waited 3 s, and <div id="veil".*intercepts/);
+  });
+
+  test("a timeout outside an action says what was being done, and to what", async () => {
+    const app = await startApp(page(""));
+    const session = new BrowserSession(shared.browser, app);
+    const error = await (await session.page())
+      .locator("#gone")
+      .screenshot({ timeout: 1000 })
+      .catch((error) => error);
+    const problem = await explain(session, error, 0).finally(() => session.close().then(app.stop));
+    expect(problem.message).toMatch(/^`screenshot` gave up after 1 s \(waiting for locator\('#gone'\)/);
   });
 
   test("a long page is quoted where it is most like what was expected", async () => {

@@ -52,5 +52,16 @@ function fromPlaywright(error: unknown): StepFailure {
     /element is not (enabled|editable|stable)|<.+ intercepts pointer events|outside of the viewport/g,
   );
   if (obstacle) return new StepFailure("expectation", `The target cannot be used: ${clip(obstacle.at(-1) ?? "", 300)}`);
-  return new StepFailure("target", clip(first, 400));
+  return new StepFailure("target", timeoutText(full) ?? clip(first, 400));
+}
+
+/** For a timeout outside an action, as in a screenshot. Playwright says what it waited for only in its log. */
+function timeoutText(message: string): string | undefined {
+  const [, call = "", ms] = /^\w+\.(\w+): Timeout ([\d.]+)ms exceeded/.exec(message) ?? [];
+  if (!ms) return undefined;
+  const log = [...message.matchAll(/^\s*- (.+)$/gm)].map(([, line]) => line);
+  const progress = [...new Set([log[0], log.at(-1)])].filter(Boolean).join(", then ");
+  const work = call.startsWith("ariaSnapshot") ? "Reading the page" : `\`${call}\``;
+  const cause = "A script may be keeping the page busy, or the target may have left it.";
+  return `${work} gave up after ${Math.round(Number(ms) / 1000)} s${progress && ` (${clip(progress, 300)})`}. ${cause}`;
 }

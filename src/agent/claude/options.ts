@@ -30,6 +30,14 @@ const SDK_ENVIRONMENT = {
   MCP_TOOL_TIMEOUT: "7200000",
 };
 
+/** Left out for a role with the stock prompt, which is to be the stock agent. */
+const OWN_PROMPT_ENVIRONMENT = {
+  // These would have it commit only when asked, and on a new branch.
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+  // These quote each file that a formatter has touched, and ask for news for a user who is asleep.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+};
+
 // The SDK compacts this far short of its window, and takes no window below the smallest. An earlier point is given as
 // a percentage of what the window leaves beside the room for a summary.
 const COMPACTION = { margin: 33_000, smallestWindow: 100_000, largestWindow: 1_000_000, summaryRoom: 20_000 };
@@ -85,6 +93,7 @@ export function sdkOptions(
     env: {
       ...work.environment,
       ...SDK_ENVIRONMENT,
+      ...(!work.withStockPrompt && OWN_PROMPT_ENVIRONMENT),
       ...compaction.environment,
       ...(settings.outputLimit && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(settings.outputLimit) }),
       // Bare mode leaves out the SDK's notes on shells and downloads. It also takes away Grep and Glob.

@@ -1,5 +1,5 @@
 // What the harness relies on in the SDK, so that an upgrade that changes it fails here.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -63,6 +63,17 @@ test("a session resumes after its process is killed, and keeps its first system 
   expect(toolResults(last)).toContain("kept");
   expect(JSON.stringify(last.body.messages.slice(-2))).toContain(TASK);
   expect(last.body.system).toEqual(world.requests[0].body.system);
+});
+
+test("a role can edit a file that it has not read, and is told nothing of branches or of a formatter's changes", async () => {
+  const world = await openAgentWorld();
+  writeFiles(world.dir, { "a.js": "let  one" });
+  const edit = (from, to) => sdkCall("Edit", { file_path: join(world.dir, "a.js"), old_string: from, new_string: to });
+  const format = bash("sed -i 's/  / /' a.js; touch -d tomorrow a.js");
+  world.script = inOrder(edit("one", "two"), format, edit("two", "three"), DONE);
+  await world.assign({ builtInTools: ["shell", "read", "edit"] });
+  expect(readFileSync(join(world.dir, "a.js"), "utf8")).toBe("let three");
+  expect(world.requests.at(-1).text).not.toMatch(/changed on disk|branch first/);
 });
 
 test("the SDK makes no retry of its own", async () => {

@@ -40,6 +40,7 @@ export function specMarkdown(spec: Spec): string {
   return paragraphs(
     `# ${spec.name}\n${spec.overview}`.trim(),
     section("Audience", spec.audience),
+    section("Scope", spec.keepSmall ? "The owner wants it kept small, with nothing beyond this spec." : ""),
     section("Features", paragraphs(...features)),
     ...(spec.contracts ?? []).map(contractMarkdown),
     section("Data model", spec.dataModel),
@@ -113,6 +114,12 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
         standing === "failed" && !verdict.blockers.some((each) => criteriaBrokenBy(each).includes(criterion.id)),
     )
     .map(({ criterion, why }) => `${criterionLine(criterion)}\n${failingChecks(criterion).join("\n") || why}`);
+  const notVerified = verdict.criteria
+    .filter(({ standing, doubts }) => standing === "unverified" && !doubts)
+    .map(({ criterion, why }) =>
+      [`${criterion.id} ${criterion.text} (${why})`, ...failingChecks(criterion)].join("\n"),
+    );
+  const isShallow = scoring !== undefined && scoring.scores.depth.score < thresholds.depth;
   const scores = DIMENSIONS.flatMap((name) => {
     const given = scoring?.scores[name];
     return given ? [`${name} ${given.score} (needs ${thresholds[name]}): ${given.reason}`] : [];
@@ -131,6 +138,7 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
       verdict.brokenTests.length > 0 ? paragraphs(bullets(verdict.brokenTests.slice(0, 50)), tests?.log) : "",
     ),
     section("Crashes", bullets(verdict.crashes.map(({ target, detail }) => `${target}: ${detail}`))),
+    section("Not verified", bullets(notVerified)),
     section(
       "In doubt",
       bullets(verdict.criteria.flatMap(({ criterion, doubts, why }) => (doubts ? `${criterion.id} is ${why}` : []))),
@@ -140,6 +148,7 @@ export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, t
       bullets(verdict.undecidedErrors.map(({ target, detail }) => `${target}: ${detail}`)),
     ),
     section("Scores", bullets(scores)),
+    section("What a demanding user missed most", isShallow ? bullets(scoring.missed ?? []) : ""),
     section("Rulings on your disputes", bullets(rulings)),
     section("Known issues, which do not block", paragraphs(...verdict.knownIssues.map(withCheck))),
     section("Set-ups that checks use", setupsText(ledger)),

@@ -14,8 +14,9 @@ import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
 import { noticeUserChanges, requireDataHidden, whileWriting } from "../../workspace/user-changes.ts";
 import { type BuildContext, currentRound, withMasking } from "../context.ts";
 import { needsHourCache } from "./cache.ts";
+import { filesText } from "./skeleton.ts";
 import { userDataText } from "./tasks.ts";
-import { checkpointWork, generatorTools } from "./tools.ts";
+import { checkpointWork, generatorTools, mayAdd } from "./tools.ts";
 
 const FIRST_COMMIT = "The starting point";
 
@@ -65,6 +66,17 @@ export function laySkeletonOnce(context: BuildContext): Promise<string> {
   });
 }
 
+/** For a conversation that begins on the bare skeleton. */
+async function skeletonText(context: BuildContext, conversation: string): Promise<string> {
+  const { sessions, ledger, settings, start } = context.history;
+  const { checkpoints, dir } = context.workspace;
+  if (start.repository || sessions.has(conversation) || ledger.handovers.length > 0) return "";
+  const paths = await checkpoints.filesIn(await laySkeletonOnce(context));
+  // A task is said again after each compaction. As many bytes as the limit has tokens fill about a quarter of it.
+  const files = filesText(dir, paths, settings.roles.generator?.contextLimit);
+  return files && context.say("generator-skeleton", { files });
+}
+
 export interface GeneratorTask {
   key: string;
   conversation?: string;
@@ -106,6 +118,7 @@ export async function runGenerator(
     const place = await generatorAccess(context, !onlyTalks);
     const network = await context.workspace.sandbox.openNetwork("agent");
     const { tools, close } = generatorTools(context, network, onlyTalks ? undefined : { key: work.key, objection });
+    const conversation = work.conversation ?? nameOf(context);
     const usesAi = ledger.spec?.ai || !settings.parts.planner;
     const values = {
       // With no path in it, the prompt is the same for every builder, and they share its cache.
@@ -114,6 +127,7 @@ export async function runGenerator(
       model: plainModelName(settings.model),
       stack: guideTo(context.workspace.stack()) || context.say("no-stack"),
       ...(repository ? { "new-app": "", "design-guide": "" } : {}),
+      ...(!mayAdd(context) && { "beyond-spec": "" }),
       ...(!usesAi && { "ai-guide": "" }),
     };
     try {
@@ -121,8 +135,8 @@ export async function runGenerator(
         ...place,
         access: { ...place.access, network },
         ...work,
-        task: paragraphs(work.task, userDataText(context)),
-        conversation: work.conversation ?? nameOf(context),
+        task: paragraphs(work.task, await skeletonText(context, conversation), userDataText(context)),
+        conversation,
         // A feature's own conversation goes on only if its QA fails.
         hourCache: work.conversation === undefined && needsHourCache(context.history),
         system: context.say(system, values),

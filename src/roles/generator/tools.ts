@@ -2,18 +2,24 @@ import { z } from "zod";
 import { whyNoStart } from "../../app/clean-copies.ts";
 import { LiveApp } from "../../app/live-app.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
+import type { CheckResult } from "../../domain/checks/check.ts";
+import type { StoredCheck } from "../../domain/checks/proof.ts";
+import { lineOf } from "../../domain/checks/step-lines.ts";
 import { defineTool, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { Dispute } from "../../domain/qa/finding.ts";
 import { ExtraStory, withAdditions } from "../../domain/spec/spec.ts";
-import { lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
+import { evidenceOn, lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
 import { AppFailure } from "../../domain/util/errors.ts";
-import { bullets, resultText, stepsText } from "../../domain/views/documents.ts";
+import { counted, oneLine } from "../../domain/util/text.ts";
+import { bullets, paragraphs, resultText, stepsText } from "../../domain/views/documents.ts";
 import type { Network } from "../../sandbox/network/network.ts";
 import { announce, type BuildContext, specGrown } from "../context.ts";
+import { sweepOnce } from "../evaluator/sweep-round.ts";
 import { tryChecks } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
 const MOST_ADDITIONS = 20;
+const MOST_SWEPT = 25;
 
 export interface GeneratorTools {
   tools: Tool[];
@@ -34,10 +40,13 @@ export function generatorTools(context: BuildContext, network: Network, due: Due
     app: async () => live.running ?? explained(live.start(false)),
     setups: () => context.history.ledger.setups,
   });
-  const { ledger, start } = context.history;
+  const { ledger, start, settings } = context.history;
   const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
+  // A builder's copy is only a part of the app.
+  const canSweep = settings.parts.evaluator && settings.sweepSeconds > 0 && !context.workspace.builder;
+  const ownTests = [...(hasChecks ? [runChecks(context)] : []), ...(canSweep ? [sweepTool(context)] : [])];
   return {
-    tools: [appTool(live), ...browser.tools, ...(hasChecks ? [runChecks(context)] : []), handOver(context, due)],
+    tools: [appTool(live), ...browser.tools, ...ownTests, handOver(context, due)],
     async close() {
       await browser.close();
       await live.stop();
@@ -81,7 +90,19 @@ function appTool(live: LiveApp): Tool {
 }
 
 function runChecks(context: BuildContext): Tool {
-  const { checks } = context.history.ledger;
+  const { ledger } = context.history;
+  const { checks } = ledger;
+  // The review gave the steps of the checks that failed.
+  const { results: reviewed } = evidenceOn(ledger, roundInWorkspace(ledger)?.checkpoint);
+  const shown = new Set([...reviewed].flatMap(([id, { status }]) => (status === "failed" ? id : [])));
+
+  function problemText({ id, check }: StoredCheck, result: CheckResult): string {
+    const failed = check.steps[(result.problem?.step ?? 0) - 1];
+    const steps = shown.has(id) ? failed && `That step: ${lineOf(failed)}` : stepsText(check);
+    shown.add(id);
+    return `${id} "${check.title}" ${resultText(result)}\n${steps ?? ""}`.trim();
+  }
+
   return defineTool({
     name: "run_checks",
     description:
@@ -93,14 +114,32 @@ function runChecks(context: BuildContext): Tool {
       if (unknown) throw new Refusal(`There is no check ${unknown}. There are: ${[...checks.keys()].join(", ")}.`);
       const chosen = [...checks.values()].filter(({ id }) => !ids?.length || ids.includes(id));
       const results = await explained(tryChecks(context, await checkpointWork(context), chosen));
-      const problems = results.flatMap((result, index) =>
-        result.status === "passed"
-          ? []
-          : [
-              `${chosen[index]?.id} "${chosen[index]?.check.title}" ${resultText(result)}\n${stepsText(chosen[index]?.check ?? { steps: [] })}`,
-            ],
-      );
+      const problems = chosen.flatMap((stored, index) => {
+        const result = results[index];
+        return result && result.status !== "passed" ? problemText(stored, result) : [];
+      });
       return `${results.length - problems.length} of ${results.length} passed.\n${bullets(problems)}`.trim();
+    },
+  });
+}
+
+function sweepTool(context: BuildContext): Tool {
+  return defineTool({
+    name: "sweep",
+    description:
+      "Run QA's automatic sweep on a clean copy. It tries every control, and reports crashes, dead controls, lost " +
+      "input and overflow. It takes minutes: run it once, when a build is otherwise finished.",
+    input: z.strictObject({}),
+    async run() {
+      const checkpoint = await checkpointWork(context);
+      // It is recorded, so QA does not sweep the same code again.
+      await explained(sweepOnce(context, checkpoint));
+      const { sweep = [] } = evidenceOn(context.history.ledger, checkpoint);
+      const lines = sweep
+        .toSorted((first, second) => first.severity.localeCompare(second.severity))
+        .slice(0, MOST_SWEPT)
+        .map(({ severity, kind, target, detail }) => oneLine(`${severity}, ${kind}, ${target}: ${detail}`, 360));
+      return paragraphs(`It found ${counted(sweep.length, "problem")}.`, bullets(lines));
     },
   });
 }
