@@ -3,7 +3,7 @@ import { awaitsReview, type ProofToRead, proofsToRead } from "../../domain/qa/pr
 import { errorsOn } from "../../domain/qa/sweep-errors.ts";
 import { type SweepFinding, WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
 import { evidenceOn } from "../../domain/state/ledger.ts";
-import { oneLine } from "../../domain/util/text.ts";
+import { oneLine, tail } from "../../domain/util/text.ts";
 import { bullets, criterionLine, paragraphs, section, stepsText } from "../../domain/views/documents.ts";
 import { effectsText } from "../../domain/views/effects.ts";
 import { currentRound, type QaContext, verdictOn } from "../context.ts";
@@ -17,10 +17,17 @@ function undecidedErrors(context: QaContext): (SweepFinding & { number: number }
   return verdictOn(context, round).undecidedErrors.map((error) => ({ ...error, number: all.indexOf(error) + 1 }));
 }
 
+/** Only the first of a kind says how to get there, since the others are mostly the same fault on other pages. */
+function linesOf<Found extends SweepFinding>(all: Found[], label: (found: Found) => string): string[] {
+  return all.map((found) => {
+    const { kind, target, detail } = found;
+    const isFirst = all.find((each) => each.kind === kind) === found;
+    return `${label(found)}${kind}, ${oneLine(target, 100)}: ${isFirst ? oneLine(detail, 400) : tail(detail, 110)}`;
+  });
+}
+
 export function errorsText(context: QaContext): string {
-  const lines = undecidedErrors(context).map(({ number, kind, target, detail }) =>
-    oneLine(`Error ${number}, ${kind}, ${target}: ${detail}`, 500),
-  );
+  const lines = linesOf(undecidedErrors(context), ({ number }) => `Error ${number}, `);
   return lines.length > 0 ? context.say("evaluator-errors", { errors: bullets(lines) }) : "";
 }
 
@@ -32,9 +39,8 @@ export function leadsText(context: QaContext): string {
   const leads = (evidenceOn(ledger, checkpoint).sweep ?? [])
     .filter((lead) => !lead.target.endsWith(WHEN_TRANSLATED) && !errors.includes(lead))
     .toSorted((first, second) => first.severity.localeCompare(second.severity))
-    .slice(0, MOST_LEADS)
-    .map(({ kind, target, detail }) => oneLine(`${kind}, ${target}: ${detail}`, 360));
-  return section("Leads from an automatic sweep, unconfirmed", bullets(leads));
+    .slice(0, MOST_LEADS);
+  return section("Leads from an automatic sweep, unconfirmed", bullets(linesOf(leads, () => "")));
 }
 
 /** The part of a task that decides the sweep's errors and reads the proofs. Its conversation must have written none. */

@@ -37,8 +37,8 @@ export function reviewProofs({ context, ledger, round }: EvaluatorContext): Tool
 
 export function decideErrors({ context, ledger, round, checkpoint }: EvaluatorContext): Tool {
   const Decision = z.strictObject({
-    error: z.int().positive(),
-    finding: z.string().optional().describe("The open finding that reports it"),
+    error: z.union([z.int().positive(), z.array(z.int().positive())]),
+    finding: z.string().optional().describe("The id or title of the open finding that reports it"),
     reason: prose.optional().describe("Or why it is no bug"),
   });
   return defineTool({
@@ -47,15 +47,18 @@ export function decideErrors({ context, ledger, round, checkpoint }: EvaluatorCo
     input: z.strictObject({ decisions: z.array(Decision).min(1) }),
     async run({ decisions }) {
       const { blockers, knownIssues } = verdictOn(context, round);
-      const events = decisions.map(({ error: number, ...decision }): NewEvent => {
+      const each = decisions.flatMap(({ error, ...decision }) =>
+        [error].flat().map((number) => ({ number, ...decision })),
+      );
+      const events = each.map(({ number, finding: named, reason }): NewEvent => {
         const error = errorsOn(ledger, checkpoint)[number - 1];
-        const { finding, reason } = decision;
+        const finding = [...blockers, ...knownIssues].find(({ id, title }) => [id, title].includes(named ?? ""))?.id;
         if (!error) throw new Refusal(`Nothing was recorded: there is no error ${number}.`);
-        if (finding === undefined && reason === undefined)
+        if (named === undefined && reason === undefined)
           throw new Refusal(`Nothing was recorded: error ${number} needs a finding, or a reason to dismiss it.`);
-        if (finding !== undefined && ![...blockers, ...knownIssues].some(({ id }) => id === finding))
-          throw new Refusal(`Nothing was recorded: ${finding} is not an open finding. File it first.`);
-        return { type: "error-decided", round: round.number, kind: error.kind, target: error.target, ...decision };
+        if (named !== undefined && finding === undefined)
+          throw new Refusal(`Nothing was recorded: ${named} is not an open finding. File it first.`);
+        return { type: "error-decided", round: round.number, kind: error.kind, target: error.target, finding, reason };
       });
       context.journal.append(...events);
       return "Recorded.";
