@@ -2,6 +2,10 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { clip } from "../browser/failure.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import { AppFailure } from "../domain/util/errors.ts";
+import { watchIdleCores } from "./idle-cores.ts";
+
+/** In idle cores: above the first there is room for one more check, and below the second one too many may be running. */
+const ROOM = { enough: 0.6, none: 0.15 };
 
 export class ResetFailure extends Error {}
 
@@ -79,6 +83,8 @@ export class InstancePool {
   readonly #idle: Instance[] = [];
   #holders = 0;
   #waiters = 0;
+  #growers = 0;
+  #stopGrowing = (): void => {};
 
   private constructor(source: AppSource) {
     this.source = source;
@@ -108,6 +114,26 @@ export class InstancePool {
     if (this.source.capacity <= 1) return work();
     this.#waiters += 1;
     return this.during(() => work().finally(() => (this.#waiters -= 1)));
+  }
+
+  /** Much of a replay is waiting, as for a message to go. Up to twice as many run while that leaves cores idle. */
+  growing<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { capacity } = this.source;
+    if (capacity <= 1) return work();
+    if (this.#growers === 0) {
+      this.#stopGrowing = watchIdleCores((cores) => {
+        const { concurrency, pendingCount } = this.#limit;
+        if (cores > ROOM.enough && pendingCount > 0) this.#limit.concurrency = Math.min(2 * capacity, concurrency + 1);
+        if (cores < ROOM.none) this.#limit.concurrency = Math.max(capacity, concurrency - 1);
+      });
+    }
+    this.#growers += 1;
+    return work().finally(() => {
+      this.#growers -= 1;
+      if (this.#growers > 0) return;
+      this.#stopGrowing();
+      this.#limit.concurrency = capacity;
+    });
   }
 
   /** To be called within `during`. Checks get an instance in the order in which they ask. */

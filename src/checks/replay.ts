@@ -27,6 +27,8 @@ export interface ReplayOptions {
   recordsEffects?: boolean | undefined;
   /** How long a step waits for its target or its expected value: 5 s unless set. */
   patienceMs?: number | undefined;
+  /** Whether more instances than the source's capacity may run while the machine has idle cores. */
+  mayGrow?: boolean | undefined;
   signal?: AbortSignal | undefined;
   onStart?: ((index: number) => void) | undefined;
   onResult?: ((index: number, result: CheckResult) => void) | undefined;
@@ -56,9 +58,9 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
     }
   }
 
-  await pool.during(() =>
-    Promise.all(checks.map((check, index) => pool.lend((loan) => replayOne(check, index, loan)))),
-  );
+  const replayEach = () =>
+    Promise.all(checks.map((check, index) => pool.lend((loan) => replayOne(check, index, loan))));
+  await pool.during(() => (options.mayGrow ? pool.growing(replayEach) : replayEach()));
   signal.throwIfAborted();
   return results;
 }

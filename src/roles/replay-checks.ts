@@ -49,6 +49,7 @@ export async function tryChecks(
     keeps: (index) => placeOfData(criteria.find(({ id }) => id === candidates[index]?.criterion)),
     experiments: (index) => (examines?.(index) ? Experiment.options : []),
     recordsEffects: true,
+    mayGrow: context.history.settings.instances === undefined,
     picturesDir: context.testBed.picturesDir,
     signal: context.testBed.signal,
     onStart: (index) => (faultsBefore[index] = faults.length),

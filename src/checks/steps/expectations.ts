@@ -1,4 +1,5 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: text means what a user sees
+
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,6 +9,7 @@ import { describeGone, noticesSince } from "../../browser/notices.ts";
 import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
+import { evaluateOn } from "../../browser/targets/evaluate.ts";
 import { countHidden } from "../../browser/targets/locate.ts";
 import { fitsWildcard } from "../../browser/wildcard.ts";
 import { isAboutAnswer } from "../../domain/checks/action-groups.ts";
@@ -71,7 +73,7 @@ const judges: Judges = {
     return finding(holds, `the text of ${step.target}:`, step, excerpt(shown, step));
   },
   async value(session, step) {
-    const values = await (await elementOf(session, step)).evaluate(valuesOf);
+    const values = await evaluateOn(await elementOf(session, step), valuesOf);
     const holds = values.some((value) => textFits(value, step));
     return finding(holds, `the value of ${step.target}:`, step, excerpt(values[0] ?? "", step));
   },

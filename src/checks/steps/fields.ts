@@ -4,6 +4,7 @@ import { valuesOf } from "../../browser/injected/widgets.ts";
 import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
+import { evaluateOn } from "../../browser/targets/evaluate.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { typeText } from "./keyboard.ts";
@@ -17,7 +18,7 @@ const MOST_KEYS = 1000;
 
 /** `native` for what Playwright can fill, `select` for a native list, or else the element's role. */
 const kindOf = (element: Locator): Promise<string> =>
-  element.evaluate((node: HTMLElement) => {
+  evaluateOn(element, (node) => {
     const field = node.closest("label")?.control ?? node;
     if (node.role === "switch") return "switch";
     if (node instanceof HTMLSelectElement) return "select";

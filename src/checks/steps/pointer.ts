@@ -3,6 +3,7 @@ import type { Locator, Page } from "playwright-core";
 import { StepFailure } from "../../browser/failure.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { CALM } from "../../browser/settle.ts";
+import { evaluateOn } from "../../browser/targets/evaluate.ts";
 import { awaitTarget } from "../../browser/targets/locate.ts";
 import type { Action, Point } from "../../domain/checks/steps.ts";
 
@@ -29,7 +30,7 @@ function spotIn(box: Box, [x, y]: Point = ["50%", "50%"]): Spot {
 
 /** Scrolls to an element and waits for it to stop. False for one that goes on moving, as it would for a person. */
 function approach(element: Locator): Promise<boolean> {
-  return element.evaluate(async (node) => {
+  return evaluateOn(element, async (node) => {
     const scroll = (): void => Reflect.get(node, "scrollIntoViewIfNeeded").call(node, true);
     const place = (): string => JSON.stringify(node.getBoundingClientRect());
     const isEndless = ({ playState, effect }: Animation): boolean =>

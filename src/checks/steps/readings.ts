@@ -4,6 +4,7 @@ import { valuesOf } from "../../browser/injected/widgets.ts";
 import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
 import { framesOf } from "../../browser/settle.ts";
+import { evaluateOn } from "../../browser/targets/evaluate.ts";
 import { countVisible, locate } from "../../browser/targets/locate.ts";
 import type { Action } from "../../domain/checks/steps.ts";
 import { search, valueAt } from "./compare.ts";
@@ -42,7 +43,7 @@ export async function pageBox(session: BrowserSession, where: Where): Promise<Bo
 export const read = {
   async text(session: BrowserSession, where: Where): Promise<string> {
     // An empty element has no box, yet its text is worth reading; any other hidden one shows nothing.
-    const text = await (await elementOf(session, where, true)).evaluate((node) => {
+    const text = await evaluateOn(await elementOf(session, where, true), (node) => {
       const isShown =
         node.checkVisibility({ visibilityProperty: true }) || getComputedStyle(node).display === "contents";
       if (!isShown) return "";
@@ -54,12 +55,12 @@ export const read = {
           : (node as HTMLInputElement).value;
       }
       // biome-ignore lint/performance/useDomNodeTextContent: text means what a user sees
-      return view?.textOf(node) ?? (node as HTMLElement).innerText ?? node.textContent ?? "";
+      return view?.textOf(node) ?? node.innerText ?? node.textContent ?? "";
     });
     return fold(text);
   },
   async value(session: BrowserSession, where: Where): Promise<string> {
-    return (await (await elementOf(session, where)).evaluate(valuesOf))[0] ?? "";
+    return (await evaluateOn(await elementOf(session, where), valuesOf))[0] ?? "";
   },
   async count(session: BrowserSession, { target }: Where): Promise<number> {
     return countVisible(await session.page(), given(target, "target"));
