@@ -1,5 +1,5 @@
 // What QA costs, beside Playwright MCP and `playwright test`. Needs `npm run build`, and npm to fetch the baselines.
-//   node bench/qa.mjs [--checks 200] [--rounds 5] [--only flow|request|checks|failing|isolation]
+//   node bench/qa.mjs [--checks 200] [--rounds 5] [--release REF|DIR] [--only flow|request|round|checks|failing|isolation]
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,15 +7,24 @@ import { parseArgs } from "node:util";
 import { findChromium } from "../dist/browser/engine/chromium.js";
 import { failingChecks } from "./qa/failing-checks.mjs";
 import { firstRequest } from "./qa/first-request.mjs";
+import { firstRound } from "./qa/first-round.mjs";
 import { isolation } from "./qa/isolation.mjs";
 import { manyChecks } from "./qa/many-checks.mjs";
 import { todoFlow } from "./qa/todo-flow.mjs";
 
-const PARTS = { flow: todoFlow, request: firstRequest, checks: manyChecks, failing: failingChecks, isolation };
+const PARTS = {
+  flow: todoFlow,
+  request: firstRequest,
+  round: firstRound,
+  checks: manyChecks,
+  failing: failingChecks,
+  isolation,
+};
 const { values: flags } = parseArgs({
   options: {
     checks: { type: "string", default: "200" },
     rounds: { type: "string", default: "5" },
+    release: { type: "string", default: "5f51b9d" },
     only: { type: "string" },
   },
 });
@@ -30,7 +39,13 @@ const rows = {};
 for (const part of flags.only ? [PARTS[flags.only]] : Object.values(PARTS)) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "whetstone-bench-")));
   try {
-    for (const { work, holds, ...row } of await part({ folder, executablePath, checks, rounds })) {
+    for (const { work, holds, ...row } of await part({
+      folder,
+      executablePath,
+      checks,
+      rounds,
+      release: flags.release,
+    })) {
       rows[work] = { ...row, holds };
     }
   } finally {

@@ -2,6 +2,21 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
+/** A script has no `expect` of its own. This one waits for what the flow expects, and runs in MCP's process. */
+function expect(locator) {
+  const until = async (holds) => {
+    for (let tries = 0; !(await holds()); tries++) {
+      if (tries === 100) throw new Error(`${locator} is not as expected.`);
+      await locator.page().waitForTimeout(50);
+    }
+  };
+  return {
+    toBeVisible: () => locator.waitFor(),
+    toHaveCount: (count) => until(async () => (await locator.count()) === count),
+    toHaveText: (text) => until(async () => (await locator.textContent()) === text),
+  };
+}
+
 /** Playwright MCP as installed in `folder`. Its flags only make it start here; all that affects cost is its default. */
 export async function startMcp(folder, executablePath, url) {
   const client = new Client({ name: "bench", version: "1" });
@@ -50,6 +65,11 @@ export async function startMcp(folder, executablePath, url) {
 
   return {
     user,
+    /** A strong model writes the whole flow as one script. */
+    runScript: (body) =>
+      call("run_code_unsafe", {
+        code: `async (page) => {\n${expect}\n${body.replace('goto("/")', `goto("${url}")`)}\n}`,
+      }),
     /** Clears the todos, and leaves the browser warm. */
     async forget() {
       await call("navigate", { url });

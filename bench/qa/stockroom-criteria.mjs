@@ -13,7 +13,7 @@ const note = (equals) => ({ expect: "text", target: "#note", equals });
 const crate = { expect: "present", target: "row=Crate" };
 const addCrate = [{ do: "fill", target: "label=Name", value: "Crate" }, click("Add")];
 
-const STORIES = [
+const ON_A_SHELF = [
   { text: "adds an item, and it is listed", steps: [...addCrate, ...afterReload(crate)] },
   {
     text: "adds an item, and it is still there after a restart",
@@ -48,11 +48,10 @@ const STORIES = [
   { text: "counts the stock, and sees the number of pieces", fails: true, steps: [click("Count"), note("17 pieces")] },
 ];
 
-export const FEATURES = SHELVES.map((shelf) => ({
-  shelf,
-  stories: STORIES.map(({ text, steps, ...story }) => ({
+export const STORIES = SHELVES.flatMap((shelf) =>
+  ON_A_SHELF.map(({ text, steps, ...story }) => ({
     ...story,
     text: `On the shelf ${shelf}, a clerk ${text}.`,
     steps: [{ do: "goto", path: `/?shelf=${shelf}` }, ...steps],
   })),
-}));
+);

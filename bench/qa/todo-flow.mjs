@@ -36,18 +36,21 @@ export async function todoFlow({ folder, executablePath, rounds }) {
   const checks = [Check.parse({ title: "Twenty steps", steps: FLOW.flatMap(({ steps }) => steps) })];
   const source = { capacity: 1, launch: async () => app };
   const replay = async () => assertPassed(await replayAll({ browser, source, checks, setups: {} }));
-  const tests = Array(REPEATS + 1).fill(FLOW.map(({ plain }) => plain).join("\n"));
+  const script = FLOW.map(({ plain }) => plain).join("\n");
+  const tests = Array(REPEATS + 1).fill(script);
   const runPlain = plainPlaywright(join(folder, "plain"), { executablePath, baseURL: url, workers: 1, tests });
 
   try {
     const [ours, theirs] = [await explore(browser, app), await throughMcp(false)];
-    const times = { ours: [], mcp: [], plain: [] };
+    const times = { ours: [], mcp: [], script: [], plain: [] };
     for (let round = 0; round < rounds; round++) {
       times.mcp.push((await throughMcp(true)).ms);
+      await mcp.forget();
+      times.script.push(await timed(() => mcp.runScript(script)));
       for (let count = 0; count < REPEATS; count++) times.ours.push(await timed(replay));
       times.plain.push(...(await runPlain()).slice(1));
     }
-    const [ourMs, mcpMs, plainMs] = Object.values(times).map(median);
+    const [ourMs, mcpMs, scriptMs, plainMs] = Object.values(times).map(median);
     const row = (work, measured, baseline, target, holds) => ({ work, measured, baseline, target, holds });
     return [
       row("Flow: tool calls", `${ours.calls}`, `${theirs.calls} (MCP)`, "at most 6", ours.calls <= 6),
@@ -59,6 +62,7 @@ export async function todoFlow({ folder, executablePath, rounds }) {
         ours.bytes <= theirs.bytes / 4,
       ),
       row("Replay against MCP", seconds(ourMs), seconds(mcpMs), "at most 1/5", ourMs <= mcpMs / 5),
+      row("Replay against one MCP script", seconds(ourMs), seconds(scriptMs), "at most 2x", ourMs <= scriptMs * 2),
       row("Replay against playwright test", seconds(ourMs), seconds(plainMs), "no slower", ourMs <= plainMs),
     ];
   } finally {
