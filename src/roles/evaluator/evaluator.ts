@@ -10,7 +10,7 @@ import { AppFailure, Paused } from "../../domain/util/errors.ts";
 import { bullets, reviewMarkdown } from "../../domain/views/documents.ts";
 import { announce, currentRound, currentSpec, type QaContext, verdictOn } from "../context.ts";
 import { answerProposal } from "../contracts.ts";
-import { replayStored } from "../replay-checks.ts";
+import { keepingReady, replayStored } from "../replay-checks.ts";
 import { adoptCriteria } from "./adopt-criteria.ts";
 import { briefingOn } from "./briefing.ts";
 import type { Subject } from "./run-evaluator.ts";
@@ -65,7 +65,7 @@ async function testPatiently(context: QaContext, key: string, checkpoint: string
   });
   for (let attempt = 1; ; attempt++) {
     try {
-      return await test(context, key, checkpoint);
+      return await keepingReady(context, checkpoint, () => test(context, key, checkpoint));
     } catch (error) {
       if (!(error instanceof AppFailure)) throw error;
       if (attempt === MOST_STARTS)
