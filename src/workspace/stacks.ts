@@ -10,10 +10,10 @@ const BUILT_IN = fileURLToPath(new URL("../../stacks", import.meta.url));
 export type Stack = readonly string[];
 
 const LAYERS = new Map([
-  ["react-fastapi", ["react", "fastapi"]],
-  ["react-fastapi-postgres", ["react", "fastapi", "fastapi-postgres"]],
-  ["react-node", ["react", "node"]],
-  ["static", ["static"]],
+  ["react-fastapi", ["base", "react", "sqlite", "fastapi"]],
+  ["react-fastapi-postgres", ["base", "react", "fastapi", "fastapi-postgres"]],
+  ["react-node", ["base", "react", "sqlite", "node"]],
+  ["static", ["base", "static"]],
   ["none", []],
 ]);
 

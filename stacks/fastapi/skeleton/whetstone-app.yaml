@@ -5,6 +5,9 @@ services:
       .venv/bin/pip install -q -r backend/requirements.txt
       cd frontend && npm install && npm run build
     seed: .venv/bin/python -m backend.seed
-    start: .venv/bin/python -m uvicorn backend.main:app --port $PORT
+    start: .venv/bin/python -m uvicorn backend.main:app --host $HOST --port $PORT
     ready: /api/health
 database: app.db
+tests:
+  - .venv/bin/python -m pytest backend --junitxml "$TEST_REPORTS/backend.xml"
+  - npm test --prefix frontend

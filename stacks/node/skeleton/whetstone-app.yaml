@@ -8,3 +8,6 @@ services:
     start: node server.js
     ready: /api/health
 database: app.db
+tests:
+  - npm test --prefix backend
+  - npm test --prefix frontend

@@ -30,4 +30,5 @@ createServer(async (request, response) => {
   } catch {
     response.writeHead(404).end("Not found");
   }
-}).listen(process.env.PORT ?? 4700, "127.0.0.1");
+}).listen(process.env.PORT ?? 4700, process.env.HOST || "127.0.0.1");
+process.on("SIGTERM", () => process.exit());

@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import psycopg
 from psycopg.rows import dict_row
@@ -9,6 +8,6 @@ def transaction():
     return psycopg.connect(os.environ["DATABASE_URL"], row_factory=dict_row)
 
 
-def create_tables():
+def run_script(sql):
     with transaction() as db:
-        db.execute(Path(__file__).with_name("schema.sql").read_text())
+        db.execute(sql)

@@ -1,35 +1,28 @@
 from pathlib import Path
-from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, HTTPException
-from fastapi.responses import FileResponse
+from fastapi import FastAPI, HTTPException
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from . import notes
-from .db import create_tables, transaction
+from .assistant import Question, Tool, answer
+from .migrate import migrate
+from .web import Db, Text, refusal
 
-FRONTEND = Path(__file__).resolve().parent.parent / "frontend" / "dist"
-
-create_tables()
+migrate()
 app = FastAPI()
-
-
-def connection():
-    with transaction() as db:
-        yield db
-
-
-# With this scope the transaction commits before the response is sent, not after.
-Db = Annotated[Any, Depends(connection, scope="function")]
-
-
-class NewNote(BaseModel):
-    text: str
+app.add_exception_handler(RequestValidationError, lambda _, error: JSONResponse(refusal(error.errors()), 422))
 
 
 @app.get("/api/health")
-def health():
+def health(db: Db):
+    db.execute("SELECT 1")
     return {"ok": True}
+
+
+class NewNote(BaseModel):
+    text: Text
 
 
 @app.get("/api/notes")
@@ -38,16 +31,32 @@ def list_notes(db: Db):
 
 
 @app.post("/api/notes", status_code=201)
-def add_note(note: NewNote, db: Db):
-    if not note.text.strip():
-        raise HTTPException(422, "Write something first.")
-    return notes.add_note(db, note.text.strip())
+def add_note(db: Db, note: NewNote):
+    return notes.add_note(db, note.text)
+
+
+@app.delete("/api/notes/{id}", status_code=204)
+def delete_note(db: Db, id: int):
+    if not notes.set_deleted(db, id, True):
+        raise HTTPException(404, "There is no such note.")
+
+
+@app.post("/api/notes/{id}/restore", status_code=204)
+def restore_note(db: Db, id: int):
+    if not notes.set_deleted(db, id, False):
+        raise HTTPException(404, "There is no such note.")
+
+
+@app.post("/api/assistant")
+def assistant(question: Question):
+    tools = {"add_note": Tool("Adds a note.", NewNote, add_note, "Added a note")}
+    return answer(question, "You keep the user's notes.", tools)
 
 
 # Keep this last: it answers whatever no route above it did.
-@app.get("/{path:path}", include_in_schema=False)
-def frontend(path: str):
-    if path.startswith("api/"):
-        raise HTTPException(404)
-    file = (FRONTEND / path).resolve()
-    return FileResponse(file if file.is_relative_to(FRONTEND) and file.is_file() else FRONTEND / "index.html")
+@app.get("/api/{path:path}", include_in_schema=False)
+def not_found():
+    raise HTTPException(404)
+
+
+app.frontend("/", directory=Path(__file__).parent.parent / "frontend/dist", fallback="index.html", check_dir=False)

@@ -1,6 +1,10 @@
 def list_notes(db):
-    return db.execute("SELECT id, text FROM notes ORDER BY id").fetchall()
+    return db.execute("SELECT id, text FROM notes WHERE NOT deleted ORDER BY id").fetchall()
 
 
 def add_note(db, text):
     return db.execute("INSERT INTO notes (text) VALUES (?) RETURNING id, text", (text,)).fetchone()
+
+
+def set_deleted(db, id, deleted):
+    return db.execute("UPDATE notes SET deleted = ? WHERE id = ?", (deleted, id)).rowcount > 0

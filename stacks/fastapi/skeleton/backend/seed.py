@@ -1,6 +1,7 @@
-from .db import create_tables, transaction
+from .db import transaction
+from .migrate import migrate
 from .notes import add_note
 
-create_tables()
+migrate()
 with transaction() as db:
     add_note(db, "A sample note")

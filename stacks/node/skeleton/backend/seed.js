@@ -1,3 +1,3 @@
-import { db } from "./db.js";
+import { addNote } from "./notes.js";
 
-db.prepare("INSERT INTO notes (text) VALUES (?)").run("A sample note");
+addNote({ text: "A sample note" });
