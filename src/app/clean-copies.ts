@@ -5,13 +5,14 @@ import { AppFailure } from "../domain/util/errors.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import { remove } from "../workspace/files.ts";
 import { foldersIn, type Installation, install } from "./installation.ts";
+import type { TestData } from "./project-tests.ts";
 import type { AppHost } from "./services.ts";
 
 /** All that QA ever runs or reads. */
 export interface Copies {
   /** Throws an `AppFailure` if it does not install. */
   sourceOf(checkpoint: string): Promise<AppSource>;
-  runTests(checkpoint: string, commands: string[]): Promise<TestRun>;
+  runTests(checkpoint: string, commands: string[], data?: TestData): Promise<TestRun>;
   /** A folder with the checkpoint's files and nothing else, for reading. */
   codeOf(checkpoint: string): Promise<string>;
   /** Lends the folder in which a checkpoint is installed, for reading. Someone else's app has none. */
@@ -67,8 +68,8 @@ export class CleanCopies implements Copies {
     return source;
   }
 
-  runTests(checkpoint: string, commands: string[]): Promise<TestRun> {
-    return this.#use(checkpoint, (installation) => installation.runTests(commands));
+  runTests(checkpoint: string, commands: string[], data?: TestData): Promise<TestRun> {
+    return this.#use(checkpoint, (installation) => installation.runTests(commands, data));
   }
 
   codeOf(checkpoint: string): Promise<string> {

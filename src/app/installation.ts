@@ -5,11 +5,11 @@ import type { TestRun } from "../domain/qa/repository.ts";
 import { mirror, remove } from "../workspace/files.ts";
 import type { Database } from "./database/postgres.ts";
 import { launchInstance } from "./instance.ts";
-import { runProjectTests } from "./project-tests.ts";
+import { runProjectTests, type TestData } from "./project-tests.ts";
 import { type AppFolders, type AppHost, readManifest, Services } from "./services.ts";
 
 export interface Installation extends AppSource {
-  runTests(commands: string[]): Promise<TestRun>;
+  runTests(commands: string[], data?: TestData): Promise<TestRun>;
 }
 
 export function foldersIn(folder: string): AppFolders {
@@ -38,7 +38,7 @@ export async function install(host: AppHost, folder: string, capacity: number): 
   const spare: string[] = [];
   return {
     capacity,
-    runTests: (commands) => runProjectTests(host, manifest, template, commands),
+    runTests: (commands, data) => runProjectTests(host, manifest, template, commands, data),
     async launch() {
       const own = spare.pop() ?? (await mkdtemp(join(folder, "instance-")));
       let isWhole = false;

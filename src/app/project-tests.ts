@@ -10,12 +10,15 @@ import { type AppFolders, type AppHost, Services } from "./services.ts";
 
 const LARGEST_REPORT_BYTES = 50_000_000;
 
+export type TestData = "seeded" | "none";
+
 /** Runs a project's own test commands on a disposable copy of its installed code. */
 export async function runProjectTests(
   host: AppHost,
   manifest: Manifest,
   installed: AppFolders,
   commands: string[],
+  data: TestData = "seeded",
 ): Promise<TestRun> {
   const folder = await mkdtemp(join(installed.code, "../tests-"));
   const database = manifest.postgres ? await host.postgres.database() : undefined;
@@ -31,8 +34,8 @@ export async function runProjectTests(
   try {
     await Promise.all([
       mirror(installed.code, place.code),
-      mirror(installed.data, place.data),
-      database?.renew(installed.database),
+      data === "seeded" && mirror(installed.data, place.data),
+      database?.renew(data === "seeded" ? installed.database : undefined),
     ]);
     for (const [index, command] of commands.entries()) {
       const reports = join(place.home, `reports-${index}`);

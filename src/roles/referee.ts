@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Referee, RoundDecision } from "../domain/ports/crew.ts";
 import { improvementUnderWay } from "../domain/qa/improvements.ts";
+import { startProblem } from "../domain/qa/start-failure.ts";
 import { bestRound, candidateRounds, type Review, whyStop } from "../domain/qa/stopping.ts";
 import { caveatFor } from "../domain/settings/target.ts";
 import type { Stage } from "../domain/spec/stage.ts";
@@ -89,7 +90,7 @@ export function referee(context: BuildContext): Referee {
       const round = roundInWorkspace(ledger);
       const verdict = verdictInWorkspace(history);
       const unmet = round?.startFailure
-        ? "the app does not start"
+        ? `the app ${startProblem(round.startFailure)}`
         : [whatIsUnmet(verdict), untested()].filter(Boolean).join(", ");
       const outcome = verdict.passed && !untested() ? "passed" : "failed";
       if (target) {

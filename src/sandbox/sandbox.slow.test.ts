@@ -165,7 +165,7 @@ test.each([
   ["git", /git is not on PATH. Install it: .*install git/],
   ["bwrap", /install bubblewrap.*--no-sandbox/s],
   ["chromium", /No Chromium or Chrome was found.*install chromium/],
-  ["python3", /Python 3 with venv.*install python3 python3-venv/],
+  ["python3", /Python 3.11 or later with venv.*install python3 python3-venv/],
 ])("without %s a build exits 2 with the install command, before any spend", async (missing, message) => {
   const world = await createWorld();
   const bin = join(world.root, "bin");

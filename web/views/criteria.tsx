@@ -1,4 +1,5 @@
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
+import { startProblem } from "../../src/domain/qa/start-failure.ts";
 import { addressOf } from "../../src/domain/views/routes.ts";
 import type { CriterionRow, ShownStanding } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
@@ -69,7 +70,7 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
                   key={number}
                   scope="col"
                   className={startFailure ? "short" : undefined}
-                  title={startFailure ? "It did not start" : stage}
+                  title={startFailure ? `It ${startProblem(startFailure)}` : stage}
                 >
                   <Link to={addressOf.round(number)} aria-label={`Round ${number}`} tabIndex={-1}>
                     {number}

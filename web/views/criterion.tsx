@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { startProblem } from "../../src/domain/qa/start-failure.ts";
 import { PROMISE_LABELS } from "../../src/domain/spec/promises.ts";
 import type { Criterion } from "../../src/domain/spec/spec.ts";
 import { addressOf } from "../../src/domain/views/routes.ts";
@@ -65,7 +66,7 @@ export function CriterionPanel({ id, round }: { id: string; round?: number }): R
       )}
       {shown?.startFailure && (
         <p>
-          <Link to={addressOf.round(shown.number)}>The app did not start in this round.</Link>
+          <Link to={addressOf.round(shown.number)}>The app {startProblem(shown.startFailure)} in this round.</Link>
         </p>
       )}
       <Loaded query={query}>{(proofs) => <Evidence proof={proofs.find((each) => each.round === round)} />}</Loaded>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { startProblem } from "../../src/domain/qa/start-failure.ts";
 import { oneLine } from "../../src/domain/util/text.ts";
 import { addressOf } from "../../src/domain/views/routes.ts";
 import type { RoundView } from "../../src/domain/views/types.ts";
@@ -79,7 +80,7 @@ export function RoundTags({
   return (
     <>
       {direction && <span className={`tag is-${direction.choice}`}>{direction.choice}</span>}{" "}
-      {startFailure !== undefined && <span className="tag is-failed">does not start</span>}{" "}
+      {startFailure !== undefined && <span className="tag is-failed">{startProblem(startFailure)}</span>}{" "}
       {!isReviewed && <span className="tag is-unverified">{isBuilt ? "not tested" : "not built"}</span>}{" "}
       {number === roundInWorkspace && !isTestOnly && <span className="tag is-passed">in the workspace</span>}
     </>

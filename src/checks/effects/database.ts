@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Effects } from "../../domain/checks/effects.ts";
 import type { App } from "../../domain/ports/app.ts";
+import { identifier } from "../../domain/util/sql.ts";
 
 /** Each table's size, and a text for each of its first rows. */
 export type Tables = Map<string, { total: number; rows: string[] }>;
@@ -9,7 +10,6 @@ const MOST = { tables: 100, rows: 2000, cellCharacters: 500 };
 const Listed = z.array(z.object({ name: z.string(), fields: z.string() }));
 const Digests = z.array(z.object({ name: z.string(), total: z.number(), digest: z.string().nullable() }));
 
-const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 const DIALECTS = [

@@ -1,4 +1,5 @@
 import { scoresLine } from "../../domain/qa/critique.ts";
+import { startProblem } from "../../domain/qa/start-failure.ts";
 import { showsBug } from "../../domain/qa/verdict.ts";
 import { modelsInWords } from "../../domain/settings/role-models.ts";
 import { criteriaOf } from "../../domain/spec/spec.ts";
@@ -90,7 +91,10 @@ function milestone(event: Event, history: History): string | undefined {
       if (builderOfStep(event.key)) return undefined;
       return `${event.round > 0 ? `Round ${event.round} built` : "Set up"}: ${oneLine(event.summary, 100)}`;
     case "built":
-      return event.startFailure && `Round ${event.round} does not start: ${oneLine(event.startFailure, 100)}`;
+      return (
+        event.startFailure &&
+        `Round ${event.round} ${startProblem(event.startFailure)}: ${oneLine(event.startFailure, 100)}`
+      );
     case "finding-filed":
       return `Found ${event.finding.id}: ${oneLine(event.finding.title, 100)}`;
     case "round-reviewed": {

@@ -55,6 +55,10 @@ const sections = {
     .boolean()
     .optional()
     .describe("Set where the brief asks for something small, or for no more than it lists"),
+  discards: z
+    .array(prose)
+    .optional()
+    .describe("In a change: each stored table, table.column or file that the brief asks to erase or encrypt"),
   assumptions: z.array(prose).default([]),
 };
 
@@ -128,6 +132,8 @@ export const Spec = z.object({
   stack: z.string().optional(),
   /** Nobody is to add to it. */
   keepSmall: z.boolean().optional(),
+  /** What a change need not keep of the data that the app had. */
+  discards: z.array(z.string()).optional(),
   assumptions: z.array(z.string()),
   features: z.array(z.object({ title: z.string(), description: z.string(), needs, criteria: z.array(Criterion) })),
   contracts: z.array(Contract).optional(),

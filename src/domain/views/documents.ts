@@ -3,6 +3,7 @@ import { lineOf } from "../checks/step-lines.ts";
 import type { Step } from "../checks/steps.ts";
 import { criteriaBrokenBy, type Finding } from "../qa/finding.ts";
 import { DIMENSIONS, type Thresholds } from "../qa/rubric.ts";
+import { startProblem } from "../qa/start-failure.ts";
 import type { Verdict } from "../qa/verdict.ts";
 import { PROMISE_LABELS } from "../spec/promises.ts";
 import type { Contract, Criterion, Spec } from "../spec/spec.ts";
@@ -99,7 +100,7 @@ export function setupsText({ setups }: Ledger): string {
 export function reviewMarkdown(ledger: Ledger, round: Round, verdict: Verdict, thresholds: Thresholds): string {
   const title = `# Review of round ${round.number}`;
   if (round.startFailure)
-    return `${title}\nA clean copy did not start, so nothing was tested.\n\n${round.startFailure}`;
+    return `${title}\nA clean copy ${startProblem(round.startFailure)}, so nothing was tested.\n\n${round.startFailure}`;
 
   const { results, scoring, tests } = evidenceOn(ledger, round.checkpoint);
   const withCheck = (finding: Finding): string =>

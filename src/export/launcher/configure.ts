@@ -18,6 +18,8 @@ export interface CopyOptions {
   root?: string;
   /** For the service that people open. */
   port?: number;
+  /** Where that service listens, if not on the loopback alone. */
+  host?: string;
   output?: "inherit" | number;
   env?: NodeJS.ProcessEnv;
 }
@@ -35,7 +37,7 @@ export interface AppCopy {
 
 /** Gives each service a free port, and returns what can be done with one copy of the app. */
 export async function configure(options: CopyOptions): Promise<AppCopy> {
-  const { data, root = import.meta.dirname, port, output = "inherit", env: base = process.env } = options;
+  const { data, root = import.meta.dirname, port, host, output = "inherit", env: base = process.env } = options;
   const services = Object.entries(manifest.services);
   const ports = new Map<string, number>();
   const nextPort = (wanted = randomPort()): Promise<number> => freePort(wanted, [...ports.values()]);
@@ -49,7 +51,11 @@ export async function configure(options: CopyOptions): Promise<AppCopy> {
   const env = (): NodeJS.ProcessEnv => ({ ...base, ...serviceEnvironment(urls, data, databaseUrl) });
   const shells = new Shells(output);
   const run = (name: string, service: Service, script: string): Promise<Shell> =>
-    shells.start(exportsOf(service) + script, join(root, service.dir), { ...env(), PORT: String(ports.get(name)) });
+    shells.start(exportsOf(service) + script, join(root, service.dir), {
+      ...env(),
+      PORT: String(ports.get(name)),
+      ...(host && name === manifest.open && { HOST: host }),
+    });
 
   return {
     get url() {

@@ -23,8 +23,8 @@ const TOOLCHAIN = [
   { stacks: /./, name: "npm", test: "command -v node && command -v npm", fix: installCommand("nodejs npm", "node") },
   {
     stacks: /^react-fastapi/,
-    name: "Python 3 with venv",
-    test: "python3 -c 'import venv, ensurepip'",
+    name: "Python 3.11 or later with venv",
+    test: "python3 -c 'import sys, venv, ensurepip; assert sys.version_info >= (3, 11)'",
     fix: installCommand("python3 python3-venv", "python"),
   },
 ];

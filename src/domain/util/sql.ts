@@ -1,0 +1,1 @@
+export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
