@@ -65,6 +65,8 @@ export interface BuildOptions extends Options {
 export interface CheckOptions extends CommonOptions {
   /** A command that gives the app at a URL fresh data. */
   reset?: string;
+  /** Where the pages of the app in a folder begin, such as /admin/. */
+  path?: string;
   /** Reports to write: .html, .md or JUnit .xml. */
   out?: string[];
 }
@@ -167,12 +169,12 @@ function checked(options: Options, own: string[]): Pick<ProbeRequest, "env" | "c
 
 function requestFor(location: string, options: SweepOptions, own: string[]): Warned & { request: ProbeRequest } {
   if (typeof location !== "string") throw new UsageError("Give the app first: its URL, or the path of its folder.");
-  const given = checked(options, ["reset", "out", ...own]);
-  const { reset, allowWrites, out, signal = new AbortController().signal } = options;
+  const given = checked(options, ["reset", "path", "out", ...own]);
+  const { reset, path, allowWrites, out, signal = new AbortController().signal } = options;
   const warnings: string[] = [];
   const request = {
     ...given,
-    target: { location, reset, allowWrites },
+    target: { location, reset, path, allowWrites },
     out: out && [out].flat().map((file) => resolve(given.cwd, file)),
     signal,
     onWarning: (text: string) => void warnings.push(text),

@@ -1,3 +1,5 @@
+import { unescape as unescapePath } from "node:querystring";
+import type { Browser } from "../browser/engine/chromium.ts";
 import type { App, AppSource } from "../domain/ports/app.ts";
 import { MANIFEST_FILE } from "../domain/settings/manifest.ts";
 import { AppFailure } from "../domain/util/errors.ts";
@@ -5,17 +7,9 @@ import { oneLine, someOf } from "../domain/util/text.ts";
 import { adviceToWrite, type Guess } from "./detect/detect.ts";
 import { answerAt } from "./readiness.ts";
 
+/** A development server compiles a page when it is first asked for. */
 const FIRST_PAGE_MS = 120_000;
-
-/** A server that is up, with no page where people would open it, was started wrongly or needs a start path. */
-export async function requireFrontPage(app: App): Promise<void> {
-  const { port, pathname, search } = new URL(app.url);
-  const outside = await app.network?.portFor({ name: "localhost", port: Number(port) });
-  const answer = await answerAt(outside ?? Number(port), decodeURI(pathname) + search, { timeoutMs: FIRST_PAGE_MS });
-  if (answer && answer.status < 400) return;
-  const advice = answer?.status === 404 ? " If its pages begin elsewhere, give --path, such as --path /admin/." : "";
-  throw new AppFailure(`It answers ${answer?.status ?? "nothing"} at ${pathname}.${advice}\n${app.logs()}`);
-}
+const FIRST_TEXT_MS = 5000;
 
 export interface Guessing {
   /** The folder that the user knows the project by. */
@@ -24,17 +18,19 @@ export interface Guessing {
   install(manifest: string): Promise<AppSource>;
   /** The names of the settings that the user gave the app. */
   given: string[];
+  browser(): Browser | Promise<Browser>;
   say(text: string): void;
 }
 
 /** Tries each guess until one serves its front page. Throws an `AppFailure` with a log and a manifest if none does. */
 export async function firstThatStarts(
   guesses: Guess[],
-  { folder, install, given, say }: Guessing,
+  { folder, install, given, browser, say }: Guessing,
 ): Promise<{ guess: Guess; source: AppSource }> {
+  const [best] = guesses;
+  const unset = best?.unset.filter((name) => !given.includes(name)) ?? [];
+  const lacks = unset.length > 0 ? ` It has no real value for ${someOf(unset)}; --app-env FILE gives it settings.` : "";
   const failures: string[] = [];
-  const unset = guesses[0]?.unset.filter((name) => !given.includes(name)) ?? [];
-  const lacks = unset.length > 0 ? ` Its example leaves ${someOf(unset)} to you; give them with --app-env.` : "";
   for (const guess of guesses) {
     const failure = failures.at(-1);
     say(
@@ -45,7 +41,12 @@ export async function firstThatStarts(
     try {
       const source = await install(guess.manifest);
       const app = await source.launch();
-      await requireFrontPage(app).finally(() => app.stop());
+      try {
+        await requireFrontPage(app);
+        if (unset.length > 0) await requireNoCrash(app, await browser());
+      } finally {
+        await app.stop();
+      }
       return { guess, source };
     } catch (error) {
       if (!(error instanceof AppFailure)) throw error;
@@ -53,9 +54,36 @@ export async function firstThatStarts(
     }
   }
   throw new AppFailure(
-    `Whetstone took it for ${guesses[0]?.summary}, which may be wrong. ${failures[0]}\n\n` +
-      `${lacks} ${adviceToWrite(folder, guesses[0]?.manifest)}`.trimStart(),
+    `Whetstone took it for ${best?.summary}, which may be wrong. ${failures[0]}\n\n` +
+      `It ran from a copy with none of the files that git ignores, such as .env.${lacks} ${adviceToWrite(folder, best?.manifest)}`,
   );
+}
+
+/** A server that is up, with no page where people would open it, was started wrongly or needs a start path. */
+export async function requireFrontPage(app: App): Promise<void> {
+  const { port, pathname, search } = new URL(app.url);
+  const outside = await app.network?.portFor({ name: "localhost", port: Number(port) });
+  const answer = await answerAt(outside ?? Number(port), unescapePath(pathname + search), { timeoutMs: FIRST_PAGE_MS });
+  if (answer && answer.status < 400) return;
+  const advice = answer?.status === 404 ? " If its pages begin elsewhere, give --path, such as --path /admin/." : "";
+  throw new AppFailure(`It answers ${answer?.status ?? "nothing"} at ${pathname}.${advice}\n${app.logs()}`);
+}
+
+/** A page that throws before it shows anything may only lack its settings, which is no crash of the app's. */
+async function requireNoCrash(app: App, browser: Browser): Promise<void> {
+  const context = await browser.openContext(app);
+  try {
+    const page = await context.newPage();
+    const thrown: string[] = [];
+    page.on("pageerror", ({ message }) => thrown.push(message));
+    const isShown = await page
+      .goto(app.url, { waitUntil: "domcontentloaded" })
+      .then(() => page.waitForFunction("document.body?.innerText.trim()", null, { timeout: FIRST_TEXT_MS }))
+      .then(Boolean, () => false);
+    if (!isShown && thrown[0]) throw new AppFailure(`Its front page is blank, with the error: ${thrown[0]}`);
+  } finally {
+    await context.close();
+  }
 }
 
 /** The line of a log that most likely names the cause. */

@@ -29,6 +29,7 @@ export interface Flags {
   reviewPlan?: boolean;
   criteria?: string;
   reset?: string;
+  path?: string;
   allowWrites?: boolean;
   allowHost?: string[];
   allowOrigin?: string[];
@@ -59,8 +60,8 @@ export function settingsIn(flags: Flags): SettingsInput {
 }
 
 export function testRequest(location: string, flags: Flags): TestRequest {
-  const { reset, allowWrites, config, out } = flags;
-  return { ...invocation(), target: { location, reset, allowWrites }, settings: settingsIn(flags), config, out };
+  const { reset, path, allowWrites, config, out } = flags;
+  return { ...invocation(), target: { location, reset, path, allowWrites }, settings: settingsIn(flags), config, out };
 }
 
 /** npm passes on a Ctrl-C that the terminal has already delivered, so a quick second one is no impatience. */

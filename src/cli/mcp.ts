@@ -21,7 +21,8 @@ export async function mcp(location: string | undefined, flags: Flags, version: s
   process.stdin.once("end", stopAgent).once("close", stopAgent);
   process.stdout.once("error", stopAgent);
   if (process.stdin.isTTY) console.error("Waiting for an MCP client on standard input. Ctrl-C stops.");
-  await serve(transport, probing, { location, reset: flags.reset, allowWrites: flags.allowWrites }, version);
+  const { reset, path, allowWrites } = flags;
+  await serve(transport, probing, { location, reset, path, allowWrites }, version);
   process.stdin.destroy();
   if (signal.aborted && !(signal.reason instanceof Paused)) throw signal.reason;
 }

@@ -39,7 +39,15 @@ export class AppCache {
     signal.addEventListener("abort", cancel);
     try {
       if (!this.#held) {
-        const opened = await openTarget(target, { ...this.#probing, signal: stop.signal }, join(this.#folder, "cache"));
+        const onGuess = (text: string): void => {
+          console.error(text);
+          this.#news = [this.#news, text].filter(Boolean).join("\n");
+        };
+        const opened = await openTarget(
+          target,
+          { ...this.#probing, signal: stop.signal, onGuess },
+          join(this.#folder, "cache"),
+        );
         this.#held = { ...opened, tab: new Tab(opened), target, version, stop };
       }
       signal.throwIfAborted();
@@ -60,7 +68,7 @@ export class AppCache {
     if (isCurrent) held.version = await this.#versionOf(held.target);
   }
 
-  /** Says, once, why the page that the client had open is gone. */
+  /** Says, once, how the app was started and why the page that the client had open is gone. */
   takeNews(): string | undefined {
     const news = this.#news;
     this.#news = undefined;

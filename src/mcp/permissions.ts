@@ -23,14 +23,15 @@ export class Permissions {
   readonly only?: Target;
   #last = ".";
 
-  constructor(invocation: Invocation, { location, reset, allowWrites }: Permission, settings: Settings) {
+  constructor(invocation: Invocation, { location, reset, path, allowWrites }: Permission, settings: Settings) {
     // Neither may be sent to whichever app a model names.
     if (location === undefined && (reset || settings.login))
       throw new UsageError(`${reset ? "--reset" : "A login"} is for one app. Name it: whetstone mcp URL`);
+    if (location === undefined && path) throw new UsageError("--path is for one app. Name it: whetstone mcp DIR");
     this.#invocation = invocation;
     this.#allowWrites = allowWrites;
     this.#origins = settings.allowOrigins.map((origin) => new URL(origin));
-    this.only = location === undefined ? undefined : resolveTarget(invocation, { location, reset, allowWrites });
+    this.only = location === undefined ? undefined : resolveTarget(invocation, { location, reset, path, allowWrites });
   }
 
   /** The app that a call names, or else the last one that was named. */

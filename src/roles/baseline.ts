@@ -14,6 +14,7 @@ import { sweep } from "../sweep/sweep.ts";
 import { kindOf } from "../workspace/files.ts";
 import { announce, type BuildContext } from "./context.ts";
 import { runGenerator } from "./generator/run-generator.ts";
+import { Guessed, guessManifest } from "./guess-manifest.ts";
 import { withOwnTests } from "./own-tests.ts";
 import { tryChecks } from "./replay-checks.ts";
 
@@ -41,7 +42,8 @@ export async function takeBaseline(context: BuildContext): Promise<string | unde
 }
 
 /** The generator may write the manifest and nothing else, or the baseline would already hold its changes. */
-async function getRunning(context: BuildContext, { base }: Repository): Promise<string> {
+async function getRunning(context: BuildContext, repository: Repository): Promise<string> {
+  const { base } = repository;
   const { checkpoints } = context.workspace;
   const strays = async (checkpoint: string): Promise<string | undefined> => {
     const others = (await checkpoints.changes(base, checkpoint)).filter((file) => file !== MANIFEST_FILE);
@@ -52,8 +54,13 @@ async function getRunning(context: BuildContext, { base }: Repository): Promise<
   announce(context, "installing the repository as it stands");
   const failure = await whyNoStart(context.testBed.copies, base);
   if (!failure) return base;
+  const hasManifest = kindOf(join(await context.testBed.copies.codeOf(base), MANIFEST_FILE)) !== "none";
+  const guessed: Guessed = hasManifest
+    ? {}
+    : await context.journal.step("baseline/guess", Guessed, () => guessManifest(context, repository));
+  if (guessed.checkpoint) return guessed.checkpoint;
   const attempt = context.history.attempts.get("baseline/manifest");
-  const task = context.say("generator-manifest", { failure });
+  const task = context.say("generator-manifest", { failure: guessed.failure ?? failure });
   await runGenerator(context, {
     key: `baseline/manifest-${attempt}`,
     system: "generator",

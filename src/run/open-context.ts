@@ -125,6 +125,10 @@ export async function openContext({
   };
   const [scratch, capacity] = [scratchFolder(runDir), instanceCount(settings.instances)];
   const tools = async () => ({ git: machine.git, host });
+  const browser: BuildContext["testBed"]["browser"] = () => {
+    if (!machine.browser) throw new Error("This mode runs without a browser.");
+    return machine.browser;
+  };
   const copies = start.target
     ? copiesOfTarget(start.target, {
         invocation: { env: invocation.env, cwd: start.cwd },
@@ -132,6 +136,7 @@ export async function openContext({
         scratch,
         capacity,
         tools,
+        browser,
         say: (text) => journal.append({ type: "warned", text }),
       })
     : new CleanCopies(host, checkpoints, scratch, capacity);
@@ -161,10 +166,7 @@ export async function openContext({
     },
     testBed: {
       copies,
-      browser() {
-        if (!machine.browser) throw new Error("This mode runs without a browser.");
-        return machine.browser;
-      },
+      browser,
       changes: (from, to) => checkpoints.changes(from, to),
       appClient,
       picturesDir,

@@ -30,7 +30,7 @@ export interface Guess {
   summary: string;
   /** The text of its manifest. */
   manifest: string;
-  /** The settings that the project's example leaves to the user. */
+  /** The settings for which the project has no real value. */
   unset: string[];
 }
 
@@ -147,7 +147,7 @@ function guessOf(program: Program, way: Way, server: Program | undefined, rank: 
     const variables = variablesOf(folder, urlVariable("web"));
     const env = { ...variables.env, ...program.env };
     if (postgres) delete env.DATABASE_URL;
-    unset.push(...variables.unset.filter((each) => each in env && !(each in program.env)));
+    unset.push(...variables.unset.filter((each) => !(each in program.env || (postgres && each === "DATABASE_URL"))));
     // A build may read the database, to render pages ahead.
     const build = way.build?.length ? [...migrate, ...way.build] : [];
     const install = [...program.install, ...build].filter((command) => !installed.has(`${folder.dir} ${command}`));

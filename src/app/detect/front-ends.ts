@@ -1,5 +1,5 @@
 import type { Folder } from "./folder.ts";
-import type { Package } from "./node-package.ts";
+import { fetchTools, type Package } from "./node-package.ts";
 import { DEVELOPMENT, PRODUCTION, type Way, word } from "./program.ts";
 
 export interface NodeProject {
@@ -62,8 +62,8 @@ function exported(project: NodeProject, plain: string, out: string, base = "", s
   const fallback = single ? ` --single ${word(`${base.replace(/\/$/, "")}/index.html`.slice(1))}` : "";
   const start = `${FILE_SERVER}/node_modules/.bin/sirv ${site} --quiet --host 127.0.0.1 --port $PORT${fallback}`;
   return built(project, plain, start, [
-    `npm install --no-save --prefix ${FILE_SERVER} sirv-cli@3`,
-    `rm -rf ${site} && mkdir -p ${place} && cp -R ${word(out)}/. ${place}`,
+    ...fetchTools(FILE_SERVER, "sirv-cli@3"),
+    `rm -rf ${site}; mkdir -p ${place}; cp -R ${word(out)}/. ${place}`,
   ]);
 }
 

@@ -6,7 +6,7 @@ import { z } from "zod";
 import type { Folder } from "./folder.ts";
 import { inFolder, literal, word } from "./program.ts";
 
-/** Where a package manager or a Node that the machine may lack is installed. It holds only a `node_modules`. */
+/** Where a package manager or a Node that the machine may lack is installed. */
 const TOOLS = ".whetstone-tools";
 const WORKSPACE_DEPTH = 4;
 const LOCKS = ["pnpm-lock.yaml", "yarn.lock", "package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb"];
@@ -101,6 +101,15 @@ function enginesInLock(top: Folder, name: string): string | undefined {
   return (inNpm.exec(top.read("package-lock.json")) ?? inPnpm.exec(top.read("pnpm-lock.yaml")))?.[1];
 }
 
+/** The first major version of a framework that no longer runs on Node 20. */
+const PAST_NODE_20: Record<string, number> = { nuxt: 4, astro: 6, "@sveltejs/kit": 3, "@react-router/dev": 8 };
+
+function enginesOfMajor(folder: Folder, name: string): string | undefined {
+  const { dependencies, devDependencies } = packageIn(folder);
+  const major = Number(/\d+/.exec(dependencies[name] ?? devDependencies[name] ?? "")?.[0] ?? Infinity);
+  return name in PAST_NODE_20 && major >= (PAST_NODE_20[name] ?? 0) ? ">=22.12" : undefined;
+}
+
 /** The major version of Node to fetch, if the machine's is not one that the project takes. */
 function otherNode(ranges: (string | undefined)[]): number | undefined {
   const wanted = ranges.flatMap((range) => (range && semver.validRange(range) ? range : []));
@@ -111,6 +120,12 @@ function otherNode(ranges: (string | undefined)[]): number | undefined {
     .map((step) => present - (present % 2) + step)
     .find((major) => wanted.every((range) => semver.intersects(`${major}.x`, range)));
 }
+
+/** Installs packages beside a project, where neither its package manager nor its git sees them. */
+export const fetchTools = (folder: string, packages: string): string[] => [
+  `npm install --no-save --prefix ${folder} ${packages}`,
+  `echo '*' > ${folder}/.gitignore`,
+];
 
 export interface NodeSetup {
   manager: Manager["name"];
@@ -128,7 +143,7 @@ export function nodeSetup(folder: Folder, framework?: string): NodeSetup {
   const pinned = places.map((each) => each.read(each.first(".nvmrc", ".node-version")) || packageIn(each).volta.node);
   const needed = [
     ...places.map((each) => packageIn(each).engines.node),
-    framework && enginesInLock(top, framework),
+    framework && (enginesInLock(top, framework) ?? enginesOfMajor(folder, framework)),
     manager.node,
   ];
   const node = otherNode([...needed, /^v?(\d+)/.exec(pinned.find(Boolean) ?? "")?.[1]]) ?? otherNode(needed);
@@ -139,7 +154,7 @@ export function nodeSetup(folder: Folder, framework?: string): NodeSetup {
   return {
     manager: manager.name,
     install: [
-      ...(tools ? [inFolder(up, `npm install --no-save --prefix ${TOOLS} ${tools}`)] : []),
+      ...(tools ? fetchTools(posix.join(up, TOOLS), tools) : []),
       inFolder(up, up !== "." && manager.install.includes("||") ? `{ ${manager.install}; }` : manager.install),
     ],
     buildSiblings: (top === folder ? [] : siblingsOf(folder, top))

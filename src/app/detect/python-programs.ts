@@ -9,6 +9,7 @@ const REQUIREMENTS = [
   ...["local", "dev", "development", "base"].map((name) => `requirements/${name}.txt`),
 ];
 const PYTHON_PROJECT_FILES = [...REQUIREMENTS, "pyproject.toml", "Pipfile", "setup.py"];
+const LOCKED = ".venv/locked.txt";
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const Project = z.object({
@@ -28,13 +29,20 @@ function requirementsOf(packages: Record<string, unknown>): string[] {
   });
 }
 
-function installOf(folder: Folder, framework: string): { manager: string; commands: string[] } {
-  const pip = (...words: string[]) => ({ manager: "pip", commands: [`pip install ${words.map(word).join(" ")}`] });
+function installOf(folder: Folder, framework: string, also: string[]): { manager: string; commands: string[] } {
+  const usesUv = folder.has("uv.lock") || /^\[tool\.uv\b/m.test(folder.read("pyproject.toml"));
+  const pip = (...words: string[]) => {
+    const wanted = [...words, ...also].map(word).join(" ");
+    return usesUv
+      ? { manager: "uv", commands: ["pip install uv", ...locked, `uv pip install --python .venv ${wanted}`] }
+      : { manager: "pip", commands: [`pip install ${wanted}`] };
+  };
   const requirements = folder.first(...REQUIREMENTS);
   // uv's own `sync` would fetch from the addresses in the lock file, and not from the user's index.
-  const locked = "uv export --quiet --frozen --no-hashes --python .venv --output-file .venv/locked.txt";
-  if (folder.has("uv.lock"))
-    return { manager: "uv", commands: ["pip install uv", locked, "uv pip install --python .venv -r .venv/locked.txt"] };
+  const locked = folder.has("uv.lock")
+    ? [`uv export --quiet --frozen --no-hashes --python .venv --output-file ${LOCKED}`]
+    : [];
+  if (locked.length > 0) return pip("-r", LOCKED);
   if (requirements) return pip("-r", requirements);
   const { project, tool } = folder.parse("pyproject.toml", parseToml, Project);
   const listed = [
@@ -144,20 +152,19 @@ export function pythonPrograms(folder: Folder): Program[] {
   const server =
     django(folder) ?? (isIn("fastapi") ? fastApi(folder) : undefined) ?? (isIn("flask") ? flask(folder) : undefined);
   if (!server) return [];
-  const { manager, commands } = installOf(folder, server.framework);
+  const { manager, commands } = installOf(
+    folder,
+    server.framework,
+    server.needs && !isIn(server.needs) ? [server.needs] : [],
+  );
   const version = /^3\.\d+/.exec(folder.read(".python-version"))?.[0];
   const source = folder.sources(/\.py$|^\.env/).map((file) => folder.read(file));
-  const installer = manager === "uv" ? "uv pip install --python .venv" : "pip install";
   return [
     {
       folder,
       name: `${server.framework} with ${manager}`,
       side: "server",
-      install: [
-        `${version ? `python${version} -m venv .venv 2>/dev/null || ` : ""}python3 -m venv .venv`,
-        ...commands,
-        ...(server.needs && !isIn(server.needs) ? [`${installer} ${server.needs}`] : []),
-      ],
+      install: [`${version ? `python${version} -m venv .venv 2>/dev/null || ` : ""}python3 -m venv .venv`, ...commands],
       migrate: server.migrate ?? [],
       seed: [],
       ways: [{ label: "", start: server.start }],

@@ -18,11 +18,14 @@ const OWN_SECRET =
 const OWN_ADDRESS = /^((NEXT_|NUXT_)?PUBLIC_|VITE_)?((NEXTAUTH|AUTH|BETTER_AUTH|APP|SITE)_URL|ORIGIN)$/;
 const PLACEHOLDER = /^$|your|^<.*>$|^\[.*\]$|xxx|\.\.\.|change[-_ ]?(me|this)|replace|placeholder|example\.com/i;
 
+/** A setting that goes into the page, and has no default beside it. */
+const READ_BY_PAGE = /\.env\.((?:VITE|NEXT_PUBLIC|PUBLIC|REACT_APP)_\w+)\b(?!\s*(?:\|\||\?|&&|[=!]=))/g;
+
 export const SOURCE_FILE = /\.([cm]?[jt]sx?|vue|svelte|astro|py)$/;
 
 export interface Variables {
   env: Record<string, string>;
-  /** The settings that the example leaves to the user. */
+  /** The settings for which it has no real value. */
   unset: string[];
 }
 
@@ -45,5 +48,8 @@ export function variablesOf(folder: Folder, ownUrl: string): Variables {
       variables.env[name] = value.replace(/\$(?!\{\w+\})/g, "$$$$");
     }
   }
+  const defined = { ...example, ...committed, ...read([".env.production"]), ...read([".env.local"]) };
+  const needed = new Set([...source.join("\n").matchAll(READ_BY_PAGE)].map(([, name = ""]) => name));
+  variables.unset.push(...[...needed].filter((name) => !(name in defined)));
   return variables;
 }

@@ -65,8 +65,11 @@ export function withBriefFlags(command: Command, help: LimitsHelp): Command {
   );
 }
 
+export const START_PATH = ["--path <path>", "for a folder: where its pages begin, such as /admin/"] as const;
+
 export function withTargetFlags(command: Command): Command {
   return command
+    .option(...START_PATH)
     .option("--reset <command>", "for a URL: a command that gives the app fresh data")
     .option("--login <file>", "start signed in: Playwright's storage state, or a check that signs in");
 }

@@ -4,6 +4,7 @@ import {
   type Declare,
   positive,
   repeatable,
+  START_PATH,
   withMachineFlags,
   withRunFlags,
   withTargetFlags,
@@ -18,6 +19,15 @@ function withTestingFlags(command: Command): Command {
 }
 
 export function declareTesting(command: Declare): void {
+  withMachineFlags(
+    command(
+      "init [dir]",
+      "work out how a project starts, try that, and write its manifest",
+      "init",
+      "init ./shop --path /admin/",
+    ).option(...START_PATH),
+  ).action(async (dir, flags) => (await import("../init.ts")).init(dir, flags));
+
   withRunFlags(
     withTestingFlags(
       command(

@@ -6,6 +6,7 @@ import { join, resolve } from "node:path";
 import { messageOf } from "../../domain/util/errors.ts";
 import { DELIVERED_DATA } from "../../workspace/files.ts";
 import { configure } from "./configure.ts";
+import { manifest } from "./manifest.ts";
 
 export { configure };
 
@@ -35,7 +36,7 @@ async function main(): Promise<void> {
     const isTaken = !app.url.endsWith(`:${port}`);
     await app.start();
     if (isTaken) console.log(`\nPort ${port} is taken.`);
-    console.log(`\nOpen ${app.url} (Ctrl-C stops it)`);
+    console.log(`\nOpen ${app.url}${manifest.path ?? ""} (Ctrl-C stops it)`);
     await app.ended();
     throw new Error("The app has stopped.");
   } finally {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type Guess, guessManifests, isStaticSite, workspaceAround } from "../../app/detect/detect.ts";
-import { firstThatStarts } from "../../app/guessed-app.ts";
+import { firstThatStarts, type Guessing } from "../../app/guessed-app.ts";
 import { foldersIn, install } from "../../app/installation.ts";
 import { encodedPath } from "../../app/managed-app.ts";
 import type { AppHost } from "../../app/services.ts";
@@ -38,6 +38,7 @@ export interface FolderParts {
   scratch: string;
   capacity: number;
   tools(): Promise<{ git: string; host: AppHost }>;
+  browser: Guessing["browser"];
   /** Tells the user how a folder with no manifest is started. */
   say(text: string): void;
   /** Told the text of the manifest with which such a folder did start. */
@@ -46,7 +47,7 @@ export interface FolderParts {
 
 /** Readies the copy of a folder: by its manifest, as the files that it is, or as its files suggest. */
 export async function folderApp(target: Target, parts: FolderParts): Promise<AppSource> {
-  const { snapshot, scratch, capacity, say } = parts;
+  const { snapshot, scratch, capacity, browser, say } = parts;
   if (!hasManifest(snapshot) && isStaticSite(join(snapshot, relative(projectOf(target), target.location))))
     return startingAt(staticSite(snapshot, capacity), target.path);
   const { host } = await parts.tools();
@@ -67,6 +68,7 @@ export async function folderApp(target: Target, parts: FolderParts): Promise<App
     folder: projectOf(target),
     install: installWith,
     given: Object.keys(host.environment),
+    browser,
     say,
   });
   parts.onStarted?.(guess.manifest);

@@ -24,6 +24,7 @@ export interface TargetOptions extends Invocation {
   onRefused?(refused: RefusedHost): void;
   /** Told how a folder with no manifest is started. By default that goes to standard error. */
   onGuess?(text: string): void;
+  onStarted?: TargetParts["onStarted"];
 }
 
 export interface OpenTarget {
@@ -71,15 +72,18 @@ export async function openTarget(target: Target, options: TargetOptions, cache?:
     };
   };
   const capacity = instanceCount(settings.instances);
+  const browser = requireBrowser(settings, app);
   const copies = copiesOfTarget(target, {
     invocation: options,
     snapshot: join(scratch, "code"),
     scratch,
     capacity,
     tools,
+    browser: () => browser,
+    onStarted: options.onStarted,
     say: (text) => (options.onGuess ?? console.error)(stripVTControlCharacters(app.mask.text(text))),
   });
-  const [browser, source] = [requireBrowser(settings, app), copies.sourceOf("")];
+  const source = copies.sourceOf("");
   const close = async (): Promise<void> => {
     await (await browser.catch(() => undefined))?.close();
     await postgres?.stop();
