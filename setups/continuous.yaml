@@ -3,3 +3,4 @@ mode: continuous
 model: claude-opus-4-6
 budget: 150
 rounds: 3
+parts: { deepen: false }

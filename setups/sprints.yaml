@@ -2,3 +2,4 @@
 mode: sprints
 model: claude-opus-4-5
 budget: 200
+parts: { deepen: false }

@@ -1,6 +1,6 @@
 # Which parts does a model still need? Name the model with --model, and put in briefs like your own.
 title: The harness, one part at a time
-budget: 2200
+budget: 2600
 repeats: 3
 briefs:
   shifts: A shift planner for a bakery, where staff swap shifts and the owner sees who is over their hours.

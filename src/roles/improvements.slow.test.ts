@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import {
   bash,
@@ -20,6 +21,7 @@ import { createWorld, toolResults } from "../../test/support/world.ts";
 import { call } from "../demo/scenes.ts";
 import { restore } from "../run/resume/restore.ts";
 
+const COMMIT = "git add -A; git commit -qm Work";
 const read = (world, name) => readFileSync(join(world.dir, name), "utf8");
 const taskOf = (world, round) =>
   world.requestsOf("generator").find(({ text }) => text.includes(`# Round ${round}: `)).text;
@@ -79,12 +81,13 @@ test("what the generator adds is tested, what QA missed is built, and then known
 test("an extension that does not pass leaves the round that did, with its spec, checks and tests, across a pause", async () => {
   const amended = call("retarget_check", { id: "C1", reason: "Renamed.", steps: countingSteps("Plus") });
   const world = await createWorld([
+    building(1, write({ ...counterFiles(), "a note.txt": "Kept." }), bash(COMMIT), handOver()),
     missing(1),
     extending(extendBy(story("Coach", 50), story("Bus", 20))),
     building(
       2,
       withButtons({ Coach: 50, Bus: 19, Dozen: 11 }),
-      bash("sed -i 's/>Add</>Plus</' index.html; touch coach.txt"),
+      bash(`sed -i 's/>Add</>Plus</' index.html; mv 'a note.txt' coach.txt; ${COMMIT}`),
       handOver({ assumptions: ["A coach seats fifty."] }),
     ),
     testing(
@@ -107,6 +110,8 @@ test("an extension that does not pass leaves the round that did, with its spec, 
   expect(summary).toMatchObject({ outcome: "passed", rounds: 3, criteria: { passed: 1, failed: 0, unverified: 0 } });
   expect(summary.reason).toBe("Round 1 met every criterion and score. The extension from round 2 on was set aside.");
   expect(existsSync(join(world.dir, "coach.txt"))).toBe(false);
+  const git = await execa("git", ["show", "HEAD:a note.txt"], { cwd: world.dir, env: world.env, extendEnv: false });
+  expect(git.stdout).toBe("Kept.");
   expect(readdirSync(join(world.dir, "e2e/checks"))).toEqual(["C1.yaml"]);
   expect(read(world, "e2e/checks/C1.yaml")).not.toContain("Plus");
   expect(read(world, "e2e/spec.json")).not.toContain("Coach");
@@ -139,6 +144,7 @@ test.each([
   const { summary } = await world.build({}, { until });
   expect(summary).toMatchObject({ outcome: "passed", criteria: { passed: 1, unverified: 0 } });
   expect(summary.reason).toMatch(reason);
+  expect(world.requestsOf("planner")[0].text).toMatch(/may spend \$50\.00 and 19 h/);
   expect(read(world, "index.html")).toContain("<button");
 });
 

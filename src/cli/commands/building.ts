@@ -10,7 +10,7 @@ export function declareBuilding(command: Declare): void {
       'build "a shift planner for a bakery"',
       "build --brief idea.md --dir planner --budget 100 --detach",
     ),
-    { rounds: "the most rounds of building and testing in a run, a sprint or a feature (default: 5)" },
+    { rounds: "the most rounds of building and testing in a run, a sprint or a feature (default: 8)" },
   )
     .option("--mode <mode>", "continuous (default), sprints, features, parallel or solo")
     .option(...BUILDERS)

@@ -28,7 +28,7 @@ test("each shipped study is valid, fits its cap, and has the runs to make a call
 
 test("ablate switches off one part at a time, and only those that the baseline uses", () => {
   const always = ["baseline", "no-planner", "no-evaluator"];
-  const last = ["no-designGuide", "no-examples"];
+  const last = ["no-designGuide", "no-examples", "no-deepen"];
   expect(names(read(`${START}ablate: true`))).toEqual([...always, ...last]);
   expect(names(read(`${START}ablate: true\nsettings: { mode: features }`))).toEqual([...always, "no-resets", ...last]);
   const { variants } = read(`${START}ablate: [contracts]\nvariants:\n  full: { mode: sprints, rounds: 2 }`);
@@ -70,7 +70,7 @@ test.each([
   [`${START}ablate: true\nsettings: { mode: solo }`, /nothing to switch off/],
   [`${START}ablate: [planer]`, /a list from: planner, evaluator/],
   [`${START}ablate: [planner]\nvariants: { a: {}, no-planner: {} }`, /Rename your own/],
-  [`${START}ablate: true\nrepeats: 500`, /2500 cells, over the limit of 2000/],
+  [`${START}ablate: true\nrepeats: 500`, /3000 cells, over the limit of 2000/],
 ])("a mistake is named: %j", (text, message) => {
   expect(() => read(text)).toThrow(message);
 });
@@ -79,8 +79,8 @@ test("cells come a whole block at a time, and keep their ids when repeats are ad
   const text = "budget: 9\nbriefs: { a: one, b: two }\nablate: true";
   const [few, more] = [2, 3].map((repeats) => cellsOf(read(text, { repeats })));
   expect(more.slice(0, few.length)).toEqual(few);
-  expect(new Set(more.map(({ id }) => id)).size).toBe(30);
-  const blocks = Array.from({ length: 6 }, (_, index) => more.slice(index * 5, index * 5 + 5));
+  expect(new Set(more.map(({ id }) => id)).size).toBe(36);
+  const blocks = Array.from({ length: 6 }, (_, index) => more.slice(index * 6, index * 6 + 6));
   for (const block of blocks) expect(new Set(block.map(({ brief, repeat }) => brief.name + repeat)).size).toBe(1);
   expect(new Set(blocks.map(([first]) => first.variant.name)).size).toBeGreaterThan(1);
 });

@@ -18,7 +18,8 @@ import { sweepOnce } from "../evaluator/sweep-round.ts";
 import { tryChecks } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
-const MOST_ADDITIONS = 20;
+/** Each costs a check. A round that is one stage or one builder's share is among many. */
+const MOST_ADDITIONS = { wholeApp: 20, part: 5 };
 const MOST_SWEPT = 25;
 
 export interface GeneratorTools {
@@ -42,8 +43,7 @@ export function generatorTools(context: BuildContext, network: Network, due: Due
   });
   const { ledger, start, settings } = context.history;
   const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
-  // A builder's copy is only a part of the app.
-  const canSweep = settings.parts.evaluator && settings.sweepSeconds > 0 && !context.workspace.builder;
+  const canSweep = settings.parts.evaluator && settings.sweepSeconds > 0;
   const ownTests = [...(hasChecks ? [runChecks(context)] : []), ...(canSweep ? [sweepTool(context)] : [])];
   return {
     tools: [appTool(live), ...browser.tools, ...ownTests, handOver(context, due)],
@@ -128,9 +128,11 @@ function sweepTool(context: BuildContext): Tool {
     name: "sweep",
     description:
       "Run QA's automatic sweep on a clean copy. It tries every control, and reports crashes, dead controls, lost " +
-      "input and overflow. It takes minutes: run it once, when a build is otherwise finished.",
+      "input and overflow. It takes minutes: run it once, when the whole app is built.",
     input: z.strictObject({}),
     async run() {
+      if (context.workspace.builder || context.history.ledger.rounds.length === 0)
+        return "This is only a part of the app. QA will sweep the whole.";
       const checkpoint = await checkpointWork(context);
       // It is recorded, so QA does not sweep the same code again.
       await explained(sweepOnce(context, checkpoint));
@@ -151,9 +153,8 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
     summary: z.string().trim().min(1).describe("What you built or changed, how to get at it, and what is not done"),
     added: z
       .array(ExtraStory)
-      .max(MOST_ADDITIONS)
       .optional()
-      .describe("What users can now do that no story of the spec says, as stories. Each is tested"),
+      .describe("What users can now do that no story of the spec says, as stories to be tested"),
     assumptions: z.array(z.string()).default([]).describe("What you decided for the user"),
     disputes: z.array(Dispute).default([]),
   });
@@ -176,7 +177,8 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
       if (failure && ++failedStarts < MOST_FAILED_STARTS)
         throw new Refusal(context.say("failed-start", { log: failure }));
       const round = ledger.rounds.length;
-      const grown = ledger.spec && round > 0 ? withAdditions(ledger.spec, round, added) : ledger.spec;
+      const first = added.slice(0, MOST_ADDITIONS[builder || ledger.rounds.at(-1)?.stage ? "part" : "wholeApp"]);
+      const grown = ledger.spec && round > 0 ? withAdditions(ledger.spec, round, first) : ledger.spec;
       context.journal.append(
         { type: "handed-over", key: due.key, round, ...handover },
         ...(grown && grown !== ledger.spec ? [specGrown(context, grown)] : []),

@@ -4,6 +4,7 @@ import { withInherited } from "../../domain/spec/inherited-spec.ts";
 import { newCriteriaOf, numberSpec, Spec, SpecDraft } from "../../domain/spec/spec.ts";
 import { dollars } from "../../domain/state/spend.ts";
 import { Paused } from "../../domain/util/errors.ts";
+import { duration } from "../../domain/util/text.ts";
 import { specMarkdown } from "../../domain/views/documents.ts";
 import { STACK_NAMES } from "../../workspace/stacks.ts";
 import { askForResult } from "../ask-for-result.ts";
@@ -31,8 +32,9 @@ export function planner(context: RoleContext, existingCode: () => Promise<string
 }
 
 async function writeSpec(context: RoleContext, key: string, brief: string, code: string | undefined): Promise<void> {
-  const { ledger, settings } = context.history;
-  const values = { brief, budget: dollars(settings.budget) };
+  const { ledger, settings, deadline, lastWorkAt } = context.history;
+  const time = deadline ? ` and ${duration(deadline - lastWorkAt)}` : "";
+  const values = { brief, budget: `${dollars(settings.budget)}${time}` };
   const task = code
     ? context.say("planner-change", { ...values, earlier: ledger.inherited ? specMarkdown(ledger.inherited) : "" })
     : context.say("planner-task", { ...values, stack: settings.stack, stacks: STACK_NAMES.join(", ") });

@@ -19,6 +19,10 @@ import { commitMessage } from "./repository.ts";
 const COMMIT = `git add -u; for own in README.md start*.mjs e2e*; do git add "$own"; done
 git -c core.hooksPath=/dev/null commit -q --no-gpg-sign -m "Deliver the app with its launcher and checks"`;
 
+// A round that was put back may hold files that a later one deleted, and so git no longer tracks.
+const TRACK_AGAIN = `git ls-files -z --others --exclude-standard | GIT_LITERAL_PATHSPECS=1 xargs -0 -n 1 \\
+sh -c '[ -z "$(git log -1 --format=%h -- "$0")" ] || git add -- "$0"'`;
+
 export interface Delivery extends SharedWorkspace {
   runDir: string;
   userGit: UserGit;
@@ -46,7 +50,8 @@ export async function deliver(
   const isTested = journal.history.ledger.handEdits.length === 0;
   // No agent has been at the repository since a run last let go of it.
   const saved = gitSettingsFolder(runDir);
-  const script = [!wasLeft && resetGitSettings(saved), isOver && manifest && isTested && COMMIT]
+  const commit = journal.history.ledger.restored === undefined ? COMMIT : `${TRACK_AGAIN}\n${COMMIT}`;
+  const script = [!wasLeft && resetGitSettings(saved), isOver && manifest && isTested && commit]
     .filter(Boolean)
     .join("\n");
   if (existsSync(join(dir, ".git"))) {
