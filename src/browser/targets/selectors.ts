@@ -13,6 +13,8 @@ export const NAMED_ROLES = (
   "button link tab checkbox radio switch option menuitem textbox searchbox combobox slider spinbutton heading dialog " +
   "alertdialog region form table list cell columnheader treeitem img"
 ).split(" ");
+/** What icon libraries put before an icon's name in its class. */
+const ICON_SETS = ["lucide", "fa", "bi", "mdi", "ph", "ti", "icon"];
 const QUOTED = /"(?:[^"\\]|\\.)*"|(?<=[=(]\s*)'(?:[^'\\]|\\.)*'/.source;
 
 /** The parts of `a >> b`. A `>>` inside quotes is text. */
@@ -48,8 +50,8 @@ function translate(part: string, exact: boolean): string {
     return `role=${engine}[name${name}]`;
   }
   if (engine === "icon") {
-    const icon = `:is(svg, i, span)[class*=${JSON.stringify(`-${text}`)} i]`;
-    return `:is(button, a, [role="button"]):has(${icon})`;
+    const classes = ICON_SETS.map((set) => `[class${exact ? "~" : "*"}=${JSON.stringify(`${set}-${text}`)} i]`);
+    return `:is(button, a, [role="button"]):has(:is(svg, i, span):is(${classes.join(", ")}))`;
   }
   if (engine === "testid") return `[data-testid=${literal}]`;
   if (Object.hasOwn(ATTRIBUTES, engine)) return `internal:attr=[${ATTRIBUTES[engine]}=${matcher}]`;

@@ -84,6 +84,24 @@ describe.concurrent("the browser tool", () => {
       expect(idle.text).toContain("Step 1 proves nothing");
     }));
 
+  test("knows a button by its icon or a part of its name, and a whole match wins", () =>
+    withTool(
+      `<p id=said></p>${[
+        "<svg class='lucide lucide-x' width=9 height=9></svg>",
+        "<svg class='lucide lucide-x-circle' width=9 height=9></svg>",
+        "<span class=-translate-x-1>Add tag</span>",
+        "Add",
+      ]
+        .map((inner, index) => `<button onclick="said.textContent=${index}">${inner}</button>`)
+        .join("")}`,
+      async (call) => {
+        expect((await call({})).text).toContain("button icon=x\nbutton icon=x-circle");
+        const clicks = ["icon=x", "icon=x-c", "button=TAG", "button=add"];
+        const steps = clicks.flatMap((target, index) => [`click ${target}`, `?text #said | ${index}`]);
+        expect((await call({ steps })).text).toContain("All 8 steps passed.");
+      },
+    ));
+
   test("leaves out what lies behind a modal dialog", () =>
     withTool(
       `<main aria-hidden=true><button>Behind</button></main><div role=dialog><button>OK</button></div>`,

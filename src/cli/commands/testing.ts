@@ -37,6 +37,7 @@ export function declareTesting(command: Declare): void {
         'qa http://localhost:3000 --criteria criteria.txt --reset "npm run seed"',
       )
         .requiredOption("--criteria <file>", "one criterion a line")
+        .option("--brief <file>", "what the app is for, in the light of which the criteria are read")
         .option(...ALLOW_WRITES),
     ),
     { rounds: "the most rounds of testing; a later one retests what is unverified (default: 1)" },

@@ -56,6 +56,13 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     return stored.id;
   }
 
+  // Checks on one page log the same errors, which are told once.
+  const logged = new Set<string>();
+  function withNewLog({ problem, ...result }: CheckResult): CheckResult {
+    const log = problem?.log?.filter((line) => !logged.has(line) && logged.add(line));
+    return { ...result, problem: problem && { ...problem, log } };
+  }
+
   function settle(entry: Entry, result: CheckResult | undefined): string {
     const { criterion, draft } = entry;
     if ("objection" in entry || !result) {
@@ -69,7 +76,7 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     const outcome =
       result.status === "passed"
         ? `passed, kept as ${keep(criterion, check, result)}`
-        : `NOT kept (${keepDraft(evaluation, { ...draft, replay: { result, setup } })}), ${resultText(result)}`;
+        : `NOT kept (${keepDraft(evaluation, { ...draft, replay: { result, setup } })}), ${resultText(withNewLog(result))}`;
     return [`${criterion}: ${outcome}`, ...effectsText(result)].join("\n  ");
   }
 
@@ -77,6 +84,8 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     name: "save_checks",
     description: "Replay checks, each from fresh data, and keep those that pass as proof of their criteria.",
     input: z.strictObject({ checks: z.array(Submitted).min(1) }),
+    // A criterion's own words make as good a title as any that a model is paid to write.
+    shown: z.object({ checks: z.array(Submitted.omit({ title: true })) }),
     run({ checks }) {
       const entries = checks.map(entryOf);
       const sound = entries.filter((entry) => "check" in entry);

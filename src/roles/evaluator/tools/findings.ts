@@ -120,6 +120,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
       "Report a bug, with a check that expects the right behaviour and so fails now. It stays open until that check " +
       "passes. To tie it to another criterion, file it again under its title with a check of that one.",
     input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
+    shown: z.object({ ...FindingDraft.shape, check: FailingCheck.omit({ title: true }).optional(), ...alternatives }),
     async run({ check, storedCheck, whyNoCheck, ...draft }) {
       for (const id of criteriaBrokenBy(draft)) criterionNamed(evaluation, id);
       const twin = twinOf(draft);
