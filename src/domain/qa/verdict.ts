@@ -140,7 +140,7 @@ function standingOf(
 
   if (criterion.kind === "judged") {
     const judgement = evidence.judgements.get(criterion.id);
-    if (!judgement) return { standing: "unverified", why: "not judged yet" };
+    if (!judgement) return { standing: "unverified", why: evidence.declined.get(criterion.id) ?? "not judged yet" };
     return { standing: judgement.passed ? "passed" : "failed", why: judgement.reason };
   }
   const proofs = checks
