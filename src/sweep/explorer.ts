@@ -1,9 +1,8 @@
 import type { Findings } from "./findings.ts";
-import { Frontier, type Lead, pageOf } from "./frontier.ts";
-import type { Control } from "./injected/controls.ts";
+import { type Frontier, type Lead, pageOf } from "./frontier.ts";
+import { type Control, whyNotAllListed } from "./injected/controls.ts";
 import { type Look, look, traceOf } from "./injected/look.ts";
 import { readReaction } from "./injected/reaction.ts";
-import { reliedOnText } from "./injected/translate.ts";
 import { ProbeContext } from "./probe-context.ts";
 import { probeAccessibility } from "./probes/accessibility.ts";
 import { reportLostAccount } from "./probes/account.ts";
@@ -23,35 +22,42 @@ const WAITING = /^(loading|please wait)\b|^\w+ing\b.{0,20}(\.\.\.|…)$/im;
 const SLOW = { timersMs: 2100 };
 const AXE_SHARE = 0.08;
 
+/** What all who work on one sweep have in common. */
+export interface Shared {
+  report: Findings;
+  frontier: Frontier;
+  trials: TranslationTrials;
+  pages: Set<string>;
+  /** The keys of the controls that were used. */
+  used: Set<string>;
+}
+
 /** Follows one lead at a time, runs the probes on what it finds, and collects new leads. */
 export class Explorer {
-  readonly frontier = new Frontier();
-  readonly pages = new Set<string>();
-  readonly used = new Set<string>();
   private present: Control[] = [];
   private readonly began = Date.now();
   private axeMs = 0;
 
-  constructor(
-    private readonly report: Findings,
-    private readonly trials: TranslationTrials,
-  ) {}
+  constructor(private readonly shared: Shared) {}
 
-  /** Starts from the page that the visitor has opened. */
+  /** Starts from the page that the visitor has opened, and examines it unless another has. */
   async enter(visitor: Visitor): Promise<void> {
-    const probe = new ProbeContext(visitor, this.report, []);
+    const { report, pages } = this.shared;
+    const probe = new ProbeContext(visitor, report, []);
     if ((await visitor.controls()).length === 0) await visitor.settle(SLOW);
-    this.pages.add(pageOf(visitor.page.url()));
-    if ((await examine(probe, await visitor.ask(look))) === "unusable") return;
-    reportStub(probe, linesOf((await visitor.ask(look)).text));
-    await this.collect(probe);
-    await probeAccessibility(probe);
-    await probeOverflow(probe);
+    if (pages.size > 0) visitor.requestLog.takeTrouble();
+    else {
+      const seen = await visitor.ask(look);
+      if ((await examine(probe, seen)) === "unusable") return void pages.add(pageOf(visitor.address));
+      reportStub(probe, linesOf((seen.blank ? await visitor.ask(look) : seen).text));
+      await this.collect(probe);
+      await this.survey(probe, true);
+    }
     this.present = await visitor.controls();
   }
 
   next(): Lead | undefined {
-    return this.frontier.take(this.present);
+    return this.shared.frontier.take(this.present, this);
   }
 
   forgetScreen(): void {
@@ -61,16 +67,17 @@ export class Explorer {
   /** Says whether the lead could be reached. */
   async explore(visitor: Visitor, lead: Lead): Promise<boolean> {
     const { interaction, trail } = lead;
+    const { report, frontier, trials, used } = this.shared;
     const use = await follow(visitor, lead, this.present, () =>
-      examineLeftovers(new ProbeContext(visitor, this.report, trail)),
+      examineLeftovers(new ProbeContext(visitor, report, trail)),
     );
     if (!use) {
       this.present = await visitor.controls();
       return false;
     }
-    this.frontier.tried(lead);
-    this.used.add(interaction.control.key);
-    const probe = new ProbeContext(visitor, this.report, [...trail, interaction]);
+    frontier.tried(lead);
+    used.add(interaction.control.key);
+    const probe = new ProbeContext(visitor, report, [...trail, interaction]);
 
     if (!visitor.inApp) {
       await examine(probe, use.after);
@@ -78,12 +85,13 @@ export class Explorer {
       return true;
     }
     const early = added(use.before, use.after);
-    const { dueIn } = await visitor.ask(readReaction);
+    const { dueIn } = use.reaction;
     if (WAITING.test(early.join("\n")) || (dueIn > 0 && dueIn < SLOW.timersMs && interaction.marker)) {
       await visitor.settle(SLOW);
       use.after = await visitor.ask(look);
+      use.reaction = await visitor.ask(readReaction);
     }
-    const health = await examine(probe, use.after);
+    const health = await examine(probe, use.after, [...visitor.requestLog.said, ...added(use.before, use.after)]);
     if (health === "unusable") {
       this.forgetScreen();
       return true;
@@ -93,12 +101,12 @@ export class Explorer {
     const lines = added(use.before, use.after);
     const { said } = visitor.requestLog;
     reportStub(probe, [...said, ...lines]);
-    reportDeadEnd(probe, use, lines);
+    if (health === "sound") reportDeadEnd(probe, use, lines);
     reportLostAccount(probe, interaction, [...said, ...lines]);
-    if (health === "sound" && (await visitor.ask(reliedOnText))) await this.trials.add(visitor, lead);
+    if (health === "sound" && use.reaction.reliedOnText && lead.covered === undefined) await trials.add(visitor, lead);
     if (interaction.control.asksPassword && interaction.marker) await this.afterPassword(visitor, interaction);
-    await this.collect(probe);
-    if (await this.wasRefused(visitor, interaction)) this.frontier.insist(lead);
+    report.memory.tried(interaction, { ledOn: await this.collect(probe) });
+    if (await this.wasRefused(visitor, interaction)) frontier.insist(lead);
     const rewritten = lines.join("").length > use.after.text.length * 0.4;
     const interactions = visitor.interactions;
     if (health === "sound") await probeDeadControl(probe, interaction, use);
@@ -109,16 +117,16 @@ export class Explorer {
       if (!judged) await probeEmptyPromise(probe, interaction, [...said, ...lines]);
       await probeSetting(probe, interaction);
     }
-    examineLeftovers(probe);
+    await examineLeftovers(probe);
     this.present = await visitor.controls();
     return true;
   }
 
   private async afterPassword(visitor: Visitor, { control }: Interaction): Promise<void> {
     const controls = await visitor.controls();
-    this.frontier.retryLinks(controls, this.pages);
+    this.shared.frontier.retryLinks(controls, this.shared.pages);
     const wentThrough = !controls.some(({ key }) => key === control.key);
-    if (wentThrough && visitor.accounts.accepted(control)) this.frontier.retrySignIn();
+    if (wentThrough && visitor.accounts.accepted(control)) this.shared.frontier.retrySignIn(this);
   }
 
   private async wasRefused(visitor: Visitor, { control, marker }: Interaction): Promise<boolean> {
@@ -128,17 +136,20 @@ export class Explorer {
     return inField && !shown && !stored;
   }
 
-  private async collect({ visitor, trail }: ProbeContext): Promise<void> {
+  /** Says whether any control is new. */
+  private async collect({ visitor, trail }: ProbeContext): Promise<boolean> {
     this.present = await visitor.controls();
     const inside = this.present.filter(({ href }) => !href || visitor.requestLog.isOwn(href));
-    this.frontier.add(inside, visitor.page.url(), trail);
+    return this.shared.frontier.add(inside, visitor.address, trail, this);
   }
 
   /** Looks at a page as a whole, when it is new or a tab has rewritten it. */
   private async survey(probe: ProbeContext, rewritten: boolean): Promise<void> {
     const page = pageOf(probe.visitor.page.url());
-    const isNew = !this.pages.has(page);
-    this.pages.add(page);
+    const isNew = !this.shared.pages.has(page);
+    this.shared.pages.add(page);
+    const unlisted = (isNew || rewritten) && (await probe.visitor.ask(whyNotAllListed));
+    if (unlisted) probe.report.omit(`${page}: ${unlisted}.`);
     const inDialog = this.present.some((control) => control.inDialog);
     const began = Date.now();
     // axe is slow and only informs, so it gets a fixed share of the time.

@@ -1,23 +1,43 @@
 import { clip } from "../browser/failure.ts";
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
+import type { Memory } from "./memory.ts";
+
+const MOST_SIGHTINGS = 20;
 
 /** Collects what the probes find, each defect once however many pages show it. */
 export class Findings {
-  private readonly found: SweepFinding[] = [];
-  private readonly seen = new Set<string>();
+  /** Whether nothing is known to have been left out. */
+  complete = true;
+  private readonly found = new Map<string, SweepFinding>();
   private readonly left = new Map<string, string>();
   private readonly doubts = new Set<string>();
 
-  /** `identity` is what two sightings of one defect have in common. Of several, any one is enough. */
+  constructor(readonly memory: Memory) {}
+
+  /**
+   * `identity` is what two sightings of one defect have in common. Of several, any one is enough. The first sighting
+   * describes the defect, unless a later one shows it to be an error.
+   */
   add(finding: SweepFinding, identity: string | string[] = finding.target): void {
     const keys = [identity].flat().map((one) => `${finding.kind} ${one}`);
-    if (keys.some((key) => this.seen.has(key))) return;
-    for (const key of keys) this.seen.add(key);
-    this.found.push({ ...finding, target: clip(finding.target, 300), detail: clip(finding.detail, 2000) });
+    const sighting = { ...finding, target: clip(finding.target, 300), detail: clip(finding.detail, 2000) };
+    const kept = keys.map((key) => this.found.get(key)).find(Boolean) ?? sighting;
+    const places = new Set([kept, sighting].flatMap(({ target, alsoAt = [] }) => [target, ...alsoAt]));
+    if (kept.severity === "warning" && sighting.severity === "error") Object.assign(kept, sighting);
+    places.delete(kept.target);
+    if (places.size > 0) kept.alsoAt = [...places].slice(0, MOST_SIGHTINGS);
+    else delete kept.alsoAt;
+    for (const key of keys) if (!this.found.has(key)) this.found.set(key, kept);
   }
 
   identities(kind: SweepFinding["kind"]): string[] {
-    return [...this.seen].filter((key) => key.startsWith(`${kind} `)).map((key) => key.slice(kind.length + 1));
+    return [...this.found.keys()].filter((key) => key.startsWith(`${kind} `)).map((key) => key.slice(kind.length + 1));
+  }
+
+  /** Notes a part of the app that was not tried, and why. */
+  omit(sentence: string): void {
+    this.complete = false;
+    this.doubt(sentence);
   }
 
   /** Notes something that the sweep could not judge, and why. */
@@ -37,7 +57,7 @@ export class Findings {
   /** Errors before warnings, and crashes first among each. */
   get findings(): SweepFinding[] {
     const rank = ({ kind, severity }: SweepFinding) => (severity === "error" ? 0 : 2) + (kind === "crash" ? 0 : 1);
-    return this.found.toSorted((a, b) => rank(a) - rank(b));
+    return [...new Set(this.found.values())].sort((a, b) => rank(a) - rank(b));
   }
 
   get unverified(): string[] {

@@ -1,12 +1,20 @@
+import { counted } from "../domain/util/text.ts";
 import { signsIn } from "./accounts.ts";
 import type { Control } from "./injected/controls.ts";
-import type { Interaction, Trail } from "./trail.ts";
+import type { Memory } from "./memory.ts";
+import { type Interaction, type Trail, targetOf, urlOf } from "./trail.ts";
 
 /** A move that is still to be made, and the way to it. */
 export interface Lead {
   interaction: Interaction;
   trail: Trail;
   page: string;
+  /** Who came upon it. Others have instances of their own, where its trail may not lead to it. */
+  finder: object;
+  /** It lay on the way to a finding of the last sweep. */
+  suspect: boolean;
+  /** Set if it worked in an earlier sweep, and the higher the more lately. */
+  covered: number | undefined;
   /** The sweep failed to get back to it once. */
   missed?: boolean;
   /** It was followed before, so nothing is lost if it cannot be reached now. */
@@ -15,14 +23,20 @@ export interface Lead {
 
 const LEAVES = /\b(log|sign)[ -]?(out|off)\b|\b(delete|close) (my )?account\b/i;
 const DESTROYS = /\b(delete|remove|clear|reset|archive|discard|trash\d?)\b/i;
+const WIPES = /\b(clear|reset|erase)\b|\b(delete|remove) (all|everything)\b/i;
 const DISMISSES = /^(cancel|close|dismiss|back|x icon|[×✕x])$|^back\b/i;
 const OPENS = /\b(new|add|create|edit|book|reserve|start|next|continue|checkout|confirm|save|plus|pencil)\b/i;
 /** How many moves deep the sweep goes. Beyond this an app is usually making new controls as fast as they are used. */
 const DEEPEST = 12;
+const SKIPPED = {
+  deep: `being more than ${DEEPEST} steps from the front page`,
+  alike: "since several that are built alike were",
+  covered: "having worked in an earlier round",
+};
 
 /** An address with its ids taken out, so that a thousand product pages count as one. */
 export function pageOf(url: string): string {
-  const { pathname, hash } = new URL(url);
+  const { pathname, hash } = urlOf(url);
   return (pathname + (/^#!?\/./.test(hash) ? hash.split("?")[0] : "")).replace(/[\w-]*\d[\w-]*/g, "#");
 }
 
@@ -42,22 +56,30 @@ export class Frontier {
   private readonly families = new Tally<string>();
   private readonly pages = new Tally<string>();
   private readonly misses = new Tally<Trail>();
+  /** The trails that only their finder can follow. */
+  private readonly reserved = new WeakSet<Trail>();
   private markers = 0;
   private signIn: Lead | undefined;
+  /** Set when there is no more time for what worked in an earlier sweep. */
+  skipsCovered = false;
 
-  /** Notes the controls that a trail has led to. */
-  add(controls: Control[], url: string, trail: Trail): void {
-    if (trail.length >= DEEPEST) return;
+  constructor(private readonly memory: Memory) {}
+
+  /** Notes the controls that a trail has led to, and says whether any is new. */
+  add(controls: Control[], url: string, trail: Trail, finder: object): boolean {
     const page = pageOf(url);
+    const before = this.leads.size;
+    const add = (interaction: Interaction) =>
+      this.leads.add({ interaction, trail, page, finder, ...this.memory.recall(interaction) });
     for (const control of controls) {
       const id = `${control.key} ${control.disabled}`;
       if (this.known.has(id)) continue;
       this.known.add(id);
       const fills = control.submits || control.kind === "field" || control.kind === "select";
-      if (fills) this.leads.add({ interaction: { control, url, marker: this.newMarker() }, trail, page });
-      if (!fills || (control.submits && !control.disabled))
-        this.leads.add({ interaction: { control, url }, trail, page });
+      if (fills) add({ control, url, marker: this.newMarker() });
+      if (!fills || (control.submits && !control.disabled)) add({ control, url });
     }
+    return this.leads.size > before;
   }
 
   /** Makes links to pages that were never reached worth following again, as they are after signing in. */
@@ -69,20 +91,22 @@ export class Frontier {
   }
 
   /** Removes and returns the best lead, given the controls that are on the screen. */
-  take(present: Control[]): Lead | undefined {
+  take(present: Control[], taker: object): Lead | undefined {
     const here = new Set(present.map(({ key }) => key));
     let best: { lead: Lead; cost: number } | undefined;
     for (const lead of this.remaining()) {
-      const cost = this.costOf(lead, here.has(lead.interaction.control.key));
+      const isForeign = lead.finder !== taker;
+      if (isForeign && (lead.repeat || lead.missed || this.reserved.has(lead.trail))) continue;
+      const cost = this.costOf(lead, here.has(lead.interaction.control.key)) + (isForeign ? 4 : 0);
       if (!best || cost < best.cost) best = { lead, cost };
     }
     if (best) this.leads.delete(best.lead);
     return best?.lead;
   }
 
-  /** Has the sign-in form tried again, now that there is an account for it. */
-  retrySignIn(): void {
-    if (this.signIn) this.leads.add({ ...this.signIn, repeat: true });
+  /** Has the sign-in form tried again, by the one who now has an account for it. */
+  retrySignIn(finder: object): void {
+    if (this.signIn) this.leads.add({ ...this.signIn, finder, repeat: true });
     this.signIn = undefined;
   }
 
@@ -98,6 +122,12 @@ export class Frontier {
     if (!lead.interaction.picks) this.leads.add({ ...lead, interaction: { ...lead.interaction, picks: true } });
   }
 
+  /** Leaves a lead, and those beside it, to their finder. */
+  giveBack(lead: Lead): void {
+    this.reserved.add(lead.trail);
+    this.leads.add(lead);
+  }
+
   /** Puts a lead back, behind everything else. */
   postpone(lead: Lead): void {
     this.misses.add(lead.trail);
@@ -105,14 +135,38 @@ export class Frontier {
   }
 
   remaining(): Lead[] {
-    return [...this.leads].filter(({ interaction: { control, marker } }) => {
-      const { item, familySize, family, frame, href } = control;
-      const enough = item ? 2 : familySize > 24 && !frame ? 4 : 24;
-      return this.families.of(family) < (marker || (href && frame) ? 40 : enough);
+    return [...this.leads].filter((lead) => !this.whySkipped(lead));
+  }
+
+  /** A sentence for each group of controls that is not going to be tried. */
+  omissions(): string[] {
+    const groups = new Map<string, { first: Lead; why: string; count: number }>();
+    for (const lead of this.leads) {
+      const [why, { family, option }] = [this.whySkipped(lead), lead.interaction.control];
+      if (!why || option || lead.repeat) continue;
+      const key = why === SKIPPED.alike ? family : why;
+      const group = groups.get(key) ?? { first: lead, why, count: 0 };
+      groups.set(key, { ...group, count: group.count + 1 });
+    }
+    return [...groups.values()].map(({ first, why, count }) => {
+      const more = count > 1 ? ` and ${counted(count - 1, "other")}` : "";
+      return `${targetOf(first.interaction)}${more}: not tried, ${why}.`;
     });
   }
 
-  private costOf({ interaction: { control, marker }, trail, page, missed }: Lead, present: boolean): number {
+  private whySkipped({ interaction: { control, marker }, trail, covered, suspect }: Lead): string | undefined {
+    const { item, option, familySize, family, frame, href } = control;
+    if (trail.length >= DEEPEST) return SKIPPED.deep;
+    if (covered !== undefined && this.skipsCovered) return SKIPPED.covered;
+    const isArticle = href !== undefined && !frame && familySize > 24;
+    const enough = option ? 2 : (item || isArticle) && !marker && !(href && frame) ? 4 : 60;
+    return this.families.of(family) >= enough && !suspect ? SKIPPED.alike : undefined;
+  }
+
+  private costOf(
+    { interaction: { control, marker }, trail, page, missed, suspect, covered }: Lead,
+    present: boolean,
+  ): number {
     const alike = this.families.of(control.family);
     const unseen = control.href !== undefined && !this.pages.has(pageOf(control.href));
     const costs: [boolean, number][] = [
@@ -125,6 +179,9 @@ export class Frontier {
       [["choice", "select", "slider"].includes(control.kind) || control.active, 2],
       [DISMISSES.test(control.name), 9],
       [DESTROYS.test(control.name), 12],
+      [WIPES.test(control.name), 20],
+      [suspect, -50],
+      [covered !== undefined, 50 + (covered ?? 0) * 10],
       [LEAVES.test(control.name), 200],
       [missed === true, 100],
     ];

@@ -23,20 +23,20 @@ export class ProbeContext {
 
   /** Records a finding. Its detail is the way here, followed by `seen`. */
   found(
-    finding: Pick<SweepFinding, "kind" | "severity"> & { seen: string; target?: string; identity?: string | string[] },
+    finding: Pick<SweepFinding, "kind" | "severity" | "alsoAt"> & {
+      seen: string;
+      target?: string;
+      identity?: string | string[];
+    },
   ): void {
-    const { kind, severity, seen, target = this.target, identity } = finding;
+    const { kind, severity, seen, target = this.target, alsoAt, identity } = finding;
     const detail = `${directions(this.visitor.app.url, this.trail)} ${seen}`;
-    this.report.add({ kind, severity, target, detail }, identity);
+    this.report.add({ kind, severity, target, detail, alsoAt }, identity);
+    if (kind !== "accessibility") this.report.memory.blame(this.trail);
   }
 
   /** Notes that something would have been a finding, had the page got what it asked of another site. */
   excuse(what: string, url: string): void {
     this.report.doubt(`${this.target}: ${what}, perhaps only because ${new URL(url).host} could not be reached.`);
-  }
-
-  /** The address of something of these types that the page asked another site for, in vain. */
-  lacks(...types: string[]): string | undefined {
-    return this.visitor.requestLog.missing.find(({ type }) => types.includes(type))?.url;
   }
 }

@@ -19,7 +19,7 @@ export function usableControls(
     // The page went elsewhere between the two looks.
     if (!signs) return false;
     const why = whyLeftAlone(signs, home);
-    const address = control.href?.startsWith("http") ? ` (${pathOf(control.href)})` : "";
+    const address = control.href && /^(http|\/)/.test(control.href) ? ` (${pathOf(control.href)})` : "";
     if (why) report.leaveAlone(`${targetOf({ control, url })}${address}: ${why}.`, control.key);
     return why === undefined;
   });

@@ -1,6 +1,7 @@
-import type { Page } from "playwright-core";
+import type { Page, Response } from "playwright-core";
 import { originFor } from "../browser/engine/origins.ts";
 import { type PageRequest, watchPage } from "../browser/page-watcher.ts";
+import { isDevRequest } from "./dev-tools.ts";
 
 /** What went wrong since the last look. */
 export interface PageErrors {
@@ -28,22 +29,38 @@ export class RequestLog {
   missing: PageRequest[] = [];
   /** Whether this document has had a write blocked, so that it may be in a state that the app never meant. */
   thwarted = false;
+  /** The script from another site for want of which this document's own code stopped as it was setting up. */
+  stoppedBy: string | undefined;
   /** Whether the tab has ever had a server to keep things for it. */
   talks = false;
   private trouble = noErrors();
   private readonly open = new Set<PageRequest>();
   private readonly polled = new Set<string>();
+  private readonly code = new Map<string, Response>();
 
   constructor(private readonly app: { origins: readonly URL[]; readOnly: boolean | undefined }) {}
 
-  isOwn(url: string): boolean {
-    return originFor(new URL(url), this.app.origins) !== undefined;
+  isOwn(address: string): boolean {
+    return (
+      address.startsWith("/") || (URL.canParse(address) && originFor(new URL(address), this.app.origins) !== undefined)
+    );
+  }
+
+  /** The text of a script or page that the tab has loaded. */
+  async codeAt(url: string): Promise<string> {
+    return (
+      (await this.code
+        .get(url.replace(/#.*/, ""))
+        ?.text()
+        .catch(() => "")) ?? ""
+    );
   }
 
   watch(page: Page): void {
     watchPage(page, this.app, {
       onException: (error) => this.trouble.exceptions.push(error),
       onRequest: (request, { loadsPage, ended }) => {
+        if (isDevRequest(request.url)) return;
         this.started(request, loadsPage);
         void ended.then(() => this.open.delete(request));
       },
@@ -60,7 +77,14 @@ export class RequestLog {
         download.cancel().catch(() => {});
       },
     });
-    page.on("websocket", (socket) => socket.on("framesent", () => this.send()));
+    page.on("response", (response) => {
+      if (/script|document/.test(response.request().resourceType())) this.code.set(response.url(), response);
+    });
+    page.on("websocket", (socket) => {
+      // Vite's socket has no path of its own, and only pings.
+      if (!isDevRequest(socket.url()))
+        socket.on("framesent", ({ payload }) => payload === '{"type":"ping"}' || this.send());
+    });
     page.on("popup", (popup) => {
       this.effects.push("popup");
       popup.close().catch(() => {});
@@ -114,6 +138,7 @@ export class RequestLog {
     if (loadsPage && own) {
       this.missing = [];
       this.thwarted = false;
+      this.stoppedBy = undefined;
       this.open.clear();
       this.effects.push("navigation");
     }
@@ -129,7 +154,7 @@ export class RequestLog {
   }
 
   private failed(failure: PageRequest): void {
-    if (!failure.url.startsWith("http")) return;
+    if (!failure.url.startsWith("http") || isDevRequest(failure.url)) return;
     this.trouble.failures.push(failure);
     if (!failure.own) this.missing.push(failure);
   }

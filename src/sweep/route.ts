@@ -1,17 +1,17 @@
 import { CALM } from "../browser/settle.ts";
-import type { Lead } from "./frontier.ts";
+import { type Lead, pageOf } from "./frontier.ts";
 import type { Control } from "./injected/controls.ts";
-import type { Trail } from "./trail.ts";
+import { pathOf, type Trail } from "./trail.ts";
 import type { Use, Visitor } from "./visitor.ts";
 
 /**
  * Gets to a lead's control by the cheapest way that works, and uses it: from here, after closing what is open, by
- * loading its page, or by walking its whole trail. `present` is what the visitor last listed, and
+ * a link to its page, by loading that page, or by walking its whole trail. `present` is what the visitor last listed, and
  * `arrived` is awaited just before the control is used.
  */
 export async function follow(
   visitor: Visitor,
-  { interaction, trail }: Lead,
+  { interaction, trail, page, missed }: Lead,
   present: Control[],
   arrived: () => unknown,
 ): Promise<Use | undefined> {
@@ -19,13 +19,23 @@ export async function follow(
   const direct = await walk(visitor, interactions, present, arrived);
   if (direct) return direct;
   // A menu may be open on top of a dialog.
-  for (let layer = 0, controls = present; layer < 2 && controls.some(({ inDialog }) => inDialog); layer++) {
+  let controls = present;
+  for (let layer = 0; layer < 2 && controls.some(({ inDialog }) => inDialog); layer++) {
     controls = await visitor.escape();
     const uncovered = await walk(visitor, interactions, controls, arrived);
     if (uncovered) return uncovered;
   }
-  for (const url of new Set([interaction.url, visitor.app.url])) {
-    await visitor.open(url);
+  // In a single-page app, a link costs a fraction of a load.
+  const link =
+    pageOf(visitor.page.url()) !== page &&
+    controls.find(({ href, frame }) => frame && href && visitor.requestLog.isOwn(href) && pageOf(href) === page);
+  if (link && (await visitor.use({ control: link, url: visitor.address }))) {
+    const linked = await walk(visitor, interactions, await visitor.controls(), arrived);
+    if (linked) return linked;
+  }
+  const mayOpen = visitor.visited.has(interaction.url) || (missed && visitor.requestLog.isOwn(interaction.url));
+  for (const address of new Set([...(mayOpen ? [interaction.url] : []), pathOf(visitor.app.url)])) {
+    await visitor.open(address);
     const reopened = await walk(visitor, interactions, await visitor.controls(), arrived);
     if (reopened) return reopened;
   }

@@ -7,8 +7,19 @@ export const SweepFinding = z.object({
   /** The page, and the control by its visible name. */
   target: z.string(),
   detail: z.string(),
+  /** Other pages and controls at which the same defect showed. */
+  alsoAt: z.array(z.string()).optional(),
 });
 export type SweepFinding = z.infer<typeof SweepFinding>;
+
+/** What a sweep leaves for that of the app's next version, as digests of controls. */
+export const SweepMemory = z.object({
+  /** Those that worked and led to nothing further, the one tried longest ago first. */
+  covered: z.array(z.string()),
+  /** Those on the way to a finding. */
+  suspects: z.array(z.string()),
+});
+export type SweepMemory = z.infer<typeof SweepMemory>;
 
 /** With what the evaluator made of it, where it took a decision. */
 export type DecidedSweepFinding = SweepFinding & { decision?: string | undefined };

@@ -7,7 +7,7 @@ import { Dispute, Finding, Ruling } from "../qa/finding.ts";
 import { Mark } from "../qa/mark.ts";
 import { Baseline, DeliveredBranch, Repository, TestRun } from "../qa/repository.ts";
 import { Scores } from "../qa/rubric.ts";
-import { SweepFinding } from "../qa/sweep-finding.ts";
+import { SweepFinding, SweepMemory } from "../qa/sweep-finding.ts";
 import { HOST_SEEKERS } from "../settings/hosts.ts";
 import { Usage } from "../settings/prices.ts";
 import { Role, Settings } from "../settings/settings.ts";
@@ -136,7 +136,12 @@ const ledgerEvents = [
   event("declined", { checkpoint, criterion: text, reason: text }),
   /** `missed` is what the evaluator, as a demanding user, most wished that the product could do. */
   event("scored", { checkpoint, scores: Scores, summary: text, picture: text, missed: z.array(text).optional() }),
-  event("swept", { checkpoint, findings: z.array(SweepFinding), leftAlone: z.array(text).optional() }),
+  event("swept", {
+    checkpoint,
+    findings: z.array(SweepFinding),
+    leftAlone: z.array(text).optional(),
+    memory: SweepMemory.optional(),
+  }),
   /** An error of the sweep is confirmed as a finding, or else dismissed for a reason. */
   event("error-decided", {
     round,

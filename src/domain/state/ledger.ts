@@ -4,7 +4,7 @@ import type { Step } from "../checks/steps.ts";
 import type { Critique, Direction } from "../qa/critique.ts";
 import type { Finding } from "../qa/finding.ts";
 import type { Baseline, TestRun } from "../qa/repository.ts";
-import { errorKey, type SweepFinding } from "../qa/sweep-finding.ts";
+import { errorKey, type SweepFinding, type SweepMemory } from "../qa/sweep-finding.ts";
 import { type Criterion, criteriaOf, type Spec } from "../spec/spec.ts";
 import type { Stage } from "../spec/stage.ts";
 import type { Event, EventOf } from "./events.ts";
@@ -75,6 +75,8 @@ export interface Ledger {
   awaitsMarks: boolean;
   /** By `errorKey`. */
   decidedErrors: Map<string, EventOf<"error-decided">>;
+  /** What the latest sweep left for the next. */
+  sweepMemory?: SweepMemory | undefined;
   checksRead: Set<string>;
   proofReviews: EventOf<"proof-reviewed">[];
   /** The round that the run falls back on. */
@@ -259,6 +261,7 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
     case "swept":
       evidence(event.checkpoint).sweep = event.findings;
       evidence(event.checkpoint).leftAlone = event.leftAlone;
+      ledger.sweepMemory = event.memory;
       break;
     case "error-decided":
       ledger.decidedErrors.set(errorKey(event), event);

@@ -1,5 +1,5 @@
 import { evidenceOn } from "../../domain/state/ledger.ts";
-import { sweep } from "../../sweep/sweep.ts";
+import { sweepAfter } from "../../sweep/sweep.ts";
 import { announce, type QaContext } from "../context.ts";
 
 export async function sweepOnce(context: QaContext, checkpoint: string): Promise<void> {
@@ -7,11 +7,12 @@ export async function sweepOnce(context: QaContext, checkpoint: string): Promise
   if (evidenceOn(ledger, checkpoint).sweep || settings.sweepSeconds === 0) return;
   announce(context, "sweeping for crashes and dead controls");
   const source = await context.testBed.copies.sourceOf(checkpoint);
-  const { findings, leftAlone } = await sweep({
+  const { result, memory } = await sweepAfter(ledger.sweepMemory, {
     browser: context.testBed.browser(),
     source,
     signal: context.testBed.signal,
     maxSeconds: settings.sweepSeconds,
   });
-  context.journal.append({ type: "swept", checkpoint, findings, ...(leftAlone.length > 0 && { leftAlone }) });
+  const { findings, leftAlone } = result;
+  context.journal.append({ type: "swept", checkpoint, findings, memory, ...(leftAlone.length > 0 && { leftAlone }) });
 }

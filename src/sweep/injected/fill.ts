@@ -131,7 +131,7 @@ export async function fillIn({
     }
     await pause();
   }
-  if (control.matches("input")) control.focus();
+  if (control.matches("input, textarea")) control.focus();
   return marked;
 }
 

@@ -37,6 +37,15 @@ export function look(): Look {
   };
 }
 
+/** Whether the page shows a complaint, such as a form gives. */
+export function complains(): boolean {
+  const messages = [...document.querySelectorAll("[role=alert], [class*=error], [id*=error], [class*=invalid]")];
+  return (
+    document.querySelector("[aria-invalid=true]") !== null ||
+    messages.some((one) => one.checkVisibility() && one.textContent?.trim())
+  );
+}
+
 export interface Trace {
   /** The mark is in the page's text, outside forms and passing messages. */
   shown: boolean;

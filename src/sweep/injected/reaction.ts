@@ -8,6 +8,8 @@ export interface Reaction {
   restless: boolean;
   /** Milliseconds until the last timer that the click started is due. */
   dueIn: number;
+  /** The app relied on a text node that a translator would have replaced. */
+  reliedOnText: boolean;
 }
 
 /** Forgets what has happened so far. */
@@ -18,11 +20,12 @@ export function startWatching(): void {
   watcher.landed = false;
   watcher.dueAt = 0;
   watcher.reliesOnText = false;
+  watcher.threw = false;
 }
 
 /** How the page has answered since `startWatching`. */
 export function readReaction(): Reaction {
-  const { target, landed, effects, changed, restless, dueAt } = window.__sweep;
+  const { target, landed, effects, changed, restless, dueAt, reliesOnText } = window.__sweep;
   let focus = document.activeElement;
   while (focus?.shadowRoot?.activeElement) focus = focus.shadowRoot.activeElement;
   const focusMoved = focus && focus !== document.body && !focus.contains(target ?? null) && !target?.contains(focus);
@@ -35,12 +38,14 @@ export function readReaction(): Reaction {
     changed: [...changed].some((node) => !restless.has(node)),
     restless: [...changed].some((node) => restless.has(node)),
     dueIn: Math.max(0, dueAt - performance.now()),
+    reliedOnText: reliesOnText,
   };
 }
 
 /** Leaves the page alone for a while, to learn which parts of it change by themselves. */
 export async function learnRestless(ms: number): Promise<void> {
   const watcher = window.__sweep;
+  if (!window.__whetstone.timers.isDueWithin(ms)) return;
   const earlier = [...watcher.changed];
   watcher.changed.clear();
   await new Promise((resolve) => setTimeout(resolve, ms));
@@ -48,34 +53,53 @@ export async function learnRestless(ms: number): Promise<void> {
   for (const node of earlier) watcher.changed.add(node);
 }
 
-/**
- * Who hears a click on the control: code of its `own`, code that is `shared` with much else, or `none`.
- * A handler that is empty or only logs counts as none.
- */
-export function readWiring(): "own" | "shared" | "none" {
-  const { target, handlers } = window.__sweep;
+export interface Wiring {
+  /**
+   * Who hears a click on the control: code of its `own`, code that is `shared` with much else, or `none`.
+   * A handler that is empty or only logs counts as none.
+   */
+  by: "own" | "shared" | "none";
+  /** It is one of a row of like controls and is styled as no other is, as the chosen one would be. */
+  standsOut: boolean;
+  /** Code near it hears it, and the page has a canvas, whose tools and state need not show anywhere. */
+  mayServeCanvas: boolean;
+}
+
+export function readWiring(): Wiring {
+  const { target, handlersOf } = window.__sweep;
+  if (!target) return { by: "none", standsOut: false, mayServeCanvas: false };
   const idle = (handler: unknown) =>
     String(handler)
       .replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*$/gm, "")
       .replace(/^(async\s*)?(function[^(]*\([^)]*\)|(\([^)]*\)|\w+)\s*=>)/, "")
       .replace(/console\.\w+\([^()]*\)|\w+\.(preventDefault|stopPropagation)\(\)|return( false)?|void 0|null/g, "")
       .replace(/[\s{};,]/g, "") === "";
-  const property = (node: object, prefix: string) =>
-    Reflect.get(node, Object.keys(node).find((key) => key.startsWith(prefix)) ?? prefix);
-  const hears = (node: EventTarget, events: string[]) => {
-    // React listens for everything at its root, and keeps each element's handlers on the element.
-    if (property(node, "_reactListening")) return false;
-    const props = property(node, "__reactProps") ?? {};
-    const set = events.flatMap((event) => [props[`on${event}`], Reflect.get(node, `on${event.toLowerCase()}`)]);
-    return [...set, ...(handlers.get(node) ?? [])].some((handler) => handler && !idle(handler));
-  };
-  const presses = ["Click", "DoubleClick", "MouseDown", "MouseUp", "PointerDown", "PointerUp"];
-  if (!target) return "none";
+  const hears = (node: EventTarget, events?: string[]) => handlersOf(node, events).some((handler) => !idle(handler));
   const { form, type } = target as HTMLButtonElement;
-  if (hears(target, presses) || target.draggable !== target.matches("a[href], img")) return "own";
-  if (form && (type === "reset" || (type === "submit" && hears(form, ["Submit"])))) return "own";
-  for (let node = target.parentNode; node; node = node.parentNode ?? (node as ShadowRoot).host) {
-    if (hears(node, presses)) return "shared";
-  }
-  return hears(window, ["Click"]) && !property(document, "_reactListening") ? "shared" : "none";
+  const isOwn =
+    hears(target) ||
+    target.matches("label") ||
+    Boolean(target.draggable) !== target.matches("a[href], img") ||
+    (form && (type === "reset" || (type === "submit" && hears(form, ["Submit"]))));
+  const around: Node[] = [];
+  for (let node = target.parentNode; node; node = node.parentNode ?? (node as ShadowRoot).host) around.push(node);
+  const hasReact = Object.keys(document).some((key) => key.startsWith("_reactListening"));
+  const isShared = around.some((node) => hears(node)) || (hears(window, ["Click"]) && !hasReact);
+  const isNear = around.slice(0, 3).some((node) => node !== document && node !== document.body && hears(node));
+  const isTagged = Object.keys(target.dataset).length > 0;
+
+  const styleOf = (one: Element) => `${one.getAttribute("class")} ${one.getAttribute("style")}`;
+  const others = [...(target.parentElement?.children ?? [])].filter(
+    (one) => one !== target && one.localName === target.localName,
+  );
+  const styles = new Set(others.map(styleOf));
+  return {
+    by: isOwn ? "own" : isShared ? "shared" : "none",
+    standsOut: others.length >= 2 && styles.size === 1 && !styles.has(styleOf(target)),
+    mayServeCanvas:
+      Boolean(isOwn || isNear || (isShared && isTagged)) &&
+      [...document.querySelectorAll("canvas")].some(
+        ({ clientWidth, clientHeight }) => clientWidth * clientHeight > 10_000,
+      ),
+  };
 }

@@ -1,8 +1,3 @@
-/** Whether, since `startWatching`, the app has relied on a text node that a translator would have replaced. */
-export function reliedOnText(): boolean {
-  return window.__sweep.reliesOnText;
-}
-
 /** Does to the DOM what Chrome's translator does, and leaves the words as they are. */
 export function translatePage(): void {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);

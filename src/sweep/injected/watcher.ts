@@ -20,12 +20,16 @@ interface Watcher {
   dueAt: number;
   /** Whatever the page has put into IndexedDB. */
   stored: unknown[];
-  /** The handlers that were added for clicks and presses. */
-  handlers: WeakMap<EventTarget, unknown[]>;
   /** Whether a browser's translator would replace this node, as a child of this parent. */
   isTranslated(node: Node | null | undefined, parent: Node | null): boolean;
   /** The app has removed such a node, or put something before it. */
   reliesOnText: boolean;
+  /** The click's own handlers threw. */
+  threw: boolean;
+  /** The script elements that failed to load, or whose imports did. */
+  failedScripts: HTMLScriptElement[];
+  /** The code that an element was given for presses of the pointer, in any framework's way. */
+  handlersOf(node: EventTarget, events?: string[]): unknown[];
 }
 
 declare global {
@@ -34,8 +38,10 @@ declare global {
   }
 }
 
-/** Runs before the app's own scripts. */
-export function installWatcher(): void {
+/** Runs before the app's own scripts, and hides whatever matches `overlays`. */
+export function installWatcher(overlays: string): void {
+  const PRESSES = ["Click", "DoubleClick", "MouseDown", "MouseUp", "PointerDown", "PointerUp"];
+  const listeners = new WeakMap<EventTarget, { type: string; handler: unknown }[]>();
   const watcher: Watcher = {
     elements: new Map(),
     fields: new WeakMap(),
@@ -45,7 +51,6 @@ export function installWatcher(): void {
     restless: new WeakSet(),
     dueAt: 0,
     stored: [],
-    handlers: new WeakMap(),
     isTranslated: (node, parent) =>
       node instanceof Text &&
       /\p{L}/u.test(node.data) &&
@@ -55,8 +60,27 @@ export function installWatcher(): void {
       !parent.closest("head, script, style, textarea, select, code, [contenteditable], .notranslate") &&
       !document.querySelector("html[translate=no], meta[name=google][content=notranslate]"),
     reliesOnText: false,
+    threw: false,
+    failedScripts: [],
+    handlersOf(node, events = PRESSES) {
+      const keys = Object.keys(node);
+      // React listens for everything at its root, and keeps each element's handlers on the element.
+      if (keys.some((key) => key.startsWith("_reactListening"))) return [];
+      const props = Reflect.get(node, keys.find((key) => key.startsWith("__reactProps")) ?? "");
+      const types = events.map((event) => event.toLowerCase().replace("double", "dbl"));
+      // Svelte and Solid do the like.
+      const set = types.flatMap((type) => ["on", "__", "$$"].map((prefix) => Reflect.get(node, prefix + type)));
+      const added = (listeners.get(node) ?? []).filter(({ type }) => types.includes(type));
+      return [...events.map((event) => props?.[`on${event}`]), ...set, ...added.map(({ handler }) => handler)].filter(
+        Boolean,
+      );
+    },
   };
   Object.defineProperty(window, "__sweep", { value: watcher });
+
+  const hidden = new CSSStyleSheet();
+  hidden.replaceSync(`${overlays} { display: none !important }`);
+  document.adoptedStyleSheets.push(hidden);
 
   let latest: Event | undefined;
   /** True inside the click's handlers, and in the microtasks in which frameworks render after them. */
@@ -71,6 +95,11 @@ export function installWatcher(): void {
   for (const type of ["invalid", "change", "play", "pause", "copy", "toggle", "reset", "scroll"]) {
     addEventListener(type, () => watcher.effects.add(type), true);
   }
+  const onError = ({ target }: Event) => {
+    if (target instanceof HTMLScriptElement) watcher.failedScripts.push(target);
+    watcher.threw ||= target === window && handling();
+  };
+  addEventListener("error", onError, true);
 
   const notice = (records: MutationRecord[]) => {
     for (const { target, attributeName, oldValue } of records) {
@@ -103,14 +132,16 @@ export function installWatcher(): void {
   const effect = (name: string) => () => watcher.effects.add(name);
   const ownEffect = (name: string) => () => handling() && watcher.effects.add(name);
 
-  spy(EventTarget.prototype, "addEventListener", (self: EventTarget | undefined, [type, handler]: string[]) => {
-    if (!self || !/^(click|dblclick|submit|(pointer|mouse)(down|up))$/.test(type ?? "")) return;
-    watcher.handlers.set(self, [...(watcher.handlers.get(self) ?? []).slice(-20), handler]);
+  spy(EventTarget.prototype, "addEventListener", (self: EventTarget | undefined, [type = "", handler]: string[]) => {
+    if (!self || !/^(click|dblclick|submit|(pointer|mouse)(down|up))$/.test(type)) return;
+    listeners.set(self, [...(listeners.get(self) ?? []).slice(-20), { type, handler }]);
   });
   spy(Node.prototype, "removeChild insertBefore replaceChild", (parent: Node, nodes: Node[]) => {
     watcher.reliesOnText ||= watcher.isTranslated(nodes.at(-1), parent);
   });
-  spy(Element.prototype, "attachShadow", (_self, _args, root: ShadowRoot) => observer.observe(root, everything));
+  spy(Element.prototype, "attachShadow", (host: Element, _args, root: ShadowRoot) => {
+    if (!host.matches(overlays)) observer.observe(root, everything);
+  });
   spy(window, "setTimeout", (_self, [, delay = 0]: number[]) => {
     if (handling() && delay <= 5000) watcher.dueAt = Math.max(watcher.dueAt, performance.now() + Number(delay));
   });

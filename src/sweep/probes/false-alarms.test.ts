@@ -37,7 +37,7 @@ describe("working controls are not called dead", () => {
       }),
     );
     expect(lines(result)).toEqual(onlyTheDeadOne);
-    expect(result.controls).toBe(15);
+    expect(result.controls).toBe(16);
   });
 
   test("what the browser does with no script", async () => {

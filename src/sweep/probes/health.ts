@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "../../browser/failure.ts";
-import { type Look, look } from "../injected/look.ts";
+import { complains, type Look, look } from "../injected/look.ts";
 import type { ProbeContext } from "../probe-context.ts";
 import type { PageErrors } from "../request-log.ts";
 import { pathOf } from "../trail.ts";
@@ -10,8 +10,12 @@ import { reportFailures } from "./requests.ts";
 /** How long a page may stay blank, when it has thrown and when it has not. */
 const PATIENCE_MS = { threw: 600, quiet: 4000 };
 
-/** Reports what went wrong on the way to a scene, and says what is left to work with. */
-export async function examine(probe: ProbeContext, seen: Look): Promise<"sound" | "hurt" | "unusable"> {
+/** Reports what went wrong on the way here, and says what is left to work with. `said` is the text that is new. */
+export async function examine(
+  probe: ProbeContext,
+  seen: Look,
+  said: string[] = [],
+): Promise<"sound" | "hurt" | "unusable"> {
   const { visitor } = probe;
   const blank = seen.blank && visitor.inApp && (await staysBlank(probe));
   const trouble = visitor.requestLog.takeTrouble();
@@ -24,16 +28,17 @@ export async function examine(probe: ProbeContext, seen: Look): Promise<"sound" 
   reportFailures(
     probe,
     failures.filter(({ method }) => !visitor.app.readOnly || method === "GET"),
+    said.length > 0 || (failures.some(({ own }) => own) && (await visitor.ask(complains))),
   );
   const refused = failures.some(({ type, url }) => type === "document" && url === visitor.page.url());
-  if (!visitor.requestLog.thwarted) reportCrash(probe, trouble, blank && !refused);
+  if (!visitor.requestLog.thwarted) await reportCrash(probe, trouble, blank && !refused);
   else if (blank || exceptions.length > 0) probe.report.doubt(`${probe.target}: it broke after a write was blocked.`);
   if (blank || refused || !visitor.inApp) return "unusable";
   return exceptions.length > 0 || failures.some(({ own, type }) => own && /fetch|xhr/.test(type)) ? "hurt" : "sound";
 }
 
 /** Accounts for what happened between moves, so that the next one is not blamed for it. */
-export function examineLeftovers(probe: ProbeContext): void {
+export async function examineLeftovers(probe: ProbeContext): Promise<void> {
   const trouble = probe.visitor.requestLog.takeTrouble();
   reportBlocked(probe, trouble);
   if (probe.visitor.requestLog.thwarted) return;
@@ -41,7 +46,7 @@ export function examineLeftovers(probe: ProbeContext): void {
     probe,
     trouble.failures.filter(({ status = 0 }) => status >= 500),
   );
-  reportCrash(probe, trouble, false);
+  await reportCrash(probe, trouble, false);
 }
 
 function reportBlocked({ report, target }: ProbeContext, { blocked, declined }: PageErrors): void {

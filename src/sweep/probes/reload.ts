@@ -3,6 +3,7 @@ import { pageOf } from "../frontier.ts";
 import { traceOf } from "../injected/look.ts";
 import type { ProbeContext } from "../probe-context.ts";
 import type { Interaction } from "../trail.ts";
+import { Outside } from "./outside.ts";
 
 const KEEPS = /\b(add|create|save|post|publish|update|record|plus|comment|reply|log(?! ?in))\b|^\+$/i;
 const SAVES = /\b(save|update)\b/i;
@@ -20,7 +21,7 @@ export async function probeReload(probe: ProbeContext, interaction: Interaction)
   const stillOpen = control.inDialog && (await visitor.controls()).some(({ key }) => key === control.key);
   if (stillOpen) return false;
 
-  await visitor.settle(CALM.leaving);
+  if (!before.stored) await visitor.settle(CALM.leaving);
   const { stored, shown, inField } = await visitor.ask(traceOf, marker);
   if (visitor.requestLog.thwarted || !(shown || inField)) return false;
   const kept = stored || visitor.requestLog.sent;
@@ -36,7 +37,7 @@ async function reloadAndLook(
   { kept, listed }: { kept: boolean; listed: boolean },
 ): Promise<void> {
   const { visitor, trail } = probe;
-  const url = visitor.page.url();
+  const url = visitor.address;
   await visitor.open(url);
   const survives = async () => {
     const trace = await visitor.ask(traceOf, marker);
@@ -51,7 +52,7 @@ async function reloadAndLook(
   }
   await visitor.settle({ timersMs: 2000 });
   if (await survives()) return;
-  const service = probe.lacks("script", "fetch", "xhr");
+  const service = (await Outside.of(visitor)).lacks("script", "fetch", "xhr");
   if (service || visitor.requestLog.thwarted) {
     if (service) probe.excuse("what was entered is gone after a reload", service);
     return;
