@@ -9,7 +9,7 @@ import { messageOf, Paused, UsageError } from "./domain/util/errors.ts";
 import type { CheckReport } from "./lab/testing/check.ts";
 import type { ProbeRequest } from "./lab/testing/probe.ts";
 import { type QaDetails, qaDetails, qaRun } from "./lab/testing/qa.ts";
-import type { SweepReport } from "./lab/testing/sweep.ts";
+import type { BaselineOptions, SweepReport } from "./lab/testing/sweep.ts";
 import { modeNamed } from "./modes/registry.ts";
 import type { WantedReports } from "./report/files.ts";
 import { reportedRun } from "./report/reported-run.ts";
@@ -71,12 +71,14 @@ export interface CheckOptions extends CommonOptions {
   out?: string[];
 }
 
-export interface SweepOptions extends CheckOptions {
+interface ExploreOptions extends CheckOptions {
   /** Lets it change the data of an app at a URL. */
   allowWrites?: boolean;
 }
 
-export interface QaOptions extends SweepOptions, Omit<Options, "mode"> {
+export interface SweepOptions extends ExploreOptions, BaselineOptions {}
+
+export interface QaOptions extends ExploreOptions, Omit<Options, "mode"> {
   /** What the app is for, in the light of which its criteria are read. */
   brief?: string;
 }
@@ -141,8 +143,8 @@ export async function check(
 
 /** Looks for crashes, dead controls and other defects in the app at a URL or in a folder. It needs no model. */
 export async function sweep(app: string, options: SweepOptions = {}): Promise<SweepResult> {
-  const { request, warnings } = requestFor(app, options, ["allowWrites"]);
-  return { ...(await (await import("./lab/testing/sweep.ts")).sweepApp(request)).result, warnings };
+  const { request, warnings } = requestFor(app, options, ["allowWrites", "baseline", "updateBaseline"]);
+  return { ...(await (await import("./lab/testing/sweep.ts")).sweepApp(request, options)).result, warnings };
 }
 
 const COMMON_OPTIONS = ["settings", "config", "signal", "env", "cwd"];
@@ -167,7 +169,7 @@ function checked(options: Options, own: string[]): Pick<ProbeRequest, "env" | "c
   return { env, cwd: resolve(cwd), config, settings: withPathsFrom(cwd, settings) as SettingsInput };
 }
 
-function requestFor(location: string, options: SweepOptions, own: string[]): Warned & { request: ProbeRequest } {
+function requestFor(location: string, options: ExploreOptions, own: string[]): Warned & { request: ProbeRequest } {
   if (typeof location !== "string") throw new UsageError("Give the app first: its URL, or the path of its folder.");
   const given = checked(options, ["reset", "path", "out", ...own]);
   const { reset, path, allowWrites, out, signal = new AbortController().signal } = options;

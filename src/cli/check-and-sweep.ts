@@ -30,7 +30,7 @@ export async function check(location: string, paths: string[], flags: Flags): Pr
 
 export async function sweep(location: string, flags: Flags): Promise<void> {
   const { sweepApp } = await import("../lab/testing/sweep.ts");
-  const probed = await sweepApp(probeRequest(location, flags));
+  const probed = await sweepApp(probeRequest(location, flags), flags);
   if (flags.json) return conclude(probed, flags);
 
   const { findings, unverified, leftAlone } = probed.result;

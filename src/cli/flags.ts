@@ -34,6 +34,8 @@ export interface Flags {
   allowHost?: string[];
   allowOrigin?: string[];
   seconds?: number;
+  baseline?: string;
+  updateBaseline?: boolean;
   out?: string[];
   yes?: boolean;
 }

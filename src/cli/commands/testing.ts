@@ -61,8 +61,11 @@ export function declareTesting(command: Declare): void {
         "find crashes, dead controls and other defects, with no model",
         "sweep ./dist --out sweep.html",
         "sweep http://localhost:3000 --allow-writes",
+        "sweep . --baseline sweep-baseline.json",
       )
         .option("--seconds <n>", "the longest it may take (default: 120)", positive)
+        .option("--baseline <file>", "fail only on findings that are not in this file")
+        .option("--update-baseline", "write what is found to the baseline, or create it")
         .option(...ALLOW_WRITES),
     ),
   ).action(async (target, flags) => (await import("../check-and-sweep.ts")).sweep(target, flags));

@@ -1,17 +1,43 @@
+import { resolve } from "node:path";
+import { UsageError } from "../../domain/util/errors.ts";
 import { sweepDigest } from "../../report/summary/check-and-sweep.ts";
-import { type SweepResult, sweep } from "../../sweep/sweep.ts";
-import { type Probed, type ProbeRequest, type ProbeResult, probe } from "./probe.ts";
+import { type ComparedSweep, compare, updated } from "../../sweep/baseline.ts";
+import { sweep } from "../../sweep/sweep.ts";
+import { readBaseline, writeBaseline } from "./baseline-file.ts";
+import { type Probed, type ProbeRequest, type ProbeResult, probe, withoutSecrets } from "./probe.ts";
 import { targetOf } from "./request.ts";
 
 /** What `whetstone sweep --json` prints. */
-export interface SweepReport extends ProbeResult, SweepResult {}
+export interface SweepReport extends ProbeResult, ComparedSweep {}
 
-export async function sweepApp(request: ProbeRequest): Promise<Probed<SweepReport>> {
+export interface BaselineOptions {
+  /** A file of known findings, which do not fail the sweep. */
+  baseline?: string | undefined;
+  /** Writes what is found to that file, and creates it if need be. */
+  updateBaseline?: boolean | undefined;
+}
+
+export async function sweepApp(
+  request: ProbeRequest,
+  { baseline, updateBaseline = false }: BaselineOptions,
+): Promise<Probed<SweepReport>> {
+  if (baseline === undefined ? updateBaseline : typeof baseline !== "string" || baseline === "")
+    throw new UsageError("Name the baseline's file, as in --baseline sweep-baseline.json.");
+  const file = baseline && resolve(request.cwd, baseline);
+  const before = file ? readBaseline(file, { mayBeMissing: updateBaseline }) : [];
   const { found, result, areReportsWritten } = await probe(
     request,
-    await targetOf(request),
-    (browser, source, { settings, signal }) =>
-      sweep({ browser, source, signal, maxSeconds: settings.sweepSeconds || undefined }),
+    await targetOf(request, file ? [file] : []),
+    async (browser, source, options): Promise<ComparedSweep> => {
+      const { settings, signal } = options;
+      const swept = await sweep({ browser, source, signal, maxSeconds: settings.sweepSeconds || undefined });
+      if (!file) return swept;
+      // The file is meant to be committed.
+      const masked = withoutSecrets(options, swept);
+      const accepted = updateBaseline ? updated(before, masked) : before;
+      if (updateBaseline) await writeBaseline(file, accepted);
+      return compare(masked, accepted);
+    },
     sweepDigest,
   );
   return { result: { ...result, ...found }, areReportsWritten };

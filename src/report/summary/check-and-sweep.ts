@@ -5,7 +5,7 @@ import { caveatFor, isUrl, LEFT_ALONE, type Target } from "../../domain/settings
 import { counted, duration } from "../../domain/util/text.ts";
 import { paragraphs, resultText, stepsText } from "../../domain/views/documents.ts";
 import type { Item } from "../../domain/views/overview.ts";
-import type { SweepResult } from "../../sweep/sweep.ts";
+import type { ComparedSweep } from "../../sweep/baseline.ts";
 import type { Case, Digest } from "./digest.ts";
 
 /** One use of `check` or `sweep`. */
@@ -57,11 +57,20 @@ export function checksDigest(visit: Visit, replays: Replayed[], picturesDir = ""
   };
 }
 
-export function sweepDigest(visit: Visit, { findings, unverified, leftAlone, controls, pages }: SweepResult): Digest {
+export function sweepDigest(visit: Visit, result: ComparedSweep): Digest {
+  const { findings, unverified, leftAlone, controls, pages, complete, known, notSeen = [] } = result;
   const errors = findings.filter(({ severity }) => severity === "error");
   const warnings = findings.filter(({ severity }) => severity === "warning");
   const tried = `${counted(controls, "control")} on ${counted(pages, "page")}`;
-  const reason = `${counted(errors.length, "error")} and ${counted(warnings.length, "warning")} from ${tried}.`;
+  const fresh = known ? "new " : "";
+  const reason = [
+    `${counted(errors.length, `${fresh}error`)} and ${counted(warnings.length, `${fresh}warning`)} from ${tried}.`,
+    known && `The baseline holds ${counted(known.length, "known finding")}.`,
+    notSeen.length > 0 && `It also holds ${notSeen.length} that did not show.`,
+    !complete && "Not everything was tried.",
+  ]
+    .filter(Boolean)
+    .join(" ");
   const items = (tone: Item["tone"], found: SweepFinding[]): Item[] =>
     found.map(({ kind, target, detail }) => ({ tone, text: `${kind}: ${target}`, detail }));
   const cases = (result: Case["result"], found: SweepFinding[]): Case[] =>
@@ -73,13 +82,18 @@ export function sweepDigest(visit: Visit, { findings, unverified, leftAlone, con
       "Not verified": unverified.map((text) => ({ tone: "open", text })),
       [LEFT_ALONE]: leftAlone.map((text) => ({ tone: "open", text })),
       Warnings: items("warning", warnings),
+      "In the baseline": items("warning", known ?? []),
+      "In the baseline, and not seen": items("good", notSeen),
     }),
     outcome: isClean ? "passed" : "failed",
     // Only an error fails a sweep, so the rest are skipped: neither a pass nor red where the exit code is 0.
     cases: [
-      ...(isClean ? [{ group: "sweep", name: "No error is found", result: "passed", detail: reason } as const] : []),
+      ...(isClean
+        ? [{ group: "sweep", name: `No ${fresh}error is found`, result: "passed", detail: reason } as const]
+        : []),
       ...cases("failed", errors),
       ...cases("skipped", warnings),
+      ...cases("skipped", known ?? []).map((each) => ({ ...each, label: "in the baseline" })),
       ...unverified.map((name): Case => ({ group: "unverified", name, result: "skipped", label: "unverified" })),
       ...leftAloneCases(leftAlone),
     ],
