@@ -11,7 +11,7 @@ import { writeLauncher } from "../../workspace/launcher.ts";
 
 // Signals the launcher once told to, then waits for all else in this pid namespace to end, and names what does not.
 const SUPERVISOR = `
-node start.mjs </dev/null & launcher=$!
+node start.mjs $FLAGS </dev/null & launcher=$!
 read -r signal && kill "-$signal" $launcher
 wait $launcher; code=$?
 for attempt in $(seq 300); do
@@ -80,6 +80,19 @@ test("installs, seeds once, keeps data from one start to the next, and Ctrl-C le
   await second.end("INT");
   expect(readFileSync(join(root, "api/installs"), "utf8")).toBe("x\nx\n");
   expect(readFileSync(join(root, ".data/.gitignore"), "utf8")).toBe("*\n");
+});
+
+test("--no-seed leaves a new folder empty for good, and only HOST=0.0.0.0 opens the opened service to others", async () => {
+  const root = await appWith({
+    api: { ...SERVICES.api, start: 'echo -n "api $HOST " >> "$DATA_DIR/notes"; node api.cjs' },
+    web: { start: 'echo "web $HOST" >> "$DATA_DIR/notes"; node web.cjs' },
+  });
+  const first = await launch(root, { FLAGS: "--no-seed", HOST: "0.0.0.0" });
+  expect(await first.page()).toBe("api 127.0.0.1 web 0.0.0.0\n");
+  await first.end("INT");
+  const second = await launch(root, { HOST: "my-laptop" });
+  expect(await second.page()).toMatch(/^api .*\nsaved on exit\napi 127.0.0.1 web 127.0.0.1\n$/);
+  await second.end("INT");
 });
 
 test("a DATA_DIR that already holds data is neither seeded nor added to", async () => {

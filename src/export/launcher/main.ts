@@ -2,7 +2,9 @@
 export { manifest } from "./manifest.ts";
 
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { isIP } from "node:net";
 import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { messageOf } from "../../domain/util/errors.ts";
 import { DELIVERED_DATA } from "../../workspace/files.ts";
 import { configure } from "./configure.ts";
@@ -11,6 +13,7 @@ import { manifest } from "./manifest.ts";
 export { configure };
 
 async function main(): Promise<void> {
+  const { values: flags } = parseArgs({ options: { "no-seed": { type: "boolean" } } });
   const data = resolve(process.env.DATA_DIR || join(import.meta.dirname, DELIVERED_DATA));
   const port = Number(process.env.PORT || 4700);
   if (!Number.isInteger(port) || port < 1 || port > 65_535) {
@@ -23,14 +26,18 @@ async function main(): Promise<void> {
     writeFileSync(unseeded, "");
     writeFileSync(join(data, ".gitignore"), "*\n");
   }
-  const app = await configure({ data, port });
+  // Some shells export the machine's name as HOST, which must not open the app to the network.
+  const host = ["0.0.0.0", "::"].find((everywhere) => everywhere === process.env.HOST);
+  if (!host && isIP(process.env.HOST ?? "") && process.env.HOST !== "127.0.0.1")
+    console.error("Only this machine will reach the app. To let others, set HOST to 0.0.0.0.");
+  const app = await configure({ data, port, host });
   let leaving: Promise<never> | undefined;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, () => (leaving ??= app.stop().then(() => process.exit(0))));
   }
   try {
     await app.runEach("install");
-    if (existsSync(unseeded)) await app.runEach("seed");
+    if (existsSync(unseeded) && !flags["no-seed"]) await app.runEach("seed");
     rmSync(unseeded, { force: true });
     // A service with a port of its own changes its URL as it starts.
     const isTaken = !app.url.endsWith(`:${port}`);
