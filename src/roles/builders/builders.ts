@@ -11,6 +11,7 @@ import { Paused } from "../../domain/util/errors.ts";
 import { handoverMarkdown, paragraphs, section } from "../../domain/views/documents.ts";
 import { noticeUserChanges, requireDataHidden } from "../../workspace/user-changes.ts";
 import { type BuildContext, currentRound, currentSpec } from "../context.ts";
+import { whyUnfit } from "../gates/gates.ts";
 import { keepingEarlierChecks } from "../generator/earlier-checks.ts";
 import { laySkeletonOnce, runGenerator } from "../generator/run-generator.ts";
 import { builderValues, handEditsText, taskValues } from "../generator/tasks.ts";
@@ -164,7 +165,7 @@ function converse(context: BuildContext, key: string, task: string): Promise<boo
 async function completeMerged(context: BuildContext, key: string): Promise<void> {
   const { notes, ledger } = context.history;
   if (limitOf(context)) return;
-  const failure = await whyNoStart(context.testBed.copies, await checkpointWork(context));
+  const failure = await whyUnfit(context, await checkpointWork(context));
   if (!failure && notes.length <= ledger.notesApplied) return;
   const task = paragraphs(
     context.say("generator-merged", taskValues(context)),

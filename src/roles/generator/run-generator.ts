@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Assignment } from "../../agent/assignment.ts";
-import { whyNoStart } from "../../app/clean-copies.ts";
 import { cacheEnvironment } from "../../app/services.ts";
 import type { Tool } from "../../domain/ports/tool.ts";
 import type { Build } from "../../domain/qa/stopping.ts";
@@ -13,6 +12,7 @@ import { markWorkspace } from "../../workspace/ownership.ts";
 import { guideTo, laySkeleton } from "../../workspace/stacks.ts";
 import { noticeUserChanges, requireDataHidden, whileWriting } from "../../workspace/user-changes.ts";
 import { type BuildContext, currentRound, withMasking } from "../context.ts";
+import { whyUnfit } from "../gates/gates.ts";
 import { needsHourCache } from "./cache.ts";
 import { filesText } from "./skeleton.ts";
 import { userDataText } from "./tasks.ts";
@@ -153,7 +153,7 @@ export async function runGenerator(
 /** Makes what the workspace holds the open round's build. */
 export async function recordBuild(context: BuildContext): Promise<Build> {
   const checkpoint = await checkpointWork(context);
-  const build = { checkpoint, startFailure: await whyNoStart(context.testBed.copies, checkpoint) };
+  const build = { checkpoint, startFailure: await whyUnfit(context, checkpoint) };
   const isUnchanged = context.history.ledger.rounds.some((round) => round.reviewed && round.checkpoint === checkpoint);
   if (isUnchanged) context.journal.append({ type: "doubted", checkpoint });
   context.journal.append({ type: "built", round: currentRound(context).number, ...build });

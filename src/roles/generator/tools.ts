@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { whyNoStart } from "../../app/clean-copies.ts";
 import { LiveApp } from "../../app/live-app.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
 import type { CheckResult } from "../../domain/checks/check.ts";
@@ -15,6 +14,7 @@ import { bullets, paragraphs, resultText, stepsText } from "../../domain/views/d
 import type { Network } from "../../sandbox/network/network.ts";
 import { announce, type BuildContext, specGrown } from "../context.ts";
 import { sweepOnce } from "../evaluator/sweep-round.ts";
+import { whyUnfit } from "../gates/gates.ts";
 import { tryChecks } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
@@ -173,7 +173,7 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
       // A builder's work must start once it is merged, and that is tried then.
       const { builder } = context.workspace;
       if (!builder) announce(context, "installing a clean copy");
-      const failure = builder ? undefined : await whyNoStart(context.testBed.copies, checkpoint);
+      const failure = builder ? undefined : await whyUnfit(context, checkpoint);
       if (failure && ++failedStarts < MOST_FAILED_STARTS)
         throw new Refusal(context.say("failed-start", { log: failure }));
       const round = ledger.rounds.length;
@@ -183,7 +183,7 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
         { type: "handed-over", key: due.key, round, ...handover },
         ...(grown && grown !== ledger.spec ? [specGrown(context, grown)] : []),
       );
-      return failure ? "It still does not start, and this round is over. End your turn." : "Accepted. End your turn.";
+      return failure ? "It still fails, and this round is over. End your turn." : "Accepted. End your turn.";
     },
   });
 }
