@@ -1,14 +1,13 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, mkdir } from "node:fs/promises";
+import { join, relative } from "node:path";
 import type { App } from "../domain/ports/app.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
-import { mirror, remove } from "../workspace/files.ts";
-import type { Database } from "./database/postgres.ts";
+import { isDependencyFolder, kindOf, mirror, remove } from "../workspace/files.ts";
 import { type Reading, readData } from "./database/read-data.ts";
 import { foldersIn } from "./installation.ts";
 import { launchInstance } from "./instance.ts";
 import { SHUTDOWN_GRACE_MS } from "./managed-app.ts";
-import { type AppHost, readManifest, type Services } from "./services.ts";
+import { type AppFolders, type AppHost, readManifest, type Services } from "./services.ts";
 
 export interface Version {
   app: App;
@@ -23,7 +22,7 @@ export class Versions {
   readonly #host: AppHost;
   readonly #checkpoints: Checkpoints;
   readonly #folder: string;
-  #kept?: { data: string; database?: Database };
+  #kept?: AppFolders;
 
   constructor(host: AppHost, checkpoints: Checkpoints, folder: string) {
     this.#host = host;
@@ -35,6 +34,7 @@ export class Versions {
   async run<Result>(checkpoint: string, work: (version: Version) => Promise<Result>): Promise<Result> {
     const [host, kept, own] = [this.#host, this.#kept, join(this.#folder, "running")];
     await remove(own);
+    if (kept) await mirror(kept.code, foldersIn(own).code);
     await this.#checkpoints.extract(checkpoint, foldersIn(own).code);
     const manifest = await readManifest(foldersIn(own).code);
     const place = { ...foldersIn(own), database: manifest.postgres ? await host.postgres.database() : undefined };
@@ -69,7 +69,14 @@ export class Versions {
     };
     const keep = async (): Promise<Reading> => {
       const reading = await stopAndRead();
-      const copy = { data: join(this.#folder, "kept"), database: place.database && (await host.postgres.database()) };
+      const folder = join(this.#folder, "kept");
+      const copy = { ...foldersIn(folder), database: place.database && (await host.postgres.database()) };
+      // Many apps write beside their source, and an update leaves those files where they are.
+      const source = new Set(await this.#checkpoints.filesIn(checkpoint));
+      const isLeftBehind = (path: string): boolean =>
+        kindOf(path) !== "other" && !isDependencyFolder(path) && !source.has(relative(place.code, path));
+      await remove(folder);
+      await cp(place.code, copy.code, { recursive: true, filter: isLeftBehind });
       await place.database?.seal();
       await Promise.all([mirror(place.data, copy.data), copy.database?.renew(place.database)]);
       await copy.database?.seal();

@@ -3,6 +3,7 @@ import { lstat, open } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { BINARY, isJson, type StoredData, store } from "../../domain/qa/stored-data.ts";
+import { messageOf } from "../../domain/util/errors.ts";
 import { identifier } from "../../domain/util/sql.ts";
 import { filesUnder } from "../../workspace/files.ts";
 import type { AppFolders, AppHost } from "../services.ts";
@@ -49,7 +50,12 @@ export async function readData(host: AppHost, place: AppFolders): Promise<Readin
     if (!stats.isFile()) continue;
     const bytes = await firstBytes(join(place.data, file), Math.min(stats.size, MOST_BYTES_READ));
     if (bytes.toString("latin1", 0, SQLITE_HEADER.length) === SQLITE_HEADER)
-      await readTables(reading, `${file}: `, SQLITE, (sql) => querySqlite(host, place, file, sql));
+      await readTables(reading, `${file}: `, SQLITE, (sql) => querySqlite(host, place, file, sql)).catch(
+        (error: unknown) => {
+          // What a damaged file held counts as gone.
+          if (!/malformed|not a database/.test(messageOf(error))) throw error;
+        },
+      );
     else {
       reading.data.set(file, []);
       store(reading.data, file, contentOf(bytes));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import {
+  bash,
   building,
   counterFiles,
   handOver,
@@ -95,7 +96,7 @@ const asOwner = (world, name = "") =>
 
 test("a follow-up that would lose data is told what it loses, and one that changes the schema leaves the data whole", async () => {
   const world = await createWorld([
-    building(1, write(addressBook()), handOver()),
+    building(1, write(addressBook()), bash("git add -A; git commit -qm Start"), handOver()),
     testing(1, saveCheck(adding("Ada Lovelace"))),
     ...happyScenes,
   ]);

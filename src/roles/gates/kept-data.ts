@@ -15,8 +15,8 @@ const TRIAL =
   "The earlier version was given its seed and what its checks enter. Yours was then installed and started on that " +
   "data with no seed, as it will be on the owner's.";
 const ADVICE =
-  "Add a migration that carries every value over, and change no earlier one. Where the change has no more use for a " +
-  "value, or converts it, leave the old value in a column or file of its own.";
+  "Add a migration, run by `install` or `start`, that carries every value over, and change no earlier one. Where the " +
+  "change has no more use for a value, or converts it, leave the old value in a column or file of its own.";
 
 /** What the earlier version stored and showed. */
 interface Earlier {
