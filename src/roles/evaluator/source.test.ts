@@ -17,13 +17,15 @@ test("condensed code keeps its behaviour, its own class names and the line of ea
     "export function Cart() {",
     '  return <ul className="flex gap-2\n    text-sm">',
     '    <li className="total">{sum * 2}</li>',
+    "    <div><Row key={id} /></div>",
     "  </ul>;",
     "}",
     "const pay = () => {",
   ].join("\n");
   expect(condensed("Cart.jsx", code)).toBe(
-    '=== Cart.jsx\n5: export function Cart() {\nreturn <ul>\n<li className="total">{sum * 2}</li></ul>;}\n11: const pay = () => {',
+    '=== Cart.jsx\n5: export function Cart() {\nreturn <ul>\n<li className="total">{sum * 2}</li>\n<Row /></ul>;}\n12: const pay = () => {',
   );
+  expect(condensed("a.js", '"A flexible grid of plans",\n"flex gap-2",')).toBe('=== a.js\n"A flexible grid of plans",');
   expect(condensed("a.py", "import os\nif x:\n    y()\n")).toBe("=== a.py\nimport os\nif x:\n    y()");
 });
 

@@ -13,9 +13,18 @@ const NOT_THE_APP =
 /** The components that shadcn/ui copies into a project. */
 const LIBRARY = /(^|\/)(components\/ui\/|hooks\/use-(toast|mobile)\.)/;
 
-const UTILITY_CLASSES =
-  /\s*\bclass(Name)?="(?=[^"]*\b(flex|grid|[mp][xytblr]?-\d|[wh]-\d|(text|bg|gap|space|font)-))[^"]*"/g;
-const IMPORTS = /^import\s[^;()=]*?["'][^"'\n]+["'];?$/gm;
+const UTILITY = /\b((flex|grid)\b|[mp][xytblr]?-\d|[wh]-[\d[]|(text|bg|gap|space|font|border|col)-)/.source;
+/** What says nothing of an app's behaviour, in the order in which it is taken out. */
+const LEFT_OUT = [
+  /^import ([\w\s{},*$]{0,2000} from )?["'][^"'\n]+["'];?$/gm,
+  /^export default \w+;$/gm,
+  /^(export )?interface \w+Props\b.*\{$[^}]*^\}/gm,
+  new RegExp(` ?\\bclass(Name)?="(?=[^"]*${UTILITY})[^"]*"`, "g"),
+  new RegExp(`^ *(["'])(?=[^"'\\n]*${UTILITY})[a-z\\d :/.[\\]%-]+\\1,$`, "gm"),
+  / (key=\{[^{}]*\}|(variant|size)="\w+")/g,
+  /<div\s*>|<\/div>|<meta [^>]*>|\{\/\*[^*]*\*\/\}/g,
+];
+const CLOSING_TAG = /<\/[A-Z][\w.]*>/g;
 const LONG_WORDS = /(?<=["'`])([^"`\n;{}<>=]{120})[^"`\n;{}<>=]{40,}/g;
 const OPENS_FUNCTION = /\b(function|def)\b|=> \{$/;
 const ONLY_CLOSES = /^(<\/[\w.]*>|[)\]}>/;,])+$/;
@@ -33,7 +42,8 @@ export const isOwnCode = (file: string): boolean => CODE.test(file) && !NOT_THE_
 /** Code without what says nothing of its behaviour. A line that opens a function keeps its number. */
 export function condensed(path: string, code: string): string {
   const keepLines = (gone: string): string => gone.replace(/[^\n]/g, "");
-  const lines = code.replace(IMPORTS, keepLines).replace(UTILITY_CLASSES, keepLines).replace(LONG_WORDS, "$1…");
+  const bare = LEFT_OUT.reduce((text, pattern) => text.replace(pattern, keepLines), code);
+  const lines = bare.replace(CLOSING_TAG, "</>").replace(LONG_WORDS, "$1…");
   const isIndented = /\.(py|ya?ml|md)$/.test(path);
   const shown = lines.split("\n").map((whole, index) => {
     const line = isIndented ? whole.trimEnd() : whole.trim();
