@@ -4,7 +4,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { findChromium } from "../dist/browser/engine/chromium.js";
+import { findHeadlessChromium } from "../dist/browser/engine/chromium.js";
 import { failingChecks } from "./qa/failing-checks.mjs";
 import { firstRequest } from "./qa/first-request.mjs";
 import { firstRound } from "./qa/first-round.mjs";
@@ -32,7 +32,7 @@ const [checks, rounds] = [Number(flags.checks), Number(flags.rounds)];
 if (!(checks >= 10 && checks % 10 === 0)) throw new Error("--checks takes a multiple of 10.");
 if (!(Number.isInteger(rounds) && rounds >= 1)) throw new Error("--rounds takes a whole number from 1.");
 if (flags.only && !Object.hasOwn(PARTS, flags.only)) throw new Error(`--only takes one of: ${Object.keys(PARTS)}.`);
-const executablePath = await findChromium();
+const executablePath = await findHeadlessChromium();
 if (!executablePath) throw new Error("No Chromium or Chrome is on PATH.");
 
 const rows = {};

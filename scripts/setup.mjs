@@ -89,6 +89,15 @@ async function installPrograms() {
   for (const command of commands) run(...command);
 }
 
+/** It makes replays faster, but is optional: only Debian packages it, and it is not worth a prompt for sudo. */
+function installHeadlessShell() {
+  const name = "chromium-headless-shell";
+  if (onPath(name) || process.getuid() !== 0 || !succeeds("grep", "-qx", "ID=debian", "/etc/os-release")) return;
+  console.error(`Installing ${name}.`);
+  const [update, install] = INSTALLERS["apt-get"];
+  if (!succeeds("apt-get", ...update) || !succeeds("apt-get", ...install, name)) console.error("Going on without it.");
+}
+
 /** The programs of the slow tests that Debian does not package, and the conda-forge package of each. */
 const CONDA_PACKAGES = { temporal: "temporalio-cli", actionlint: "actionlint" };
 
@@ -125,6 +134,7 @@ export async function setUp() {
   // npm prepares a package while it packs or installs it, which is no time to touch the system.
   if (process.argv.includes("--package-only")) return;
   await installPrograms();
+  installHeadlessShell();
   if (forSlowTests) installTestPrograms();
 }
 

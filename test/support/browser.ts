@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { findChromium, launchBrowser } from "../../src/browser/engine/chromium.ts";
+import { findHeadlessChromium, launchBrowser } from "../../src/browser/engine/chromium.ts";
 import { replayAll } from "../../src/checks/replay.ts";
 import { browserTools } from "../../src/checks/tool/browser-tool.ts";
 import { Check } from "../../src/domain/checks/check.ts";
@@ -12,7 +12,7 @@ import { Check } from "../../src/domain/checks/check.ts";
 export function sharedBrowser(options = {}) {
   const holder = {};
   beforeAll(async () => {
-    holder.browser = await launchBrowser({ executablePath: await findChromium(), ...options });
+    holder.browser = await launchBrowser({ executablePath: await findHeadlessChromium(), ...options });
   });
   afterAll(() => holder.browser.close());
   return holder;

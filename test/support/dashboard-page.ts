@@ -4,7 +4,7 @@ import { expect as expectPage } from "@playwright/test";
 import axe from "axe-core";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { findChromium } from "../../src/browser/engine/chromium.ts";
+import { findHeadlessChromium } from "../../src/browser/engine/chromium.ts";
 import { allowedEnvironment } from "../../src/sandbox/environment.ts";
 
 const PATIENCE_MS = 180_000;
@@ -16,7 +16,7 @@ export function viewer() {
   beforeAll(async () => {
     const args = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
     browser = await chromium.launch({
-      executablePath: await findChromium(),
+      executablePath: await findHeadlessChromium(),
       args,
       env: allowedEnvironment(process.env),
     });

@@ -21,6 +21,7 @@ export interface Browser {
 }
 
 const COMMANDS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
+const HEADLESS_SHELLS = ["chromium-headless-shell", "chrome-headless-shell"];
 const MAC_APPS = ["Google Chrome", "Chromium"].flatMap((name) =>
   ["/", homedir()].map((root) => join(root, "Applications", `${name}.app`, "Contents/MacOS", name)),
 );
@@ -57,13 +58,19 @@ export const FLAGS = [
 
 /** A setting that names no program gives `undefined`, not some other browser. */
 export async function findChromium(setting?: string): Promise<string | undefined> {
-  for (const candidate of setting ? [setting] : [...COMMANDS, ...MAC_APPS]) {
+  for (const candidate of setting ? [setting] : [...COMMANDS, ...MAC_APPS, ...HEADLESS_SHELLS]) {
     const found = await which(candidate, { nothrow: true });
     if (found) return found;
   }
   if (setting) return undefined;
   const { chromium } = await import("playwright-core");
   return (await which(chromium.executablePath(), { nothrow: true })) ?? undefined;
+}
+
+/** For the harness's own use. The headless shell opens a context with less than half of the full browser's work. */
+export async function findHeadlessChromium(setting?: string): Promise<string | undefined> {
+  const shells = setting ? [] : await Promise.all(HEADLESS_SHELLS.map((name) => findChromium(name)));
+  return shells.find(Boolean) ?? findChromium(setting);
 }
 
 export async function launchBrowser(options: {
