@@ -15,7 +15,7 @@ import type { Network } from "../../sandbox/network/network.ts";
 import { announce, type BuildContext, specGrown } from "../context.ts";
 import { sweepOnce } from "../evaluator/sweep-round.ts";
 import { whyUnfit } from "../gates/gates.ts";
-import { tryChecks } from "../replay-checks.ts";
+import { replayAhead } from "../replay-checks.ts";
 
 const MOST_FAILED_STARTS = 5;
 /** Each costs a check. A round that is one stage or one builder's share is among many. */
@@ -113,7 +113,7 @@ function runChecks(context: BuildContext): Tool {
       const unknown = ids?.find((id) => !checks.has(id));
       if (unknown) throw new Refusal(`There is no check ${unknown}. There are: ${[...checks.keys()].join(", ")}.`);
       const chosen = [...checks.values()].filter(({ id }) => !ids?.length || ids.includes(id));
-      const results = await explained(tryChecks(context, await checkpointWork(context), chosen));
+      const results = await explained(replayAhead(context, await checkpointWork(context), chosen));
       const problems = chosen.flatMap((stored, index) => {
         const result = results[index];
         return result && result.status !== "passed" ? problemText(stored, result) : [];
