@@ -15,15 +15,16 @@ export interface Loan {
   freshApp(): Promise<App>;
   /** The next `freshApp` resets it in any case. */
   distrust(): void;
-  /** Whether the last `freshApp` gave an instance that had served before, and was not reset. */
-  readonly wasShared: boolean;
+  /** Whether the last `freshApp` gave an instance that had not just started: it had served or waited before. */
+  readonly wasOld: boolean;
 }
 
 class Instance implements Loan {
-  wasShared = false;
+  wasOld = false;
   readonly #pool: InstancePool;
   #app: App | undefined;
   #isUsed = false;
+  #isShared = false;
   #isDistrusted = false;
   #preparing: Promise<void> | undefined;
 
@@ -36,7 +37,9 @@ class Instance implements Loan {
     this.#preparing = undefined;
     await preparing;
     // One that was found unchanged may have changed since.
-    if (!preparing || this.wasShared) await this.#freshen();
+    const hasWaited = preparing !== undefined && !this.#isShared && this.#app !== undefined;
+    if (!hasWaited) await this.#freshen();
+    this.wasOld = hasWaited || this.#isShared;
     this.#app ??= await this.#pool.source.launch();
     this.#isUsed = true;
     return this.#app;
@@ -61,8 +64,8 @@ class Instance implements Loan {
     const app = this.#app;
     const mayShare = this.#pool.mayShare && !this.#isDistrusted;
     this.#isDistrusted = false;
-    this.wasShared = Boolean(this.#isUsed && mayShare && (await app?.isUnchanged?.()));
-    if (!app || this.wasShared) return;
+    this.#isShared = Boolean(this.#isUsed && mayShare && (await app?.isUnchanged?.()));
+    if (!app || this.#isShared) return;
     try {
       await app.reset();
     } catch (error) {
@@ -78,6 +81,7 @@ class Instance implements Loan {
 export class InstancePool {
   static readonly #pools = new WeakMap<AppSource, InstancePool>();
   readonly source: AppSource;
+  /** Turned off once a check has fared worse on an old instance than on one that had just started. */
   mayShare = true;
   readonly #limit: LimitFunction;
   readonly #idle: Instance[] = [];
@@ -143,7 +147,7 @@ export class InstancePool {
       try {
         return await work(instance);
       } finally {
-        if (this.#waiters > 0) instance.prepare();
+        if (this.#waiters > 0 && this.mayShare) instance.prepare();
         this.#idle.push(instance);
       }
     });

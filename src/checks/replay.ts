@@ -90,8 +90,8 @@ async function replay(
   for (const ruledOut: number[] = []; ; ) {
     const how = { isContent: options.content?.(index), picturesDir, recordsEffects, experiments, ruledOut };
     const { result, trace } = await prove(attempt, how);
-    // The app may hold something in memory that no answer showed, so only a pass stands on a shared instance.
-    const isDoubtful = loan.wasShared;
+    // The app may hold something in memory that no answer showed, so only a pass stands on an old instance.
+    const isDoubtful = loan.wasOld;
     if (result.status !== "passed") loan.distrust();
     if (result.status === "failed") {
       const { result: second } = await prove(attempt, { ...how, picturesDir: undefined }).catch((error: unknown) => {
