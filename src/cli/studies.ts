@@ -64,8 +64,8 @@ function planIn(dir: string, flags: Given & Flags): Plan {
   return resized(readStudy(dir).plan, flags);
 }
 
-export async function demoStudy(flags: Flags): Promise<void> {
-  const plan = { ...planOf(DEMO_STUDY, "demo", {}), demo: "study" };
+export async function demoStudy(flags: Flags & Pick<StudyFlags, "repeats">): Promise<void> {
+  const plan = { ...planOf(DEMO_STUDY, "demo", { repeats: flags.repeats }), demo: "study" };
   const dir = chooseWorkspace(invocation(), "demo study", flags.dir);
   checkStudy(invocation(), dir, plan);
   await here(plan, dir, { ...flags, parallel: PARALLEL.demo });

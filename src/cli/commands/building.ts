@@ -43,7 +43,9 @@ export function declareBuilding(command: Declare): void {
       "demo",
       "demo --dir tryout --json",
       "demo study",
-    ).option("--dir <dir>", "a new or empty folder for the app"),
+    )
+      .option("--dir <dir>", "a new or empty folder for the app")
+      .option("--repeats <n>", "for study: runs of each variant (default: 4)", count),
   ).action(async (mode, flags) =>
     mode === "study"
       ? (await import("../studies.ts")).demoStudy(flags)
