@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-const patience = { testTimeout: 300_000, hookTimeout: 300_000 };
+// No test mocks a module, so a worker need not load Playwright and the SDK again for each file.
+const shared = { isolate: false, unstubEnvs: true, testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {
@@ -12,11 +13,11 @@ export default defineConfig({
           name: "quick",
           include: ["{src,scripts,test}/**/*.test.ts"],
           exclude: ["**/*.slow.test.ts", "**/node_modules/**"],
-          ...patience,
+          ...shared,
         },
       },
       {
-        test: { name: "slow", include: ["{src,scripts,test}/**/*.slow.test.ts"], ...patience, testTimeout: 1_200_000 },
+        test: { name: "slow", include: ["{src,scripts,test}/**/*.slow.test.ts"], ...shared, testTimeout: 1_200_000 },
       },
     ],
   },

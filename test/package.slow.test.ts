@@ -106,7 +106,9 @@ test("from a git URL, installed in a project", async () => {
   await asInstaller("npm", ["install", `git+${pathToFileURL(clone)}`], project);
   const whetstone = join(project, "node_modules/.bin/whetstone");
   await expectWhole(join(project, "node_modules", NAME));
-  await expectDemoToPass(machine, whetstone);
+  // The tarball's test runs the whole demo. This shows that the SDK's program is found where npm has hoisted it.
+  const solo = await asUser(whetstone, ["demo", "solo", "--json"]);
+  expect(JSON.parse(solo.stdout || "{}"), solo.stderr).toMatchObject({ outcome: "built" });
 
   // A query runs in the sandbox, on a package that npm has hoisted out of Whetstone's folder.
   writeFiles(work, {
