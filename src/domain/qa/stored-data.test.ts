@@ -44,6 +44,8 @@ test.each([
   ["numbers replaced by a default", each(({ visits, ...rest }) => ({ ...rest, count: 1 })), "people.visits"],
   ["numbers that are also ids", { members: people.map(({ visits, ...rest }) => rest) }, "people.visits"],
   ["half of a split column", each(({ name, ...rest }) => ({ ...rest, first: halves(name)[0] })), "people.name"],
+  ["numbers replaced by others", each(({ fee, ...rest }) => ({ ...rest, rank: rest.id + 20 })), "people.fee"],
+  ["dates replaced by others", each((row) => ({ ...row, seen: `2027-01-0${row.id}` })), "people.seen"],
   ["rounding", each((row) => ({ ...row, fee: Math.round(row.fee) })), "people.fee"],
   ["a cleared flag", each((row) => ({ ...row, paid: 0 })), "people.paid"],
   ["a deleted row", { people: people.slice(0, 2) }, "people.city"],

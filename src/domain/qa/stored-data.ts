@@ -11,6 +11,10 @@ export interface Loss {
 /** Marks a value that stands for bytes. */
 export const BINARY = "(binary)";
 
+const DAY_MS = 86_400_000;
+/** The factors between usual units of money, length, time and size. */
+const UNITS = [10, 100, 1000, 1e6, 60, 3600, 60_000, 86_400, 1024].flatMap((factor) => [factor, 1 / factor]);
+
 /** Adds a value at a place. JSON is taken apart, so that it compares with columns. */
 export function store(data: StoredData, place: string, value: unknown): void {
   const content = typeof value === "string" && /^\s*[[{]/.test(value) ? parsed(value) : value;
@@ -102,14 +106,18 @@ function isConverted(old: string[], found: string[], from: string, to: string): 
   const distinct = new Set(old).size;
   if (found.length < old.length || new Set(found).size < distinct || found.every((each) => each === "0")) return false;
   if (old.some((value) => value.startsWith(BINARY))) return from === to;
-  if (old.every(isNumber)) {
-    const numbers = new Set(found.map(Number));
-    const fractions = old.map(Number).filter((each) => !Number.isInteger(each));
-    const isRounded = (each: number): boolean => numbers.has(Math.floor(each)) || numbers.has(Math.ceil(each));
-    return fractions.length === 0 || !fractions.every(isRounded);
+  if (isKey(from) || /version$/i.test(from) || old.every((value) => value === "1")) return true;
+  if (old.every(isNumber) && found.every(isNumber)) {
+    const numbers = new Set(found.map((value) => Number(value).toPrecision(9)));
+    return UNITS.some((unit) => old.every((value) => numbers.has((Number(value) * unit).toPrecision(9))));
+  }
+  if (old.every(isDate)) {
+    const days = new Set(found.flatMap(daysOf));
+    // A change of time zone may move a date by a day.
+    return old.flatMap(daysOf).every((day) => [day - 1, day, day + 1].some((near) => days.has(near)));
   }
   const isLabel = (value: string): boolean => distinct < old.length && /^[\p{L}_-]{1,20}( \p{L}+)?$/u.test(value);
-  return isKey(from) || old.every((value) => /^[^\p{L}]*[TZ]?[^\p{L}]*Z?$/u.test(value) || isLabel(value));
+  return old.every((value) => !/\p{L}/u.test(value) || isLabel(value));
 }
 
 const parentOf = (place: string): string => place.slice(0, place.lastIndexOf(".") + 1);
@@ -117,6 +125,10 @@ const likeness = (one: string, other: string): number =>
   Number(parentOf(one) === parentOf(other)) + 2 * Number(one.split(".").at(-1) === other.split(".").at(-1));
 const isKey = (place: string): boolean => /[._]id$|[a-z]Id$/.test(place);
 const isNumber = (value: string): boolean => /^-?\d+(\.\d+)?$/.test(value);
+const isDate = (value: string): boolean => /^\d{4}-\d\d-\d\d/.test(value) && !Number.isNaN(Date.parse(value));
+/** A number may count seconds or milliseconds. */
+const daysOf = (value: string): number[] =>
+  (isNumber(value) ? [Number(value), Number(value) * 1000] : [Date.parse(value)]).map((ms) => Math.floor(ms / DAY_MS));
 
 /** Chinese and Japanese have no spaces, so each of their characters is a word. */
 function wordsOf(value: string): string[] {

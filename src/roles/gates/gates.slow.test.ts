@@ -161,3 +161,30 @@ test("a change that drops a column of PostgreSQL does not pass, though it may dr
     reason: expect.stringContaining("does not keep its earlier data"),
   });
 });
+
+test("a change must go on showing what the earlier version kept in the browser", async () => {
+  const page = (read, key) => ({
+    "index.html": `<!doctype html><form onsubmit="localStorage.${key} = JSON.stringify([this.n.value])">
+      <input name=n aria-label=Name><button>Add</button></form>
+      <ul><li id=first></ul><script>first.textContent = JSON.parse(${read} ?? "[]")[0] ?? "Nobody"</script>`,
+  });
+  const world = await createWorld([
+    building(1, write({ ...counterFiles(), ...page("localStorage.old", "old") }), handOver()),
+    testing(1, saveCheck(adding(`Ada \${unique}`))),
+    ...happyScenes,
+  ]);
+  await world.build({ rounds: 1 });
+  world.script = [
+    building(
+      1,
+      ...[write(page("localStorage.new", "new")), handOver()],
+      ...[write(page("localStorage.new ?? localStorage.old", "new")), handOver()],
+    ),
+    ...happyScenes,
+  ];
+  await world.build({ rounds: 1, parts: { evaluator: false } }, { brief: "a new key" });
+  expect(verdictsOnHandovers(world)).toEqual([
+    expect.stringMatching(/the browser's storage.*"Ada /),
+    expect.stringMatching(/^Accepted/),
+  ]);
+});

@@ -28,18 +28,12 @@ function gateOf(context: BuildContext): Gate {
   const fit = new Set<string>();
   const inTurn = pLimit(1);
 
-  async function whyNotForOwner(checkpoint: string): Promise<string | undefined> {
-    const failure = await whyNoOwnStart(testBed, checkpoint);
-    // A project that could never be started so has its own way.
-    return failure && base && (await whyNoOwnStart(testBed, base)) ? undefined : failure;
-  }
-
   return (checkpoint) =>
     inTurn(async () => {
       if (fit.has(checkpoint)) return undefined;
       const failure =
         (await whyNoStart(testBed.copies, checkpoint)) ??
-        (await whyNotForOwner(checkpoint).catch(failureOf)) ??
+        (await whyNoOwnStart(testBed.copies, checkpoint, base).catch(failureOf)) ??
         (checkpoint === base ? undefined : await whyDataIsLost?.(checkpoint));
       if (!failure) fit.add(checkpoint);
       return failure;
