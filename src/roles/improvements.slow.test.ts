@@ -148,6 +148,15 @@ test.each([
   expect(read(world, "index.html")).toContain("<button");
 });
 
+test("an addition that QA never got round to does not fail a run whose spec is proved", async () => {
+  const world = await createWorld([
+    building(1, withButtons({ Pair: 2 }), handOver({ added: [story("Pair", 2)] })),
+    ...happyScenes,
+  ]);
+  const { summary } = await world.build({ rounds: 1 });
+  expect(summary).toMatchObject({ outcome: "passed", criteria: { passed: 1, waived: 1 } });
+});
+
 test("a repair of known issues that breaks the app is set aside, in a mode with stages too", async () => {
   const sprints = call("list_sprints", { list: [{ title: "All", stories: ["F1.1"] }] });
   const world = await createWorld([

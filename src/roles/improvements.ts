@@ -52,17 +52,20 @@ export async function settleImprovement(context: BuildContext, isLastChance: boo
   context.exchange.publish("spec.md", specMarkdown(currentSpec(context)));
 }
 
-/** What nobody asked for must not fail a run only because no steps can test it. */
-export function waiveUntestableExtras({ history, journal }: BuildContext): void {
+/**
+ * What nobody asked for must not fail a run only for want of a proof. An extra is waived if no steps can test it. So is
+ * one of the generator's that has none when the run ends, if nothing else stands in the way.
+ */
+export function waiveUnprovedExtras({ history, journal }: BuildContext, isEnding = false): void {
   const { declined } = evidenceOn(history.ledger, roundInWorkspace(history.ledger)?.checkpoint);
-  for (const { criterion, standing } of verdictInWorkspace(history).criteria) {
-    const why = declined.get(criterion.id);
-    if (why === undefined || standing !== "unverified" || !isExtra(criterion)) continue;
-    journal.append({
-      type: "waived",
-      criterion: criterion.id,
-      reason: `It was an extra, and cannot be tested: ${why}`,
-    });
+  const { criteria, needsRepair } = verdictInWorkspace(history);
+  const unproved = criteria.filter(({ standing }) => standing === "unverified");
+  const areLastInTheWay =
+    isEnding && !needsRepair && unproved.every(({ criterion }) => criterion.source === "generator");
+  for (const { criterion, why } of unproved) {
+    if (!areLastInTheWay && !(isExtra(criterion) && declined.has(criterion.id))) continue;
+    const reason = `It is an extra, and has no proof: ${declined.get(criterion.id) ?? why}`;
+    journal.append({ type: "waived", criterion: criterion.id, reason });
   }
 }
 

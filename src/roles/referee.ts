@@ -14,7 +14,7 @@ import { AppFailure, Paused } from "../domain/util/errors.ts";
 import { noticeUserChanges, putBack } from "../workspace/user-changes.ts";
 import { type BuildContext, verdictOn } from "./context.ts";
 import { settleContract } from "./contracts.ts";
-import { beginImprovement, settleImprovement, waiveUntestableExtras } from "./improvements.ts";
+import { beginImprovement, settleImprovement, waiveUnprovedExtras } from "./improvements.ts";
 import { replayStored } from "./replay-checks.ts";
 
 const RecordedDecision = z.enum(["build", "retest", "stop"]);
@@ -63,7 +63,7 @@ export function referee(context: BuildContext): Referee {
         if (ledger.isRestoredForPause && ledger.handEdits.length === 0 && !verdictInWorkspace(history).passed) {
           await putBack(context.workspace, ledger.rounds.at(-1), { unlessEdited: true });
         }
-        waiveUntestableExtras(context);
+        waiveUnprovedExtras(context);
         await settleImprovement(context, stopReason(reviews) !== undefined);
         if (reviews.length > 0 && !stage?.later.length)
           await beginImprovement(context, key, history.settings.rounds - reviews.length);
@@ -82,8 +82,9 @@ export function referee(context: BuildContext): Referee {
     async conclude(reviews): Promise<Ending> {
       const { target } = history.start;
       await noticeUserChanges(context.workspace);
-      waiveUntestableExtras(context);
+      waiveUnprovedExtras(context);
       await settleImprovement(context, true);
+      waiveUnprovedExtras(context, true);
       if (!verdictInWorkspace(history).passed) {
         await journal.step(`best-of-${ledger.rounds.length}`, z.null(), () => restoreBest(context));
       }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roundsInPlay } from "../state/accepted-rounds.ts";
 import { evidenceOn, type Ledger, type Round } from "../state/ledger.ts";
 import { brokenTests } from "./repository.ts";
 import type { Verdict } from "./verdict.ts";
@@ -48,14 +49,14 @@ function beatsAllBefore(review: Review, index: number, reviews: readonly Review[
 }
 
 /** The rounds that could be delivered: those of the last stage and the one before them, if they hold the user's edits. */
-export function candidateRounds({ rounds, firstRoundWithEdits, saved, accepted }: Ledger): Round[] {
+export function candidateRounds(ledger: Ledger): Round[] {
+  const { rounds, firstRoundWithEdits } = ledger;
   const lastStage = rounds.at(-1)?.stage?.key;
   const from = Math.max(
     rounds.findIndex(({ stage }) => stage?.key === lastStage),
     firstRoundWithEdits,
   );
-  const isSuperseded = (number: number): boolean => saved.has(number) && number !== accepted;
-  return rounds.filter(({ number, checkpoint }) => number >= from && checkpoint && !isSuperseded(number));
+  return roundsInPlay(ledger).filter(({ number, checkpoint }) => number >= from && checkpoint);
 }
 
 /** The round that passes most of the final checks, and the later on a tie. One that starts beats one that does not. */

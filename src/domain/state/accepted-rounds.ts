@@ -2,7 +2,11 @@
 // back, the ledger as it stood is kept with it, and is put back with it.
 import type { Finding } from "../qa/finding.ts";
 import type { Event } from "./events.ts";
-import type { Ledger, SavedLedger } from "./ledger.ts";
+import type { Ledger, Round, SavedLedger } from "./ledger.ts";
+
+/** The rounds that still count: the accepted one, and those since that were not set aside. */
+export const roundsInPlay = ({ rounds, saved, accepted }: Ledger): Round[] =>
+  rounds.filter(({ number }) => !saved.has(number) || number === accepted);
 
 export function applyToAcceptedRounds(ledger: Ledger, event: Event): void {
   switch (event.type) {

@@ -1,9 +1,11 @@
 // What every evaluator of a round would otherwise spend its first turns on. It is the same for all, and so is cached.
+
 import { join } from "node:path";
 import { createPatch } from "diff";
 import { clip } from "../../browser/failure.ts";
 import { browserTools } from "../../checks/tool/browser-tool.ts";
 import { isReadOnly, isUrl } from "../../domain/settings/target.ts";
+import { roundsInPlay } from "../../domain/state/accepted-rounds.ts";
 import { oneLine, someOf } from "../../domain/util/text.ts";
 import { paragraphs, section, specMarkdown } from "../../domain/views/documents.ts";
 import { readInside } from "../../workspace/files.ts";
@@ -55,7 +57,7 @@ async function frontPage({ testBed }: QaContext, checkpoint: string): Promise<st
 /** A repair is where new bugs are, and so is a change to a repository. */
 async function changesSinceTested(context: QaContext, checkpoint: string, code: string): Promise<string> {
   const { ledger, start } = context.history;
-  const earlier = ledger.rounds.findLast((round) => round.checkpoint && round.checkpoint !== checkpoint);
+  const earlier = roundsInPlay(ledger).findLast((round) => round.checkpoint && round.checkpoint !== checkpoint);
   const from = earlier?.checkpoint ?? start.repository?.base;
   if (!from) return "";
   const files = await context.testBed.changes(from, checkpoint);

@@ -3,6 +3,7 @@ import { openQuestions, type Question } from "../../domain/qa/open-questions.ts"
 import { hasUnreadProofs } from "../../domain/qa/proof-reading.ts";
 import { DIMENSIONS } from "../../domain/qa/rubric.ts";
 import { criteriaOf, type Spec } from "../../domain/spec/spec.ts";
+import { roundsInPlay } from "../../domain/state/accepted-rounds.ts";
 import { evidenceOn, type Ledger, lookUp, type Round } from "../../domain/state/ledger.ts";
 import { oneLine } from "../../domain/util/text.ts";
 import {
@@ -109,7 +110,9 @@ export function journeysTask(context: QaContext, spec: Spec): QaTask {
 }
 
 function earlierScores(ledger: Ledger, { number }: Round): string {
-  const earlier = ledger.rounds.findLast((each) => each.number < number && evidenceOn(ledger, each.checkpoint).scoring);
+  const earlier = roundsInPlay(ledger).findLast(
+    (each) => each.number < number && evidenceOn(ledger, each.checkpoint).scoring,
+  );
   const scores = evidenceOn(ledger, earlier?.checkpoint).scoring?.scores;
   const lines = DIMENSIONS.flatMap((name) =>
     scores?.[name] ? `${name} ${scores[name].score}: ${scores[name].reason}` : [],
