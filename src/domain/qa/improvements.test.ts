@@ -80,6 +80,9 @@ test("a known issue gets one round, and ever new ones get two in all", () => {
   const after = (...events) => hasIssuesToRepair(passedRun({ events: events.flat() }));
   expect(after()).toBe(false);
   expect(after(issue("B1", 1))).toBe(true);
+  expect(after(issue("B1", 1, { criterion: "F1.1" }), { type: "waived", criterion: "F1.1", reason: "No." })).toBe(
+    false,
+  );
   expect(after(issue("B1", 1), repaired(2))).toBe(false);
   expect(after(issue("B1", 1), repaired(2), issue("B2", 2))).toBe(true);
   expect(after(issue("B1", 1), repaired(2), issue("B2", 2), repaired(3), issue("B3", 3))).toBe(false);

@@ -5,6 +5,7 @@ import { type History, roundsDone } from "../state/history.ts";
 import { evidenceOn, type Improvement, type Ledger, roundInWorkspace } from "../state/ledger.ts";
 import { reserveForQa } from "../state/spend.ts";
 import { verdictInWorkspace } from "../state/status.ts";
+import type { Finding } from "./finding.ts";
 
 const MOST_OF_EACH_AIM = 2;
 const MOST_ROUNDS: Record<Improvement["aim"], number> = { extension: 4, "known-issues": 2 };
@@ -42,8 +43,9 @@ export function hasUsedItsRounds(history: History, { aim, round }: Improvement):
 /** Each known issue gets one round of its own. One that outlasts it is not worth another. */
 export function hasIssuesToRepair(history: History): boolean {
   const repairs = withAim(history.ledger, "known-issues");
-  const isUntried = ({ round }: { round: number }): boolean => round >= (repairs.at(-1)?.round ?? 0);
-  return repairs.length < MOST_OF_EACH_AIM && verdictInWorkspace(history).knownIssues.some(isUntried);
+  // One that names a criterion is a known issue only because that was waived.
+  const isDue = ({ round, criterion }: Finding): boolean => !criterion && round >= (repairs.at(-1)?.round ?? 0);
+  return repairs.length < MOST_OF_EACH_AIM && verdictInWorkspace(history).knownIssues.some(isDue);
 }
 
 /** How many stories an extension may have, by what this run's own have taken. Zero if there is to be none. */
