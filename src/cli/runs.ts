@@ -23,6 +23,8 @@ import { say } from "./output/terminal.ts";
 export async function build(typed: string | undefined, flags: Flags): Promise<void> {
   const settings = loadSettings(invocation(), settingsIn(flags), flags.config);
   modeNamed(settings.mode, "build");
+  if (flags.builders !== undefined && settings.mode !== "parallel")
+    throw new UsageError(`--builders is for --mode parallel, and this run's mode is ${settings.mode}.`);
   const brief = await briefIn(typed, flags);
   await attend(flags, (options) => startRun({ brief, dir: flags.dir, settings }, options), { stdin: brief });
 }

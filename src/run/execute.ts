@@ -15,6 +15,7 @@ import { openGateway } from "../gateway/gateway.ts";
 import type { Upstream } from "../gateway/upstream.ts";
 import { homesFolder, scratchFolder } from "../journal/run-folder.ts";
 import { modeNamed } from "../modes/registry.ts";
+import { buildersFolder } from "../roles/builders/copy.ts";
 import type { BuildContext } from "../roles/context.ts";
 import { crewOf } from "../roles/crew.ts";
 import { AS_GIVEN } from "../roles/evaluator/evaluator.ts";
@@ -96,6 +97,9 @@ export async function execute(execution: Execution): Promise<Ending> {
     scrubTranscripts(homesFolder(runDir), journal.mask).catch(() => {}),
   ]);
   await remove(scratchFolder(runDir)).catch(() => {});
+  // Such a run cannot be resumed, and any work that was never merged is in its checkpoints.
+  if (context && (ending.outcome === "passed" || ending.outcome === "built"))
+    await remove(buildersFolder(context.workspace.liveDir)).catch(() => {});
   try {
     journal.append({ type: "run-ended", ...ending });
   } catch (error) {

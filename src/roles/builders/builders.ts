@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { whyNoStart } from "../../app/clean-copies.ts";
 import { nextTask, tasksOf } from "../../domain/qa/sharing.ts";
@@ -17,7 +17,7 @@ import { laySkeletonOnce, runGenerator } from "../generator/run-generator.ts";
 import { builderValues, handEditsText, taskValues } from "../generator/tasks.ts";
 import { checkpointWork } from "../generator/tools.ts";
 import { adoptOwnTests } from "../own-tests.ts";
-import { openBuilder, updateCopy } from "./copy.ts";
+import { openBuilder, type SharedContext, updateCopy } from "./copy.ts";
 import { finishLastMerge, mergeWork, setAsideUnmerged } from "./merge-work.ts";
 import { obstaclesText, taskText } from "./tasks.ts";
 
@@ -28,8 +28,8 @@ const Sharing = z.object({ start: z.string(), tasks: z.array(Task) });
 
 interface SharedRound extends z.infer<typeof Sharing> {
   key: string;
-  /** Lets one builder at a time read or write the workspace. */
-  inTurn<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** One merge at a time, so that what was seen to start is what the workspace gets. */
+  mergeQueue: LimitFunction;
 }
 
 const builderCount = ({ history }: BuildContext): number => history.settings.builders ?? USUAL_BUILDERS;
@@ -55,12 +55,16 @@ export async function layFoundation(context: BuildContext, key: string): Promise
 export async function shareOut(context: BuildContext, key: string): Promise<boolean> {
   const sharing = await context.journal.step(`${key}/tasks`, Sharing, () => cutIntoTasks(context));
   if (sharing.tasks.length === 0) return false;
-  const oneAtATime = pLimit(1);
-  const inTurn: SharedRound["inTurn"] = (work) => oneAtATime(() => finishLastMerge(context).then(work));
+  await finishLastMerge(context);
+  const lock = pLimit(1);
+  const shared: SharedContext = {
+    ...context,
+    withWorkspace: (work) => lock(() => finishLastMerge(context).then(work)),
+  };
   requireDataHidden(context.workspace);
   await adoptOwnTests(context);
   await keepingEarlierChecks(context.workspace, async () => {
-    await runTasks(context, { ...sharing, key, inTurn });
+    await runTasks(shared, { ...sharing, key, mergeQueue: pLimit(1) });
     await completeMerged(context, `${key}/merged`);
   });
   const { handover, number } = currentRound(context);
@@ -85,7 +89,7 @@ async function cutIntoTasks(context: BuildContext): Promise<z.infer<typeof Shari
 }
 
 /** After a failure no task is begun, and the failure is thrown once those under way have ended. */
-async function runTasks(context: BuildContext, round: SharedRound): Promise<void> {
+async function runTasks(context: SharedContext, round: SharedRound): Promise<void> {
   const { history, journal } = context;
   const running = new Map<number, Promise<unknown>>();
   const failures: unknown[] = [];
@@ -129,18 +133,18 @@ async function runTasks(context: BuildContext, round: SharedRound): Promise<void
   if (failures.length > 0) throw failures[0];
 }
 
-function runTask(context: BuildContext, round: SharedRound, taken: EventOf<"task-taken">): Promise<null> {
+function runTask(context: SharedContext, round: SharedRound, taken: EventOf<"task-taken">): Promise<null> {
   const { journal } = context;
   const { key, task } = taken;
   return journal.step(key, z.null(), async () => {
     const builder = await openBuilder(context, taken.builder, round.start);
-    const conflicts = await round.inTurn(() => updateCopy(builder, `${key}/update`));
+    const conflicts = await updateCopy(builder, `${key}/update`);
     let text = taskText(context, taken, round.tasks, conflicts);
     let isFinished = false;
     for (let count = 1; count <= MOST_TRIES; count++) {
       const handedOver = await converse(builder, `${key}/try-${count}`, text);
       isFinished ||= handedOver;
-      const obstacles = await round.inTurn(() => mergeWork(builder, `${key}/merge-${count}`, task, isFinished));
+      const obstacles = await round.mergeQueue(() => mergeWork(builder, `${key}/merge-${count}`, task, isFinished));
       if (!obstacles) return null;
       if (!handedOver) break;
       text = obstaclesText(context, task, obstacles);

@@ -17,13 +17,19 @@ import { clearHalfWritten } from "../half-written.ts";
 export interface Builder extends BuildContext {
   number: number;
   /** The run's own context, whose workspace the builder's work is merged into. */
-  main: BuildContext;
+  main: SharedContext;
+}
+
+/** The run's own context while builders work. */
+export interface SharedContext extends BuildContext {
+  /** Lets one builder at a time read or write the workspace. */
+  withWorkspace<Result>(work: () => Promise<Result>): Promise<Result>;
 }
 
 export const buildersFolder = (liveDir: string): string => join(liveDir, "builders");
 
 /** A copy lasts for the whole run, and so does any work in it that is not merged yet. `start` is what a new one holds. */
-export async function openBuilder(main: BuildContext, number: number, start: string): Promise<Builder> {
+export async function openBuilder(main: SharedContext, number: number, start: string): Promise<Builder> {
   const folder = join(buildersFolder(main.workspace.liveDir), String(number));
   const dir = join(folder, "app");
   const checkpoints = main.workspace.checkpoints.ofCopy(dir);
@@ -55,8 +61,10 @@ export function updateCopy(builder: Builder, key: string): Promise<Conflict[]> {
     const own = await workspace.checkpoints.save();
     let update = history.builders.copies.get(number);
     if (update?.key !== key) {
-      await noticeUserChanges(main.workspace);
-      const other = await main.workspace.checkpoints.save();
+      const other = await main.withWorkspace(async () => {
+        await noticeUserChanges(main.workspace);
+        return main.workspace.checkpoints.save();
+      });
       const merge = await workspace.checkpoints.merge({ base: baseOf(builder) ?? own, own, other });
       journal.append({ type: "copy-updated", key, builder: number, base: other, ...merge });
       update = history.builders.copies.get(number);

@@ -23,28 +23,35 @@ export function mergeWork(builder: Builder, key: string, task: Task, isFinished:
       const obstacles = await obstaclesIn(builder, await updateCopy(builder, `${key}/update-${pass}`));
       if (obstacles) return obstacles;
       const work = await checkpoints.save();
-      await whileWriting(main.workspace, async () => {
-        // The user may have edited the workspace meanwhile. A conflict with that takes another pass.
-        const from = await main.workspace.checkpoints.save();
-        const merge = await checkpoints.merge({ base: baseOf(builder) ?? from, own: work, other: from });
-        if (merge.conflicts.length > 0) return;
-        const finished = isFinished ? task.criteria : [];
-        const merged = { key, builder: builder.number, title: task.title, work, from, to: merge.checkpoint, finished };
-        journal.append({ type: "merged", ...merged });
-        await write(main, merged);
-      });
+      const finished = isFinished ? task.criteria : [];
+      const merged = { key, builder: builder.number, title: task.title, work, finished };
+      await main.withWorkspace(() => whileWriting(main.workspace, () => putInWorkspace(builder, merged)));
     }
     return null;
   });
 }
 
+/** Does nothing where the work conflicts with what the user has edited since the copy was updated. */
+async function putInWorkspace(
+  builder: Builder,
+  merged: Omit<EventOf<"merged">, "type" | "at" | "from" | "to">,
+): Promise<void> {
+  const { checkpoints } = builder.main.workspace;
+  const from = await checkpoints.save();
+  const sides = { base: baseOf(builder) ?? from, own: merged.work, other: from };
+  const { checkpoint: to, conflicts } = await checkpoints.merge(sides);
+  if (conflicts.length > 0) return;
+  builder.journal.append({ type: "merged", ...merged, from, to });
+  await write(builder.main, { ...merged, from, to }, from);
+}
+
 async function obstaclesIn(builder: Builder, conflicts: Conflict[]): Promise<Obstacles | undefined> {
   const { checkpoints } = builder.workspace;
   const merged = await checkpoints.save();
-  const before = await checkpoints.unresolvedIn(baseOf(builder) ?? merged);
-  const left = (await checkpoints.unresolvedIn(merged)).filter(
-    ({ path }) => ![...before, ...conflicts].some((each) => each.path === path),
-  );
+  const found = await checkpoints.unresolvedIn(merged);
+  // A project may have files of its own that only look like conflicts.
+  const before = found.length > 0 ? await checkpoints.unresolvedIn(baseOf(builder) ?? merged) : [];
+  const left = found.filter(({ path }) => ![...before, ...conflicts].some((each) => each.path === path));
   if (left.length > 0 || conflicts.some(({ kind }) => kind !== "lock")) return { conflicts: [...conflicts, ...left] };
   const startFailure = await whyCopyFails(builder);
   if (!startFailure && conflicts.length === 0) return undefined;
@@ -58,16 +65,17 @@ async function obstaclesIn(builder: Builder, conflicts: Conflict[]): Promise<Obs
 export async function finishLastMerge(main: BuildContext): Promise<void> {
   const { builders, steps } = main.history;
   const last = builders.merges.at(-1);
-  if (last && !steps.has(last.key)) await whileWriting(main.workspace, () => write(main, last));
+  if (!last || steps.has(last.key)) return;
+  await whileWriting(main.workspace, async () => write(main, last, await main.workspace.checkpoints.save()));
 }
 
-/** Touches only the files that the merge changes, and none that the user has edited since it was made. */
+/** Touches only the files that the merge changes, and none that the user has edited since. `saved` is the workspace now. */
 async function write(
   main: BuildContext,
   { from, to, title }: Pick<EventOf<"merged">, "from" | "to" | "title">,
+  saved: string,
 ): Promise<void> {
   const { checkpoints } = main.workspace;
-  const saved = await checkpoints.save();
   const edits = (await checkpoints.changes(from, saved)).filter((path) => main.history.ledger.handEdits.includes(path));
   const changed = new Set((await checkpoints.changes(from, to)).filter((path) => !edits.includes(path)));
   if (changed.size === 0) return;
