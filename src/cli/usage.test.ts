@@ -20,6 +20,8 @@ test.each([
   ],
   [["build", "x", "--budget", "lots"], {}, /--budget.*number above 0/],
   [["build", "x", "--mode", "qa"], {}, /no mode "qa".*continuous, sprints/],
+  [["build", "x", "--builders", "2"], {}, /--builders is for --mode parallel/],
+  [["build", "x", "--mode", "parallel", "--builders", "9"], {}, /builders.*8/],
   [["build", "x", "--until", "soon"], {}, /--until cannot read "soon"/],
   [["build", "x", "--dir", "mine", "--detach"], { "mine/notes.txt": "keep" }, /already holds files/],
   [["design", "x", "--iterations", "40"], {}, /iterations.*15/],
