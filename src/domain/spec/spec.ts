@@ -40,7 +40,15 @@ export const StoryDraft = z.strictObject({
 export const ExtraStory = StoryDraft.omit({ source: true, kind: true });
 export type ExtraStory = z.infer<typeof ExtraStory>;
 
-export const ExtraFeature = z.strictObject({ title: prose, description: prose, stories: z.array(ExtraStory).min(1) });
+/** Features that do not need each other can be built at once. */
+const needs = z
+  .array(z.string())
+  .optional()
+  .describe(
+    "Titles of earlier features that it cannot be built without, given the frame and the sample data. Few have any",
+  );
+
+export const ExtraFeature = z.strictObject({ title: prose, description: prose, needs, stories: z.array(ExtraStory).min(1) });
 export type ExtraFeature = z.infer<typeof ExtraFeature>;
 
 const sections = {
@@ -61,14 +69,6 @@ const sections = {
     .describe("In a change: each stored table, table.column or file that the brief asks to erase or encrypt"),
   assumptions: z.array(prose).default([]),
 };
-
-/** Features that do not need each other can be built at once. */
-const needs = z
-  .array(z.string())
-  .optional()
-  .describe(
-    "Titles of earlier features that it cannot be built without, given the frame and the sample data. Few have any",
-  );
 
 /** A spec as the planner submits it, before its stories have ids. */
 export const SpecDraft = z
