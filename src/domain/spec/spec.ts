@@ -48,7 +48,12 @@ const needs = z
     "Titles of earlier features that it cannot be built without, given the frame and the sample data. Few have any",
   );
 
-export const ExtraFeature = z.strictObject({ title: prose, description: prose, needs, stories: z.array(ExtraStory).min(1) });
+export const ExtraFeature = z.strictObject({
+  title: prose,
+  description: prose,
+  needs,
+  stories: z.array(ExtraStory).min(1),
+});
 export type ExtraFeature = z.infer<typeof ExtraFeature>;
 
 const sections = {

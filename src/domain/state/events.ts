@@ -76,8 +76,8 @@ const runEvents = [
   event("writing-stopped", { checkpoint, time: z.number() }),
   /** All of the user's data in the workspace. `bytes` spells the name so that masking a setting cannot change it. */
   event("user-data-found", { paths: z.array(z.object({ name: text, bytes: z.array(z.int()) })) }),
-  /** Recorded before a restore touches the workspace. */
-  event("set-aside", { checkpoint, files: z.array(text) }),
+  /** Recorded before a restore touches the workspace. With `builder`, it is that builder's work, which could not be merged. */
+  event("set-aside", { checkpoint, files: z.array(text), builder: z.int().optional() }),
   event("work-shared", { tasks: z.array(Task) }),
   event("task-taken", { key: text, builder: z.int(), task: Task }),
   /** Recorded before a builder's copy is made to hold `checkpoint`: its own work, merged with `base`. */

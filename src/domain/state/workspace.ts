@@ -8,6 +8,8 @@ export interface SetAside {
   round: number;
   /** The files that were replaced or removed. An earlier release did not record them. */
   files?: string[];
+  /** Set while it is work that this builder has yet to merge. */
+  builder?: number;
 }
 
 /** What the journal says of the folder that the run shares with its user. */
@@ -41,13 +43,18 @@ export function applyToWorkspace(state: WorkspaceState, event: Event, round: num
       state.userData = event.paths;
       break;
     case "set-aside": {
-      const { checkpoint, at, files } = event;
+      const { checkpoint, at, files, builder } = event;
       // The same files may be set aside twice, and lose more on one occasion than on the other.
       const earlier = state.setAside.get(checkpoint)?.files ?? [];
-      state.setAside.set(checkpoint, { checkpoint, at, round, files: [...new Set([...earlier, ...files])] });
+      state.setAside.set(checkpoint, { checkpoint, at, round, builder, files: [...new Set([...earlier, ...files])] });
       break;
     }
+    case "merged":
+      for (const [id, { builder }] of state.setAside) if (builder === event.builder) state.setAside.delete(id);
+      break;
     case "restored":
+      // The builder may now start afresh, so its next merge says nothing about this work.
+      for (const each of state.setAside.values()) each.builder = undefined;
       if (!state.setAside.has(event.replaced))
         state.setAside.set(event.replaced, { checkpoint: event.replaced, at: event.at, round });
       break;

@@ -225,10 +225,10 @@ function usersFileSections({ start, branched, outdated }: History): Record<strin
 function workspaceSections({ workspace, start }: History): Record<string, Item[]> {
   const data = workspace.userData.map(({ name }) => name);
   return {
-    "Set aside, and how to bring it back": workSetAside(workspace).map(({ checkpoint, at, round, files }) => ({
+    "Set aside, and how to bring it back": workSetAside(workspace).map(({ checkpoint, at, round, files, builder }) => ({
       tone: "plain",
       text: `whetstone restore ${checkpoint.slice(0, 10)} ${start.id}`,
-      detail: `The workspace as of ${new Date(at).toLocaleString()}${round ? `, on round ${round}` : ""}${files ? `: ${someOf(files)}` : ""}`,
+      detail: `${builder ? `The unmerged work of builder ${builder}` : "The workspace"} as of ${new Date(at).toLocaleString()}${round ? `, on round ${round}` : ""}${files ? `: ${someOf(files)}` : ""}`,
     })),
     "Your data, which no role is shown": data.length > 0 ? [{ tone: "plain", text: someOf(data, 20) }] : [],
   };

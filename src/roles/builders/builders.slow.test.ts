@@ -21,6 +21,7 @@ import {
 import { sh } from "../../../test/support/repository.ts";
 import { createWorld, reject, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { call, nextTurn, scene } from "../../demo/scenes.ts";
+import { workSetAside } from "../../domain/state/workspace.ts";
 import { Paused } from "../../domain/util/errors.ts";
 import { steer } from "../../run/store/control.ts";
 
@@ -189,7 +190,7 @@ test("at the cap what was merged is tested, and with more money each builder goe
   });
   expect(paused.summary.spendUsd).toBeLessThan(10);
   expect(existsSync(join(world.dir, "features/two.js"))).toBe(false);
-  expect(world.events("set-aside").at(-1).files).toEqual(["features/two.js"]);
+  expect(workSetAside(paused.history.workspace)).toMatchObject([{ builder: 1, files: ["features/two.js"] }]);
 
   const { history, summary } = await world.resume({ budget: 100 });
   expect(summary, summary.reason).toMatchObject({ outcome: "passed", rounds: 3, criteria: { passed: 5 } });
@@ -202,6 +203,7 @@ test("at the cap what was merged is tested, and with more money each builder goe
     "2 F5",
   ]);
   expect(read(world, "features/two.js")).toBe("// whole\n");
+  expect(workSetAside(history.workspace)).toEqual([]);
   expect(history.ledger.rounds[1].handover.summary).toBe("Two.\n\nThree.");
 });
 

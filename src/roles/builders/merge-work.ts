@@ -95,5 +95,5 @@ export async function setAsideUnmerged(builder: Builder): Promise<void> {
   const { checkpoints } = builder.workspace;
   const work = await checkpoints.save();
   const files = await checkpoints.changes(baseOf(builder) ?? work, work);
-  if (files.length > 0) recordSetAside(builder.journal)(work, files);
+  if (files.length > 0) builder.journal.append({ type: "set-aside", checkpoint: work, files, builder: builder.number });
 }
