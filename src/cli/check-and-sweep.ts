@@ -1,3 +1,4 @@
+import { someOf } from "../domain/util/text.ts";
 import { resultText } from "../domain/views/documents.ts";
 import type { Probed, ProbeRequest, ProbeResult } from "../lab/testing/probe.ts";
 import { exitCodeOf, type Flags, stopSignal, testRequest } from "./flags.ts";
@@ -35,10 +36,12 @@ export async function sweep(location: string, flags: Flags): Promise<void> {
 
   const { findings, unverified, leftAlone } = probed.result;
   const { red, yellow, dim } = colorsFor(process.stdout);
-  for (const { severity, kind, target, detail } of findings) {
+  for (const { severity, kind, target, detail, alsoAt } of findings) {
     console.log(
       `${severity === "error" ? red("error  ") : yellow("warning")} ${kind}  ${plain(target)}\n${dim(indented(detail))}`,
     );
+    const others = alsoAt?.filter((place) => place.includes(": ")) ?? [];
+    if (others.length > 0) console.log(dim(indented(`Also at ${someOf(others, 3)}.`)));
   }
   for (const doubt of unverified) console.log(`unverified  ${plain(doubt)}`);
   for (const left of leftAlone) console.log(`left alone  ${plain(left)}`);

@@ -10,20 +10,23 @@ export interface ComparedSweep extends SweepResult {
   notSeen?: SweepFinding[];
 }
 
-/** A warning that has become an error is new. */
-function covers(entry: SweepFinding, finding: SweepFinding): boolean {
-  const identities = identitiesOf(entry);
-  const isWorse = entry.severity === "warning" && finding.severity === "error";
-  return !isWorse && identitiesOf(finding).some((identity) => identities.includes(identity));
+function isIn(baseline: SweepFinding[], finding: SweepFinding): boolean {
+  // A warning that has become an error is new.
+  const entries = baseline.filter(({ severity }) => severity === "error" || finding.severity === "warning");
+  const identities = entries.flatMap(identitiesOf);
+  const isListed = (identity: string): boolean => identities.includes(identity);
+  // One crash can be met by many ways, but a dead control on a further page is a further control.
+  return identitiesOf(finding)[finding.kind === "dead-control" ? "every" : "some"](isListed);
 }
 
 export function compare(result: SweepResult, baseline: SweepFinding[]): Required<ComparedSweep> {
-  const known = result.findings.filter((finding) => baseline.some((entry) => covers(entry, finding)));
+  const known = result.findings.filter((finding) => isIn(baseline, finding));
+  const seen = new Set(known.flatMap(identitiesOf));
   return {
     ...result,
     findings: result.findings.filter((finding) => !known.includes(finding)),
     known,
-    notSeen: baseline.filter((entry) => !known.some((finding) => covers(entry, finding))),
+    notSeen: baseline.filter((entry) => !identitiesOf(entry).some((identity) => seen.has(identity))),
   };
 }
 

@@ -8,6 +8,8 @@ const MOST_SIGHTINGS = 20;
 export class Findings {
   /** Whether nothing is known to have been left out. */
   complete = true;
+  /** The requests whose refusal a page has shown. Its words may still be there the next time, and so not be new. */
+  readonly shownRefusals = new Set<string>();
   private readonly found = new Map<string, SweepFinding>();
   private readonly left = new Map<string, string>();
   private readonly doubts = new Set<string>();

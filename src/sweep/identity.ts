@@ -30,9 +30,12 @@ function stablePlace(target: string): string {
 
 /** A minifier's names change with each build. */
 const stableMessage = (message: string): string =>
-  stableText(message.replace(/ \(\/[^\s)]*:\d+\)$/, "")).replace(/(?<![\w$])[a-zA-Z_$#][\w$]?(?![\w$])/g, "#");
+  stableText(message.replace(/ \(\/[^\s)]*:\d+\)$/, "")).replace(
+    /(?<![\w$]|reading '|setting ')[a-zA-Z_$#][\w$]?(?![\w$])/g,
+    "#",
+  );
 
-/** What a finding shares with the same defect in another sweep, even of a later build. Any one of these is enough. */
+/** What a finding shares with the same defect in another sweep, even of a later build, for each place that shows it. */
 export function identitiesOf({ kind, target, detail, alsoAt = [] }: SweepFinding): string[] {
   const rule = kind === "accessibility" && /\(axe rule ([\w-]+)/.exec(detail)?.[1];
   if (rule) return [`${kind} ${rule}`];

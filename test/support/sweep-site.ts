@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll } from "vitest";
 import { findChromium, launchBrowser } from "../../src/browser/engine/chromium.ts";
-import { sweep } from "../../src/sweep/sweep.ts";
+import { sweep, sweepAfter } from "../../src/sweep/sweep.ts";
 import { startApp } from "./browser.ts";
 
 const HEAD = `<html lang="en"><title>Test</title><link rel="icon" href="data:,"><body>`;
@@ -12,8 +12,10 @@ export function site(routes, overrides) {
   const pages = Object.entries(routes).map(([path, route]) => [path, typeof route === "string" ? HEAD + route : route]);
   const source = {
     capacity: 1,
+    apps: [],
     async launch() {
       source.app = await startApp(Object.fromEntries(pages), overrides);
+      source.apps.push(source.app);
       return source.app;
     },
   };
@@ -39,6 +41,7 @@ export function sweeper() {
   });
   return {
     run: (source, options) => sweep({ browser: held.browser, source, ...options }),
+    runAfter: (memory, source, options) => sweepAfter(memory, { browser: held.browser, source, ...options }),
     offline: () => held.outside.origin,
   };
 }

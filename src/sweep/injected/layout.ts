@@ -3,6 +3,8 @@ export interface Unreadable {
   text: string;
   /** The text that it overlaps. */
   other?: string;
+  /** Only its last lines are cut off, as those of a preview are. */
+  mayBePreview?: boolean;
 }
 
 /** The texts that cannot be read at this width. What scrolls, slides in or ends in an ellipsis is so by design. */
@@ -104,7 +106,10 @@ export function findUnreadable(): Unreadable[] {
       : total(widthOf) - shown > Math.max(12, total(widthOf) * 0.2);
     // What is wholly out of sight above, below or on a layer of its own has been put away.
     const isBeside = !layer && heightOf(common(first, clip)) > 0 && first.left >= clip.right;
-    if (isCut && !moved && (shown > 0 || isBeside)) found.push({ fault: "cut off", text });
+    if (isCut && !moved && (shown > 0 || isBeside)) {
+      const mayBePreview = boxes.every((box) => widthOf(common(box, clip)) > widthOf(box) - 1);
+      found.push({ fault: "cut off", text, mayBePreview });
+    }
   }
 
   lines.sort((one, other) => one.top - other.top);

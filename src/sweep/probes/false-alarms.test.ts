@@ -84,6 +84,39 @@ describe("working controls are not called dead", () => {
   });
 });
 
+describe("what is ordinary is no lead", () => {
+  test("an editor's chosen tool, and tools whose state only a canvas would show", async () => {
+    const result = await run(
+      site({
+        "/": `<p><button class="lit" onclick="tool = 1">Pen</button><button onclick="this.append('!')">Line</button><button onclick="this.append('!')">Box</button></p>
+          <p><button onclick="history.length">Undo</button></p><a href="/board">Board</a>`,
+        "/board": `<p id="bar"><button>Fill</button><button>Spray</button></p><div><button onclick="snap = true">Snap</button></div>
+          <canvas id="board"></canvas>${DEAD}<script>bar.onclick = ({ target }) => (tool = target.textContent);
+          (function draw() { board.getContext("2d").fillRect(0, 0, 9, 9); requestAnimationFrame(draw) })()</script>`,
+      }),
+    );
+    expect(lines(result)).toEqual([`error dead-control /board: button "Broken"`]);
+  });
+
+  test("a refusal that the page shows, or a stranger being turned away, but not a refusal that it hides", async () => {
+    const form = (
+      name,
+      then,
+    ) => `<form onsubmit="fetch('/${name}', { method: 'POST' }).then(() => ${then}); return false">
+      <input aria-label="Title" name="${name}"><button>${name}</button></form>`;
+    const status = (code) => (_, response) => response.writeHead(code).end();
+    const result = await run(
+      site({
+        "/": `${form("Rename", "out.textContent = 'That title is taken'")}${form("Publish", "0")}<p id="out"></p><script>fetch("/me")</script>`,
+        "/me": status(401),
+        "/Rename": status(422),
+        "/Publish": status(400),
+      }),
+    );
+    expect(lines(result)).toEqual([`warning failed-request /: button "Publish" (POST /Publish)`]);
+  });
+});
+
 describe("being offline is not the app's fault", () => {
   test("a library that did not load", async () => {
     const library = `<script src="${offline()}/chart.js"></script>`;
@@ -95,6 +128,27 @@ describe("being offline is not the app's fault", () => {
     );
     expect(lines(result)).toEqual([]);
     expect(result.unverified.join("\n")).toMatch(/Chart is not defined[\s\S]*Menu|Vue is not defined/);
+  });
+
+  test("a script excuses only the code that depends on it", async () => {
+    const script = (path, attributes = "") => `<script ${attributes} src="${offline()}${path}"></script>`;
+    const result = await run(
+      site({
+        "/": `${script("/count.js", "async")}${script("/npm/jquery@3/jquery.min.js")}${script("/v3/stripe.js", "async")}
+          <script>fetch("${offline()}/collect").catch(() => {}); const charge = () => window.Stripe.open()</script>
+          <button onclick="checkout()">Checkout</button><button onclick="$('p').hide()">Hide</button>
+          <button onclick="charge()">Charge</button><a href="/cart">Cart</a><a href="/module">Module</a>`,
+        "/cart": `${script("/chat-widget.js", "async")}${script("/analytics.js")}<script>fetch("${offline()}/collect").catch(() => {})</script>
+          <button onclick="window.cart.empty()">Empty</button>${DEAD}`,
+        "/module": `<script type="module">import "${offline()}/dates.js"; window.greet = () => {}</script><button onclick="greet()">Greet</button>`,
+      }),
+    );
+    expect(lines(result)).toEqual([
+      `error crash /: button "Checkout"`,
+      `error crash /cart: button "Empty"`,
+      `error dead-control /cart: button "Broken"`,
+    ]);
+    for (const name of ["Hide", "Charge", "Greet"]) expect(result.unverified.join()).toContain(`"${name}": it threw`);
   });
 
   test("a missing font or service excuses nothing else", async () => {

@@ -71,8 +71,7 @@ async function overflows(probe: ProbeContext, width: number): Promise<boolean> {
 }
 
 async function reportUnreadable(probe: ProbeContext, unreadable: Unreadable[]): Promise<void> {
-  const [first] = unreadable;
-  if (!first) return;
+  if (unreadable.length === 0) return;
   const style = (await Outside.of(probe.visitor)).lacksStyles();
   if (style) return probe.excuse(`the page cannot be read at ${PHONE.width} px`, style);
   const texts = [...new Set(unreadable.map(({ text }) => text))];
@@ -84,8 +83,7 @@ async function reportUnreadable(probe: ProbeContext, unreadable: Unreadable[]): 
   });
   probe.found({
     kind: "overflow",
-    // One text that is cut short may be a preview.
-    severity: texts.length === 1 && first.fault === "cut off" ? "warning" : "error",
+    severity: unreadable.every(({ mayBePreview }) => mayBePreview) ? "warning" : "error",
     target: `${probe.path} at ${PHONE.width} px: unreadable text`,
     seen: `In a window ${PHONE.width} px wide, ${faults.join("; ")}.`,
     identity: [`unreadable ${pageOf(probe.visitor.page.url())}`, `unreadable ${texts}`],

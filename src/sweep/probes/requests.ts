@@ -17,8 +17,13 @@ export function reportFailures(probe: ProbeContext, failures: PageRequest[], ans
       probe.report.doubt(`What the app loads from ${new URL(url).host} could not be reached from this machine.`);
       continue;
     }
-    const severity = severityOf(failure, probe.trail.at(-1), answered);
-    if (!severity) continue;
+    const identity = `${method} ${pageOf(url)} ${status}`;
+    const { shownRefusals } = probe.report;
+    const severity = severityOf(failure, probe.trail.at(-1), answered || shownRefusals.has(identity));
+    if (!severity) {
+      if (answered) shownRefusals.add(identity);
+      continue;
+    }
     const request = `${method} ${own ? pathOf(url) : url}`.slice(0, 200);
     const silence = severity === "warning" && status && isRefusal(status) && !answered && probe.trail.length > 0;
     probe.found({
@@ -26,7 +31,7 @@ export function reportFailures(probe: ProbeContext, failures: PageRequest[], ans
       severity,
       target: `${probe.target} (${request})`,
       seen: `${request} ${status ? `answers ${status}` : "gets no answer"}${silence ? ", and the page does not say so" : ""}.`,
-      identity: `${method} ${pageOf(url)} ${status}`,
+      identity,
     });
   }
 }
