@@ -29,6 +29,15 @@ export interface Use {
 }
 
 const LOAD_MS = 20_000;
+/** Another site, or the browser's error page, has no watcher to ask. */
+const LEFT: Reaction = {
+  landed: true,
+  effects: ["left"],
+  changed: true,
+  restless: false,
+  dueIn: 0,
+  reliedOnText: false,
+};
 
 /** One person in one tab. */
 export class Visitor {
@@ -170,9 +179,10 @@ export class Visitor {
     else if (kind === "canvas") await this.dragFrom(point);
     else if (kind !== "select") await this.page.mouse.click(point.x, point.y);
     await this.settle();
+    if (!this.inApp) return { before, after: before, reaction: LEFT, wiring, marked };
     const [after, reaction] = await this.askAll(look, readReaction);
     this.visited.add(this.address);
-    return { before, after: this.inApp ? after : before, reaction, wiring, marked };
+    return { before, after, reaction, wiring, marked };
   }
 
   private async dragFrom({ x, y }: { x: number; y: number }): Promise<void> {

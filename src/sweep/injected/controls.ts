@@ -113,7 +113,9 @@ export function listControls(): Control[] {
       const { width, height } = element.getBoundingClientRect();
       const children = [...element.children];
       const onlyHolds = children.length > 0 && children.every((child) => child.matches(CONTROL) || listens(child));
-      return !onlyHolds && !element.matches(DIALOG) && width * height < (innerWidth * innerHeight) / 2;
+      // A window or a panel hears a press in order to come to the front, or to be dragged.
+      const isPanel = element.querySelector(CONTROL) !== null && handlersOf(element, ["Click"]).length === 0;
+      return !onlyHolds && !isPanel && !element.matches(DIALOG) && width * height < (innerWidth * innerHeight) / 2;
     }
     const isMarked = element.matches("[title], [tabindex='0']") || tagOf(element) !== undefined;
     const isCell =

@@ -139,13 +139,14 @@ describe("being offline is not the app's fault", () => {
           <button onclick="checkout()">Checkout</button><button onclick="$('p').hide()">Hide</button>
           <button onclick="charge()">Charge</button><a href="/cart">Cart</a><a href="/module">Module</a>`,
         "/cart": `${script("/chat-widget.js", "async")}${script("/analytics.js")}<script>fetch("${offline()}/collect").catch(() => {})</script>
-          <button onclick="window.cart.empty()">Empty</button>${DEAD}`,
+          <button onclick="window.cart.empty()">Empty</button><button onclick="throw new Error('Could not load the basket')">Fill</button>${DEAD}`,
         "/module": `<script type="module">import "${offline()}/dates.js"; window.greet = () => {}</script><button onclick="greet()">Greet</button>`,
       }),
     );
     expect(lines(result)).toEqual([
       `error crash /: button "Checkout"`,
       `error crash /cart: button "Empty"`,
+      `error crash /cart: button "Fill"`,
       `error dead-control /cart: button "Broken"`,
     ]);
     for (const name of ["Hide", "Charge", "Greet"]) expect(result.unverified.join()).toContain(`"${name}": it threw`);

@@ -105,15 +105,13 @@ export class Outside {
         named(await absent(/(?<=\b(?:window\.|globalThis\.|typeof ))[\w$]{3,}/g), needed)
       );
     }
-    const latest = failures.find(
-      ({ own, type, url }) =>
-        !own &&
-        !isTracker(url) &&
-        (/fetch|xhr/.test(type) || this.scripts.some((script) => script.url === url && script.isNeeded)),
-    )?.url;
-    // An app may throw in its own words when a call fails.
-    if (!LOADING.test(message)) return latest ?? vital;
-    return this.visitor.requestLog.missing.find(({ type }) => !/font|stylesheet|document/.test(type))?.url;
+    // An app may throw in its own words when a call fails, or when a library is not there.
+    const isLoading = LOADING.test(message);
+    const types = isLoading ? /fetch|xhr|script|image|media|other/ : /fetch|xhr/;
+    const latest = failures.find(({ own, type, url }) => !own && types.test(type) && !isTracker(url))?.url;
+    const mentioned =
+      this.scripts.find(({ url }) => message.includes(url))?.url ?? named(message.match(/\b[A-Z]\w{2,}/g) ?? []);
+    return latest ?? vital ?? mentioned ?? (isLoading ? this.lacks("fetch", "xhr") : undefined);
   }
 }
 
