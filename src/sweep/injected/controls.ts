@@ -47,7 +47,11 @@ export function listControls(): Control[] {
   const fold = (text?: string | null) => (text ?? "").replace(/\s+/g, " ").trim();
   const general = (text: string) => text.replace(/[\w-]*\d[\w-]*/g, "#");
   const shown = (element: Element) => element.checkVisibility({ visibilityProperty: true });
-  const listens = (node: EventTarget | null) => node !== null && handlersOf(node).length > 0;
+  const listeners = new Map<EventTarget, boolean>();
+  const listens = (node: EventTarget | null): boolean => {
+    if (node && !listeners.has(node)) listeners.set(node, handlersOf(node).length > 0);
+    return node !== null && listeners.get(node) === true;
+  };
   const points = (box: Element | null) => box !== null && getComputedStyle(box).cursor === "pointer";
   const tagOf = (element: Element) => [...element.attributes].find(({ name }) => TAG.test(name))?.value;
   const isSmall = (element: Element) => {
@@ -159,7 +163,7 @@ export function listControls(): Control[] {
   elements.clear();
   for (const element of within(document).slice(0, 20_000) as HTMLElement[]) {
     // A shape in a drawing is a control only if it has code of its own.
-    if (!(element instanceof HTMLElement || listens(element)) || !shown(element)) continue;
+    if (!shown(element) || !(element instanceof HTMLElement || listens(element))) continue;
     const kind = kindOf(element);
     if (!kind || element.closest("[inert], [aria-hidden=true]") || (modal && !modal.contains(element))) continue;
     const disabled = element.matches(":disabled, [aria-disabled=true]");

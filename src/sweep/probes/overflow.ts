@@ -10,6 +10,8 @@ const PHONE = { width: 375, height: 740 };
 const NOTICEABLE = 3;
 /** Less is usually a margin, and hides nothing. */
 const HARMFUL = 16;
+/** Fewer letters than this are a badge or a counter. */
+const SLIGHT = 8;
 const FAULTS = {
   squeezed: "text is squeezed into a column too narrow to read",
   overlaps: "text overlaps other text",
@@ -83,7 +85,8 @@ async function reportUnreadable(probe: ProbeContext, unreadable: Unreadable[]): 
   });
   probe.found({
     kind: "overflow",
-    severity: unreadable.every(({ mayBePreview }) => mayBePreview) ? "warning" : "error",
+    severity:
+      texts.join("").length < SLIGHT || unreadable.every(({ mayBePreview }) => mayBePreview) ? "warning" : "error",
     target: `${probe.path} at ${PHONE.width} px: unreadable text`,
     seen: `In a window ${PHONE.width} px wide, ${faults.join("; ")}.`,
     identity: [`unreadable ${pageOf(probe.visitor.page.url())}`, `unreadable ${texts}`],
