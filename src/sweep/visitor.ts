@@ -47,7 +47,7 @@ export class Visitor {
   readonly visited = new Set<string>();
   readonly accounts = new Accounts();
   readonly settle: (calm?: Calm) => Promise<void>;
-  /** The controls, until something is done or waited for. */
+  /** The controls, until something is done, is waited for or changes. */
   private listed: Control[] | undefined;
 
   private constructor(
@@ -133,7 +133,7 @@ export class Visitor {
   /** What may be used now. On a read-only app, that leaves out whatever says that it changes something. */
   async controls(): Promise<Control[]> {
     if (!this.inApp) return [];
-    this.listed ??= await this.list();
+    if (!this.listed || !(await this.ask(() => window.__sweep.isListed))) this.listed = await this.list();
     return this.listed;
   }
 

@@ -161,6 +161,7 @@ export function listControls(): Control[] {
     return signatures.indexOf(signature);
   };
   elements.clear();
+  window.__sweep.isListed = true;
   for (const element of within(document).slice(0, 20_000) as HTMLElement[]) {
     // A shape in a drawing is a control only if it has code of its own.
     if (!shown(element) || !(element instanceof HTMLElement || listens(element))) continue;

@@ -4,6 +4,8 @@
 interface Watcher {
   /** The controls last listed, by key. */
   elements: Map<string, HTMLElement>;
+  /** The DOM has not changed since they were listed. */
+  isListed: boolean;
   /** The fields that each button submits. */
   fields: WeakMap<HTMLElement, HTMLElement[]>;
   /** The control that is about to be used. */
@@ -44,6 +46,7 @@ export function installWatcher(overlays: string): void {
   const listeners = new WeakMap<EventTarget, { type: string; handler: unknown }[]>();
   const watcher: Watcher = {
     elements: new Map(),
+    isListed: false,
     fields: new WeakMap(),
     landed: false,
     effects: new Set(),
@@ -102,6 +105,7 @@ export function installWatcher(overlays: string): void {
   addEventListener("error", onError, true);
 
   const notice = (records: MutationRecord[]) => {
+    watcher.isListed = false;
     for (const { target, attributeName, oldValue } of records) {
       if (attributeName && (target as Element).getAttribute(attributeName) === oldValue) continue;
       // Scripted hover and press styles come whether or not the control works.

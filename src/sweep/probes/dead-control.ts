@@ -46,7 +46,6 @@ export async function probeDeadControl(probe: ProbeContext, interaction: Interac
     const reads = visitor.requestLog.reads;
     visitor.requestLog.startWatching();
     await visitor.ask(learnRestless, IDLE_MS);
-    await visitor.settle();
     visitor.requestLog.learnPolls();
     if ((await visitor.ask(readReaction)).changed || reads.some((read) => !visitor.requestLog.effects.includes(read)))
       return;
