@@ -4,12 +4,15 @@ import type { App, AppSource } from "../domain/ports/app.ts";
 import { MANIFEST_FILE } from "../domain/settings/manifest.ts";
 import { AppFailure } from "../domain/util/errors.ts";
 import { oneLine, someOf } from "../domain/util/text.ts";
-import { adviceToWrite, type Guess } from "./detect/detect.ts";
+import { adviceToWrite } from "./detect/detect.ts";
+import type { Guess } from "./detect/guess.ts";
 import { answerAt } from "./readiness.ts";
 
 /** A development server compiles a page when it is first asked for. */
 const FIRST_PAGE_MS = 120_000;
 const FIRST_TEXT_MS = 5000;
+/** Every guess installs the same packages, so after this failure the next would fail too. */
+const NO_PACKAGES = /npm error code E(?!RESOLVE|LIFECYCLE)|ERR_PNPM_(?!RECURSIVE)|No matching distribution/;
 
 export interface Guessing {
   /** The folder that the user knows the project by. */
@@ -51,10 +54,12 @@ export async function firstThatStarts(
     } catch (error) {
       if (!(error instanceof AppFailure)) throw error;
       failures.push(error.message);
+      if (NO_PACKAGES.test(error.message)) break;
     }
   }
   throw new AppFailure(
     `Whetstone took it for ${best?.summary}, which may be wrong. ${failures[0]}\n\n` +
+      (failures.length > 1 ? `The last way failed too: ${gistOf(failures.at(-1) ?? "")}\n` : "") +
       `It ran from a copy with none of the files that git ignores, such as .env.${lacks} ${adviceToWrite(folder, best?.manifest)}`,
   );
 }
@@ -89,6 +94,8 @@ async function requireNoCrash(app: App, browser: Browser): Promise<void> {
 /** The line of a log that most likely names the cause. */
 function gistOf(failure: string): string {
   const [opening = "", ...log] = failure.split("\n");
-  const cause = log.findLast((line) => line.includes("--allow-host")) ?? log.find((line) => /error\b/i.test(line));
+  const cause =
+    log.findLast((line) => line.includes("--allow-host")) ??
+    log.find((line) => /^(?!\$ ).*error\b/i.test(line) && !/^>|\bwarn/i.test(line));
   return oneLine(cause ?? opening, 400);
 }

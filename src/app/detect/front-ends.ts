@@ -16,6 +16,7 @@ export interface Start {
   usualPort?: number;
   /** The base path that it is served under. */
   path?: string;
+  proxiesTo?: string;
   env?: Record<string, string>;
 }
 
@@ -84,6 +85,7 @@ function vite(project: NodeProject, path?: string): Start {
     ],
     usualPort: Number(/\bport:\s*(\d+)/.exec(config)?.[1] ?? /--port[ =](\d+)/.exec(scripts.dev ?? "")?.[1] ?? 5173),
     path: path ?? /--base[ =](\/[\w.~-]\S*)/.exec(given)?.[1] ?? basePath(config, "base"),
+    proxiesTo: /\bproxy:[\s\S]*?((?:localhost|127\.0\.0\.1):\d+)/.exec(config)?.[1],
     env: { BROWSER: "none" },
   };
 }
@@ -178,7 +180,9 @@ function byScripts({ scripts, run }: NodeProject): Start | undefined {
 function isViteApp({ folder, dependencies, scripts }: NodeProject): boolean {
   const config = configOf(folder, "vite");
   if (dependencies.some((name) => /^@(tanstack\/\w+-start|solidjs\/start)$/.test(name))) return true;
-  if (folder.has("index.html")) return true;
+  // Plain pages may have it only for their tests.
+  if (folder.has("index.html"))
+    return /\bvite\b/.test(Object.values(scripts).join()) || /type=["']?module/.test(folder.read("index.html"));
   const isRoot = (inner: Folder): boolean => inner.has("index.html") && !inner.has("package.json");
   return (/\broot\b/.test(config) || /\bvite build \w/.test(scripts.build ?? "")) && folder.within(2).some(isRoot);
 }

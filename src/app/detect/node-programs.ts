@@ -3,7 +3,9 @@ import { configOf, FRONT_ENDS, type NodeProject, type Start } from "./front-ends
 import { dependenciesOf, type NodeSetup, nodeSetup, packageIn, runScript } from "./node-package.ts";
 import { PRODUCTION, type Program, type Way, word } from "./program.ts";
 
-const SERVER_PACKAGES = /^(express|fastify|koa|hono|polka|restify|h3|elysia|@hapi\/hapi|@(nestjs|adonisjs)\/core)$/;
+const SERVERS = "express|fastify|koa|hono|polka|restify|h3|elysia|@hapi/hapi|@nestjs/core|@adonisjs/core";
+const SERVER_PACKAGES = new RegExp(`^(${SERVERS})$`);
+const IMPORTS_SERVER = new RegExp(`(require\\(|from )["']((node:)?http[s2]?|${SERVERS})["']`);
 const LISTENS = /\.listen\(|\bcreateServer\(|\bserve\(/;
 const SERVES_PAGES = /\bstatic\(|[sS]erveStatic|sendFile|\bvite\b|@fastify\/static/i;
 /** A script that runs one file of the project. */
@@ -12,6 +14,7 @@ const SERVER_SCRIPTS = ["start", "server", "serve", "start:server", "dev:server"
 
 /** What can be started in a package: a front end, a server, or both. */
 export function nodePrograms(folder: Folder): Program[] {
+  if (folder.dir !== "." && !folder.has("package.json")) return [];
   const own = packageIn(folder);
   const dependencies = dependenciesOf(own);
   // In a workspace the framework may be a dependency of the top alone.
@@ -41,16 +44,20 @@ function serverIn(
   const sourceOf = (file = ""): string =>
     folder.read(folder.first(...["", ".js", ".ts", "/index.js", "/index.ts"].map((ending) => file + ending)));
   const hasFramework = dependencies.some((name) => SERVER_PACKAGES.test(name));
+  const makesServer = (): boolean =>
+    folder.sources(/\.[cm]?[jt]s$/).some((file) => /\bcreateServer\(/.test(folder.read(file)));
   const isServer = (script = ""): boolean =>
     // One that starts several programs would start the front end a second time.
     !/\b(concurrently|npm-run-all|run-p|turbo)\b/.test(script) &&
     (LISTENS.test(sourceOf(RUNS_FILE.exec(script)?.[1])) ||
-      (hasFramework && (hasFront ? RUNS_FILE.test(script) : script !== "")));
+      (RUNS_FILE.test(script)
+        ? hasFramework || (!hasFront && makesServer())
+        : hasFramework && !hasFront && script !== ""));
   const named = SERVER_SCRIPTS.filter((name) => isServer(scripts[name]));
   const usual = ["server", "app", "index", "main"].flatMap((name) =>
     ["js", "mjs", "cjs"].flatMap((ending) => [`${name}.${ending}`, `src/${name}.${ending}`]),
   );
-  const file = [main, ...usual].find((each) => LISTENS.test(folder.read(each)));
+  const file = [main, ...usual].find((each) => [LISTENS, IMPORTS_SERVER].every((sign) => sign.test(folder.read(each))));
   const [best] = named;
   const start = best ? run(best) : file && `node ${word(file)}`;
   if (!start) return undefined;
@@ -103,8 +110,8 @@ function databaseOf({
       env: { CHECKPOINT_DISABLE: "1", ...(provider === "sqlite" && { DATABASE_URL: "file:$DATA_DIR/app.db" }) },
     };
   }
-  const postgres = dependencies.some((name) => /^(pg|postgres|pg-promise)$/.test(name));
   const hasSqlite = dependencies.some((name) => /sqlite|libsql/.test(name));
+  const postgres = !hasSqlite && dependencies.some((name) => /^(pg|postgres|pg-promise)$/.test(name));
   const drizzle = configOf(folder, "drizzle") ? ["drizzle-kit push --force"] : [];
   // Any other database is someone's service, which a guess must not write to.
   const isOwn = postgres || hasSqlite;

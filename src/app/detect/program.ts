@@ -27,6 +27,8 @@ export interface Program {
   /** Where it listens when its developers start it. */
   usualPort?: number;
   path?: string;
+  /** A server on the same machine to which it passes requests on. */
+  proxiesTo?: string;
   postgres: boolean;
   tests: string[];
 }

@@ -61,9 +61,14 @@ interface Server extends Partial<Pick<Program, "migrate" | "env" | "path" | "tes
   needs?: string;
 }
 
+const isProject = (folder: Folder): boolean => folder.first(...PYTHON_PROJECT_FILES) !== undefined;
+
+/** A folder belongs to the nearest project around it, and with none it is its own. */
+const belongsTo = (project: Folder, inner: Folder): boolean =>
+  ([inner, ...inner.parents].find(isProject) ?? project).dir === project.dir;
+
 function django(folder: Folder): Server | undefined {
-  const isOwn = (inner: Folder): boolean => inner.dir === folder.dir || !inner.first(...PYTHON_PROJECT_FILES);
-  const home = folder.within(1).find((inner) => isOwn(inner) && /django/i.test(inner.read("manage.py")));
+  const home = folder.within(1).find((inner) => belongsTo(folder, inner) && /django/i.test(inner.read("manage.py")));
   if (!home) return undefined;
   const manage = `python ${word(posix.join(folder.pathTo(home), "manage.py"))}`;
   const settings = home.sources(/^(settings|base|local|dev)\.py$/).map((file) => home.read(file));
@@ -82,7 +87,10 @@ function django(folder: Folder): Server | undefined {
 function appIn(folder: Folder, made: string): { file: string; module: string; name: string; path: string } | undefined {
   const rank = (file: string): number =>
     /^(main|app|wsgi|asgi|server|run|__init__)\.py$/.test(posix.basename(file)) ? 0 : 1;
-  const files = folder.sources(/^(?!test_|conftest)\w+\.py$/).toSorted((first, second) => rank(first) - rank(second));
+  const files = folder
+    .sources(/^(?!test_|conftest)\w+\.py$/)
+    .filter((file) => belongsTo(folder, folder.at(posix.dirname(file))))
+    .toSorted((first, second) => rank(first) - rank(second));
   const texts = files.map((file) => ({ file, text: folder.read(file) }));
   const factory = texts
     .filter(({ text }) => new RegExp(`^\\s+\\w+.*\\b${made}\\(`, "m").test(text))
@@ -148,7 +156,7 @@ export function pythonPrograms(folder: Folder): Program[] {
   // One that lists no packages counts only where its server is in plain sight.
   const entry = folder.read(folder.first("manage.py", "app.py", "main.py", "server.py"));
   const isIn = (name: string): boolean => new RegExp(`\\b${name}`, "i").test(declared + entry);
-  if (!folder.first(...PYTHON_PROJECT_FILES) && !entry) return [];
+  if (!isProject(folder) && !(entry && belongsTo(folder, folder))) return [];
   const server =
     django(folder) ?? (isIn("fastapi") ? fastApi(folder) : undefined) ?? (isIn("flask") ? flask(folder) : undefined);
   if (!server) return [];

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { cp, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { type Guess, guessManifests, isStaticSite, workspaceAround } from "../../app/detect/detect.ts";
+import { guessManifests, isStaticSite, workspaceAround } from "../../app/detect/detect.ts";
+import type { Guess } from "../../app/detect/guess.ts";
 import { firstThatStarts, type Guessing } from "../../app/guessed-app.ts";
 import { foldersIn, install } from "../../app/installation.ts";
 import { encodedPath } from "../../app/managed-app.ts";
