@@ -83,7 +83,7 @@ test("the example's settings are given, with secrets filled in and none that the
 
 test("a manifest's variable arrives as the text that it is, and yields to one that is given", () => {
   const read = (env, given = {}) =>
-    execFileSync("bash", ["-c", `${exportsOf({ env })}printf %s "$A"`], { env: given, encoding: "utf8" });
+    execFileSync("bash", ["--norc", "-c", `${exportsOf({ env })}printf %s "$A"`], { env: given, encoding: "utf8" });
   const text = fc.string({ unit: fc.constantFrom(..."$`\"'\\(){}! \nAé*") });
   fc.assert(
     fc.property(text, (value) => read({ A: literal(value) }) === value),
