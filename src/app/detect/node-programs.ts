@@ -46,13 +46,13 @@ function serverIn(
   const hasFramework = dependencies.some((name) => SERVER_PACKAGES.test(name));
   const makesServer = (): boolean =>
     folder.sources(/\.[cm]?[jt]s$/).some((file) => /\bcreateServer\(/.test(folder.read(file)));
-  const isServer = (script = ""): boolean =>
+  const isServer = (script: string | undefined): boolean => {
     // One that starts several programs would start the front end a second time.
-    !/\b(concurrently|npm-run-all|run-p|turbo)\b/.test(script) &&
-    (LISTENS.test(sourceOf(RUNS_FILE.exec(script)?.[1])) ||
-      (RUNS_FILE.test(script)
-        ? hasFramework || (!hasFront && makesServer())
-        : hasFramework && !hasFront && script !== ""));
+    if (!script || /\b(concurrently|npm-run-all|run-p|turbo)\b/.test(script)) return false;
+    const file = RUNS_FILE.exec(script)?.[1];
+    if (!file) return hasFramework && !hasFront;
+    return hasFramework || LISTENS.test(sourceOf(file)) || (!hasFront && makesServer());
+  };
   const named = SERVER_SCRIPTS.filter((name) => isServer(scripts[name]));
   const usual = ["server", "app", "index", "main"].flatMap((name) =>
     ["js", "mjs", "cjs"].flatMap((ending) => [`${name}.${ending}`, `src/${name}.${ending}`]),
