@@ -100,7 +100,7 @@ export default () => <Outlet />;`,
   response.end(require("page"));
 }).listen(3000);`,
   },
-  "Django with pip, migrations, static files and DEBUG off": {
+  "Django with pip, migrations, static files and settings for production": {
     "requirements.txt": "Django>=5,<6\n",
     "manage.py": `import os, sys
 from django.core.management import execute_from_command_line
@@ -108,7 +108,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 execute_from_command_line(sys.argv)`,
     "shop/settings.py": `import os
 SECRET_KEY = os.environ["DJANGO_SECRET_KEY"]
-ALLOWED_HOSTS = ["localhost"]
+ALLOWED_HOSTS = ["shop.example"]
+MIDDLEWARE = ["django.middleware.security.SecurityMiddleware", "django.middleware.common.CommonMiddleware"]
+SECURE_SSL_REDIRECT = True
 ROOT_URLCONF = "shop.urls"
 INSTALLED_APPS = ["django.contrib.contenttypes", "django.contrib.staticfiles"]
 DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db.sqlite3"}}

@@ -9,6 +9,7 @@ const REQUIREMENTS = [
   ...["local", "dev", "development", "base"].map((name) => `requirements/${name}.txt`),
 ];
 const PYTHON_PROJECT_FILES = [...REQUIREMENTS, "pyproject.toml", "Pipfile", "setup.py"];
+const ON_LOCALHOST = "ALLOWED_HOSTS = ['localhost', '127.0.0.1']; SECURE_SSL_REDIRECT = False";
 const LOCKED = ".venv/locked.txt";
 
 const table = z.record(z.string(), z.unknown()).catch({});
@@ -57,6 +58,8 @@ interface Server extends Partial<Pick<Program, "migrate" | "env" | "path" | "tes
   framework: string;
   start: string;
   usualPort: number;
+  /** Runs once its packages are installed. */
+  prepare?: string[];
   /** What it is served with, which a project often leaves to its host. */
   needs?: string;
 }
@@ -74,10 +77,19 @@ function django(folder: Folder): Server | undefined {
   const settings = home.sources(/^(settings|base|local|dev)\.py$/).map((file) => home.read(file));
   // A manifest of hashed names has to exist before any page can name a file.
   const collects = /Manifest\w*Storage/.test(settings.join()) ? [`${manage} collectstatic --noinput`] : [];
+  const module = /SETTINGS_MODULE["'],\s*["']([\w.]+)/.exec(home.read("manage.py"))?.[1];
+  const flags = [
+    ...(settings.join().includes("contrib.staticfiles") ? ["--insecure"] : []),
+    ...(module ? ["--pythonpath .venv --settings on_localhost"] : []),
+  ];
   return {
     framework: "Django",
+    // Its own settings may answer only to its real name, and only over HTTPS.
+    prepare: module
+      ? [`echo "from \${DJANGO_SETTINGS_MODULE:-${module}} import *; ${ON_LOCALHOST}" > .venv/on_localhost.py`]
+      : [],
     migrate: [`${manage} migrate --noinput --run-syncdb`, ...collects],
-    start: `${manage} runserver --noreload ${settings.join().includes("contrib.staticfiles") ? "--insecure " : ""}127.0.0.1:$PORT`,
+    start: [manage, "runserver --noreload", ...flags, "127.0.0.1:$PORT"].join(" "),
     usualPort: 8000,
     tests: [`${manage} test --noinput`],
   };
@@ -172,7 +184,11 @@ export function pythonPrograms(folder: Folder): Program[] {
       folder,
       name: `${server.framework} with ${manager}`,
       side: "server",
-      install: [`${version ? `python${version} -m venv .venv 2>/dev/null || ` : ""}python3 -m venv .venv`, ...commands],
+      install: [
+        `${version ? `python${version} -m venv .venv 2>/dev/null || ` : ""}python3 -m venv .venv`,
+        ...commands,
+        ...(server.prepare ?? []),
+      ],
       migrate: server.migrate ?? [],
       seed: [],
       ways: [{ label: "", start: server.start }],
