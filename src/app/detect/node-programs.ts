@@ -80,7 +80,12 @@ function programOf(project: NodeProject, setup: NodeSetup, name: string, side: P
     folder,
     name: `${name} with ${setup.manager}`,
     side,
-    install: [...setup.install, ...(envFile ? [`touch ${envFile}`] : []), ...generate, ...setup.buildSiblings],
+    install: [
+      ...(folder.has("package.json") ? setup.install : []),
+      ...(envFile ? [`touch ${envFile}`] : []),
+      ...generate,
+      ...setup.buildSiblings,
+    ],
     env: { ...setup.env, ...start.env, ...env },
     tests: testsOf(project, setup.manager),
   };
