@@ -157,7 +157,7 @@ export class Frontier {
   private whySkipped({ interaction: { control, marker }, trail, covered, suspect }: Lead): string | undefined {
     const { item, option, familySize, family, frame, href } = control;
     if (trail.length >= DEEPEST) return SKIPPED.deep;
-    if (covered !== undefined && this.skipsCovered) return SKIPPED.covered;
+    if (covered !== undefined && this.skipsCovered && !this.memory.owesRetry) return SKIPPED.covered;
     const isArticle = href !== undefined && !frame && familySize > 24;
     const enough = option ? 2 : (item || isArticle) && !marker && !(href && frame) ? 4 : 60;
     return this.families.of(family) >= enough && !suspect ? SKIPPED.alike : undefined;

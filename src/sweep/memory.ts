@@ -14,6 +14,7 @@ const looseId = ({ control }: Interaction): string => digest(`${control.kind} ${
 export class Memory {
   private readonly ages: Map<string, number>;
   private readonly suspects: Set<string>;
+  private readonly notRetried: Set<string>;
   /** For each interaction of this sweep, whether it led to nothing further. */
   private readonly ends = new Map<Interaction, boolean>();
   private readonly blamed: Interaction[] = [];
@@ -21,6 +22,7 @@ export class Memory {
   constructor({ covered, suspects }: SweepMemory = { covered: [], suspects: [] }) {
     this.ages = new Map(covered.map((id, index) => [id, index / covered.length]));
     this.suspects = new Set(suspects);
+    this.notRetried = new Set(suspects);
   }
 
   /** `covered` is set if it worked and led nowhere new: from 0, for the one tried longest ago, up to 1. */
@@ -30,7 +32,14 @@ export class Memory {
   }
 
   tried(interaction: Interaction, { ledOn }: { ledOn: boolean }): void {
-    this.ends.set(interaction, !ledOn);
+    // What a form makes, such as an account, may be needed elsewhere.
+    this.ends.set(interaction, !ledOn && !(interaction.marker && interaction.control.submits));
+    this.notRetried.delete(looseId(interaction));
+  }
+
+  /** Whether a control on the way to an earlier finding has not been used again. Any other may be the way to it. */
+  get owesRetry(): boolean {
+    return this.notRetried.size > 0;
   }
 
   /** Notes the way to a finding. */
@@ -38,11 +47,11 @@ export class Memory {
     this.blamed.push(...trail);
   }
 
-  toJSON(): SweepMemory {
-    const [covered, suspects] = [new Set(this.ages.keys()), new Set(this.suspects)];
+  /** A suspect that was not met is gone from the app, unless time ran out first. */
+  forNextSweep({ timedOut }: { timedOut: boolean }): SweepMemory {
+    const [covered, suspects] = [new Set(this.ages.keys()), new Set(timedOut ? this.notRetried : [])];
     for (const [interaction, isEnd] of this.ends) {
       covered.delete(exactId(interaction));
-      suspects.delete(looseId(interaction));
       if (isEnd) covered.add(exactId(interaction));
     }
     for (const interaction of this.blamed) suspects.add(looseId(interaction));

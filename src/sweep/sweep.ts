@@ -71,5 +71,5 @@ export async function sweepAfter(
   for (const sentence of frontier.omissions()) report.omit(sentence);
   const { findings, unverified, leftAlone, complete } = report;
   const result = { findings, pages: pages.size, controls: used.size, unverified, leftAlone, complete };
-  return { result, memory: memory.toJSON() };
+  return { result, memory: memory.forNextSweep({ timedOut: timeUp.signal.aborted }) };
 }
