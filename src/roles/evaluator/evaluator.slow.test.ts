@@ -67,6 +67,12 @@ test("evaluators that work at once lose no check, finding or spend", async () =>
   const batches = events.filter(({ key = "" }) => /batch-\d$/.test(key)).map(({ type }) => type);
   expect(batches.slice(0, 3)).toEqual(Array(3).fill("step-started"));
 
+  const place = (type, key) => events.findIndex((event) => event.type === type && event.key === `round-1/qa/${key}`);
+  expect(place("step-started", "journeys")).toBeLessThan(place("step-finished", "batch-1"));
+  expect(world.requests.some((request) => /Findings already open.*Bug in/s.test(toolResults(request).join()))).toBe(
+    true,
+  );
+
   const { checks, findings, amendments } = history.ledger;
   expect([checks.size, amendments]).toEqual([CRITERIA, []]);
   const filed = [...findings.values()].map(({ title, check }) => [title, checks.get(check)?.check.title]);

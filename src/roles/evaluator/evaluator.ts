@@ -18,6 +18,7 @@ import { sweepOnce } from "./sweep-round.ts";
 import {
   criteriaTask,
   disputesTask,
+  earlyJourneysTask,
   hasUnread,
   journeysTask,
   looseEndsTask,
@@ -88,15 +89,22 @@ async function test(context: QaContext, key: string, checkpoint: string): Promis
   await testOnce(context, checkpoint);
   let briefing: Promise<string> | undefined;
   const subject = { checkpoint, briefing: () => (briefing ??= briefingOn(context, checkpoint)) };
+  const isScored = stage?.scored !== false;
+  const room = await roomOn(context, checkpoint);
+  const atOnce = (parts: (() => Promise<void>)[]): Promise<void> => forEachAtOnce(parts, room, (part) => part());
   async function testCriteria(): Promise<void> {
     if (handover?.disputes.length)
       await runQaTask(context, `${key}/disputes`, subject, disputesTask(context, spec, handover.disputes));
-    await settle(context, key, subject, () => true);
+    const batches = await batchesFor(context, key, () => true);
+    const early = () => runQaTask(context, `${key}/journeys`, subject, earlyJourneysTask(context, spec));
+    await atOnce([
+      () => settle(context, key, subject, batches),
+      ...(isScored && batches.length > 1 && room > 1 ? [early] : []),
+    ]);
   }
   // The sweep has the machine while the evaluators think.
-  const work = [() => sweepOnce(context, checkpoint), testCriteria];
-  await forEachAtOnce(work, await roomOn(context, checkpoint), (part) => part());
-  if (stage?.scored !== false) await runQaTask(context, `${key}/journeys`, subject, journeysTask(context, spec));
+  await atOnce([() => sweepOnce(context, checkpoint), testCriteria]);
+  if (isScored) await runQaTask(context, `${key}/journeys`, subject, journeysTask(context, spec));
   if (!isExamined(context.history.ledger, currentRound(context))) return;
   await tieLooseEnds(context, key, subject);
 
@@ -104,7 +112,7 @@ async function test(context: QaContext, key: string, checkpoint: string): Promis
   const isSentBack = (question: Question): boolean => question.ask === "prove" && question.sentBack !== undefined;
   const again = `${key}/again`;
   if (!questionsNow(context).some(isSentBack) && !context.history.steps.has(`${again}/batches`)) return;
-  await settle(context, again, subject, isSentBack);
+  await settle(context, again, subject, await batchesFor(context, again, isSentBack));
   await tieLooseEnds(context, again, subject);
 }
 
@@ -118,16 +126,14 @@ async function tieLooseEnds(context: QaContext, key: string, subject: Subject): 
   }
 }
 
-async function settle(
-  context: QaContext,
-  key: string,
-  subject: Subject,
-  isAsked: (question: Question) => boolean,
-): Promise<void> {
-  const spec = currentSpec(context);
-  const batches = await context.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
+function batchesFor(context: QaContext, key: string, isAsked: (question: Question) => boolean): Promise<string[][]> {
+  return context.journal.step(`${key}/batches`, z.array(z.array(z.string())), async () =>
     batchesOf(questionsNow(context).filter(isAsked)),
   );
+}
+
+async function settle(context: QaContext, key: string, subject: Subject, batches: string[][]): Promise<void> {
+  const spec = currentSpec(context);
   const { ledger } = context.history;
   await forEachAtOnce(batches, await roomOn(context, subject.checkpoint), (subjects, index) => {
     const task = criteriaTask(context, spec, subjects);

@@ -50,7 +50,7 @@ export function criteriaTask(context: QaContext, spec: Spec, subjects: string[])
   };
 }
 
-/** For a batch that is tested beside others. */
+/** For a conversation that goes on beside others, so that no bug is filed twice. */
 export function withOthers(context: QaContext, task: QaTask): QaTask {
   const told = new Set<string>();
   return {
@@ -59,52 +59,76 @@ export function withOthers(context: QaContext, task: QaTask): QaTask {
       handedInSoFar(context, told);
       return task.task();
     },
-    news: () => handedInSoFar(context, told),
+    news: () => paragraphs(task.news?.(), handedInSoFar(context, told)),
+  };
+}
+
+/** For a conversation that may begin before the sweep has ended. */
+function withSweep(context: QaContext, task: QaTask): QaTask {
+  let isTold = false;
+  function findings(): string {
+    if (isTold || !evidenceOn(context.history.ledger, currentRound(context).checkpoint).sweep) return "";
+    isTold = true;
+    return paragraphs(leadsText(context), errorsText(context));
+  }
+  return {
+    ...task,
+    task: () => paragraphs(task.task(), findings()),
+    tools: [...task.tools, "decide_errors"],
+    news: findings,
   };
 }
 
 /** For the only batch of someone else's app, whose scores decide nothing and so get no conversation of their own. */
 export function withScores(context: QaContext, task: QaTask): QaTask {
-  const evidence = () => evidenceOn(context.history.ledger, currentRound(context).checkpoint);
-  let hasLeads = false;
-  function leads(): string {
-    if (hasLeads || !evidence().sweep) return "";
-    hasLeads = true;
-    return paragraphs(leadsText(context), errorsText(context));
-  }
+  const scored = (): string => paragraphs(task.task(), context.say("evaluator-scores"));
+  return withSweep(context, { ...task, task: scored, tools: [...task.tools, "score"] });
+}
+
+/** Tries whole journeys, hunts for what no criterion names, and scores. `standing` is what is known by then. */
+function journeys(context: QaContext, spec: Spec, standing: () => string): QaTask {
+  const { ledger, start } = context.history;
+  const round = currentRound(context);
+  const isDue = (): boolean => !evidenceOn(ledger, round.checkpoint).scoring;
   return {
-    ...task,
-    task: () => paragraphs(task.task(), context.say("evaluator-scores"), leads()),
-    tools: [...task.tools, "score", "decide_errors"],
-    news: leads,
+    task: () =>
+      context.say("evaluator-journeys", {
+        ...opening(context),
+        standing: paragraphs(
+          standing(),
+          !start.target && section("The spec", specMarkdown(spec)),
+          earlierScores(ledger, round),
+        ),
+      }),
+    tools: ["file_finding", "design_examples", "score"],
+    missing: () => (isDue() ? ["the four scores, through score"] : []),
+    isDue,
   };
 }
 
-/** Tries whole journeys, hunts for what no criterion names, and scores. */
+/** The journeys of a large job, which are tried while its criteria are. */
+export function earlyJourneysTask(context: QaContext, spec: Spec): QaTask {
+  const task = journeys(context, spec, () => "Others are testing the criteria now. You will hear what they find.");
+  return withOthers(context, withSweep(context, task));
+}
+
+/** The journeys of a small job come last, so that their evaluator can read the proofs too. */
 export function journeysTask(context: QaContext, spec: Spec): QaTask {
-  const { ledger, start } = context.history;
-  const round = currentRound(context);
-  const evidence = () => evidenceOn(ledger, round.checkpoint);
   const ends = looseEnds(context);
+  const task = journeys(context, spec, () => {
+    const { criteria } = verdictOn(context, currentRound(context));
+    const unmet = criteria.filter(({ standing }) => standing !== "passed");
+    return paragraphs(
+      `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
+      unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
+      leadsText(context),
+      ends.task(),
+    );
+  });
   return {
-    task() {
-      const { criteria } = verdictOn(context, round);
-      const unmet = criteria.filter(({ standing }) => standing !== "passed");
-      return context.say("evaluator-journeys", {
-        ...opening(context),
-        standing: paragraphs(
-          `${criteria.length - unmet.length} of ${criteria.length} criteria pass.`,
-          unmet.map(({ criterion, standing }) => `${criterion.id} ${standing}`).join(", "),
-          !start.target && section("The spec", specMarkdown(spec)),
-          earlierScores(ledger, round),
-          leadsText(context),
-          ends.task(),
-        ),
-      });
-    },
-    tools: [...ends.tools, "design_examples", "score"],
-    missing: () => [...ends.missing(), ...(evidence().scoring ? [] : ["the four scores, through score"])],
-    isDue: () => !evidence().scoring,
+    ...task,
+    tools: [...task.tools, ...ends.tools],
+    missing: () => [...ends.missing(), ...task.missing()],
     onEnd: ends.onEnd,
   };
 }

@@ -4,7 +4,7 @@ import { browserTools } from "../../checks/tool/browser-tool.ts";
 import type { CheckResult } from "../../domain/checks/check.ts";
 import type { StoredCheck } from "../../domain/checks/proof.ts";
 import { lineOf } from "../../domain/checks/step-lines.ts";
-import { defineTool, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { Dispute } from "../../domain/qa/finding.ts";
 import { ExtraStory, withAdditions } from "../../domain/spec/spec.ts";
 import { evidenceOn, lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";
@@ -184,7 +184,7 @@ function handOver(context: BuildContext, due: Due | undefined): Tool {
         ...(grown && grown !== ledger.spec ? [specGrown(context, grown)] : []),
       );
       if (builder) return handedIn("Accepted.");
-      return failure ? "It still fails, and this round is over. End your turn." : "Accepted. End your turn.";
+      return handedIn(failure ? "It still fails, and this round is over." : "Accepted.");
     },
   });
 }
