@@ -4,7 +4,7 @@ import { browserTools } from "../../checks/tool/browser-tool.ts";
 import type { CheckResult } from "../../domain/checks/check.ts";
 import type { StoredCheck } from "../../domain/checks/proof.ts";
 import { lineOf } from "../../domain/checks/step-lines.ts";
-import { defineTool, handedIn, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
+import { defineTool, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { Dispute } from "../../domain/qa/finding.ts";
 import { ExtraStory, withAdditions } from "../../domain/spec/spec.ts";
 import { evidenceOn, lookUp, roundInWorkspace } from "../../domain/state/ledger.ts";

@@ -13,13 +13,14 @@ import { effectsText } from "../../../domain/views/effects.ts";
 import { replayStored, tryChecks } from "../../replay-checks.ts";
 import {
   criterionNamed,
+  type Draft,
   type EvaluatorContext,
   nextCheckId,
   requireStillCatches,
   setupsOf,
   titleFrom,
 } from "./context.ts";
-import { Body, checkOf, type Draft, draftOf, keepDraft } from "./drafts.ts";
+import { Body, checkOf, draftOf, keepDraft } from "./drafts.ts";
 import { transaction } from "./transaction.ts";
 
 const Submitted = z.strictObject({ criterion: z.string().optional(), title: z.string().optional(), ...Body.shape });

@@ -1,4 +1,4 @@
-import type { Check, Setups } from "../../../domain/checks/check.ts";
+import type { Check, CheckResult, Setups } from "../../../domain/checks/check.ts";
 import type { StoredCheck } from "../../../domain/checks/proof.ts";
 import { handedIn, Refusal, type ToolReply } from "../../../domain/ports/tool.ts";
 import { type Criterion, criteriaOf } from "../../../domain/spec/spec.ts";
@@ -8,7 +8,16 @@ import { oneLine } from "../../../domain/util/text.ts";
 import { bullets } from "../../../domain/views/documents.ts";
 import type { QaContext } from "../../context.ts";
 import { tryChecks } from "../../replay-checks.ts";
-import type { Draft } from "./drafts.ts";
+
+/** A check that was not kept. Its steps are as they were typed, and may not parse. */
+export interface Draft {
+  criterion?: string | undefined;
+  title?: string | undefined;
+  use?: string | undefined;
+  steps: unknown[];
+  /** Its replay, and the set-up as it was then. */
+  replay?: { result: CheckResult; setup: unknown } | undefined;
+}
 
 /** What the evaluator's tools work on in one conversation. */
 export interface EvaluatorContext {

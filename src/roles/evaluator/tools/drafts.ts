@@ -1,20 +1,10 @@
 // Steps that an evaluator has typed once can be named, so that it never types them again.
 import { z } from "zod";
 import { shownSteps } from "../../../checks/tool/browser-tool.ts";
-import type { Check, CheckResult } from "../../../domain/checks/check.ts";
+import type { Check } from "../../../domain/checks/check.ts";
 import { TypedSteps } from "../../../domain/checks/step-lines.ts";
 import { Refusal } from "../../../domain/ports/tool.ts";
-import type { EvaluatorContext } from "./context.ts";
-
-/** A check that was not kept. Its steps are as they were typed, and may not parse. */
-export interface Draft {
-  criterion?: string | undefined;
-  title?: string | undefined;
-  use?: string | undefined;
-  steps: unknown[];
-  /** Its replay, and the set-up as it was then. */
-  replay?: { result: CheckResult; setup: unknown } | undefined;
-}
+import type { Draft, EvaluatorContext } from "./context.ts";
 
 export const Body = z.strictObject({
   use: z.string().optional(),

@@ -10,8 +10,16 @@ import { oneLine } from "../../../domain/util/text.ts";
 import { resultText } from "../../../domain/views/documents.ts";
 import { tryChecks } from "../../replay-checks.ts";
 import { amend, amendedBy } from "./checks.ts";
-import { criterionNamed, type EvaluatorContext, evidencePicture, nextCheckId, setupsOf, titleFrom } from "./context.ts";
-import { Body, checkOf, type Draft, draftOf, keepDraft } from "./drafts.ts";
+import {
+  criterionNamed,
+  type Draft,
+  type EvaluatorContext,
+  evidencePicture,
+  nextCheckId,
+  setupsOf,
+  titleFrom,
+} from "./context.ts";
+import { Body, checkOf, draftOf, keepDraft } from "./drafts.ts";
 import { transaction } from "./transaction.ts";
 
 const alternatives = {
