@@ -182,3 +182,22 @@ test("nothing behind a link gets into a manifest", () => {
   symlinkSync(outside, join(folder, "server"));
   expect(guessManifests(folder)[0].manifest).not.toMatch(/private|server/);
 });
+
+test("a build for a published address is made to load its own files", () => {
+  const files = {
+    ...vite({ scripts: { build: "vite build" } }),
+    "vite.config.js": "{ base: 'https://me.example/todo/' }",
+  };
+  expect(manifestsOf(files)[0]).toMatchObject({
+    path: "/todo/",
+    services: { web: { install: expect.stringMatching(/\nvite build --base=\/todo\/$/) } },
+  });
+});
+
+test("a project gets a Python that is new enough, and with no list only well-known packages", () => {
+  const app = { "app.py": "import flask_sqlalchemy\nimport helpers\napp = Flask(__name__)" };
+  expect(webOf(app).install).toMatch(/pip install flask flask_sqlalchemy$/);
+  expect(webOf({ ...app, "pyproject.toml": '[project]\nrequires-python = ">=3.12"' }).install).toContain(
+    "python3.12 -m venv",
+  );
+});

@@ -73,14 +73,21 @@ const developing = (start: string, build?: string[]): Way => ({ label: DEVELOPME
 function vite(project: NodeProject, path?: string): Start {
   const { folder, scripts } = project;
   const config = configOf(folder, "vite");
+  // With a whole URL as its base, the build would load its files from the published site.
+  const published = /\bbase:[^,]*?["'`]https?:\/\/[^/"'`]+([\w./-]*)/.exec(config);
+  const ownBase = published ? ` --base=${published[1] || "/"}` : "";
   // Where the build goes, and with what settings, may be said only in the script.
-  const given = /\bvite build([^&|;]*)/.exec(scripts.build ?? "")?.[1] ?? "";
+  const given = (/\bvite build([^&|;]*)/.exec(scripts.build ?? "")?.[1] ?? "") + ownBase;
   const flags = (names: string): string => (given.match(new RegExp(` (${names})[ =][\\w./-]+`, "g")) ?? []).join("");
   const root = /^ [\w.][\w./-]*/.exec(given)?.[0] ?? "";
   const [served, all] = ["--base|--config|-c", "--base|--config|-c|--outDir|--mode"].map((each) => root + flags(each));
   return {
     ways: [
-      ...built(project, `vite build${all}`, `vite preview${all} ${VITE_ADDRESS}`),
+      ...built(
+        published ? { ...project, scripts: {} } : project,
+        `vite build${all}`,
+        `vite preview${all} ${VITE_ADDRESS}`,
+      ),
       developing(`vite${served} ${VITE_ADDRESS}`),
     ],
     usualPort: Number(/\bport:\s*(\d+)/.exec(config)?.[1] ?? /--port[ =](\d+)/.exec(scripts.dev ?? "")?.[1] ?? 5173),

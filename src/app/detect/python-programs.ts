@@ -10,6 +10,9 @@ const REQUIREMENTS = [
 ];
 const PYTHON_PROJECT_FILES = [...REQUIREMENTS, "pyproject.toml", "Pipfile", "setup.py"];
 const ON_LOCALHOST = "ALLOWED_HOSTS = ['localhost', '127.0.0.1']; SECURE_SSL_REDIRECT = False";
+/** For a project that lists no packages. Any other import may be the name of a stranger's package. */
+const USUAL_IMPORTS =
+  /(?<=^(?:from|import) )(flask_(sqlalchemy|login|wtf|cors|migrate|bcrypt|mail)|sqlalchemy|sqlmodel|requests)\b/gm;
 const LOCKED = ".venv/locked.txt";
 
 const table = z.record(z.string(), z.unknown()).catch({});
@@ -28,6 +31,16 @@ function requirementsOf(packages: Record<string, unknown>): string[] {
     const range = number ? ({ "^": caret, "~": caret, "": `==${number}` }[sign] ?? sign + number) : "";
     return name === "python" ? [] : `${name}${Array.isArray(extras) ? `[${extras.join()}]` : ""}${range}`;
   });
+}
+
+/** The machine's usual Python, unless the project names a version or needs a newer one that is there too. */
+function venvOf(folder: Folder): string {
+  const usual = "python3 -m venv .venv";
+  const pinned = /^3\.(\d+)/.exec(folder.read(".python-version"))?.[1];
+  const minor = pinned ?? /^requires-python\s*=\s*["'][>~=]=\s*3\.(\d+)/m.exec(folder.read("pyproject.toml"))?.[1];
+  if (!minor) return usual;
+  const named = `PYENV_VERSION=3.${minor} python3.${minor} -m venv .venv 2>/dev/null || ${usual}`;
+  return pinned ? named : `python3 -c 'import sys; sys.exit(sys.version_info < (3, ${minor}))' && ${usual} || ${named}`;
 }
 
 function installOf(folder: Folder, framework: string, also: string[]): { manager: string; commands: string[] } {
@@ -51,7 +64,9 @@ function installOf(folder: Folder, framework: string, also: string[]): { manager
     ...requirementsOf({ ...tool.poetry.dependencies, ...folder.parse("Pipfile", parseToml, Project).packages }),
   ];
   if (listed.length > 0) return pip(...listed);
-  return folder.first("setup.py", "pyproject.toml") ? pip("-e", ".") : pip(framework.toLowerCase());
+  if (folder.first("setup.py", "pyproject.toml")) return pip("-e", ".");
+  const imported = folder.sources(/\.py$/).flatMap((file) => folder.read(file).match(USUAL_IMPORTS) ?? []);
+  return pip(framework.toLowerCase(), ...new Set(imported));
 }
 
 interface Server extends Partial<Pick<Program, "migrate" | "env" | "path" | "tests">> {
@@ -177,18 +192,13 @@ export function pythonPrograms(folder: Folder): Program[] {
     server.framework,
     server.needs && !isIn(server.needs) ? [server.needs] : [],
   );
-  const version = /^3\.\d+/.exec(folder.read(".python-version"))?.[0];
   const source = folder.sources(/\.py$|^\.env/).map((file) => folder.read(file));
   return [
     {
       folder,
       name: `${server.framework} with ${manager}`,
       side: "server",
-      install: [
-        `${version ? `python${version} -m venv .venv 2>/dev/null || ` : ""}python3 -m venv .venv`,
-        ...commands,
-        ...(server.prepare ?? []),
-      ],
+      install: [venvOf(folder), ...commands, ...(server.prepare ?? [])],
       migrate: server.migrate ?? [],
       seed: [],
       ways: [{ label: "", start: server.start }],
