@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
 import type { Rejection, ServiceFailure } from "../../domain/ports/model-failure.ts";
+import { parseJson } from "../../domain/util/json.ts";
 import { oneLine } from "../../domain/util/text.ts";
 import { type Meter, WireUsage } from "../meter.ts";
 import { statusOfError } from "./errors.ts";
@@ -36,14 +37,6 @@ const StreamEvent = z.object({
 
 type Stop = { stop_reason?: unknown; stop_details?: unknown };
 type Redact = (text: string) => string;
-
-export function parseJson<Schema extends z.ZodType>(text: string, schema: Schema): z.output<Schema> | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
 
 export function readRejection(status: number, body: string, redact: Redact): Rejection {
   return rejectionOf(status, parseJson(body, ErrorBody) ?? { message: body }, redact);

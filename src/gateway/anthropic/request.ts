@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { parseJson } from "../../domain/util/json.ts";
 import { CHARACTERS_PER_TOKEN } from "../meter.ts";
-import { parseJson } from "./reply.ts";
 
 const TOKENS_PER_PICTURE = 1600;
 /** The most that any model writes in one reply. */

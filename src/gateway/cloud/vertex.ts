@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Rejection } from "../../domain/ports/model-failure.ts";
 import { decode } from "../../domain/util/decode.ts";
 import { messageOf, UsageError } from "../../domain/util/errors.ts";
-import { parseJson } from "../anthropic/reply.ts";
+import { parseJson } from "../../domain/util/json.ts";
 import { baseUrl, credential } from "../connection.ts";
 import { type CloudAccess, signingIn } from "./cloud-upstream.ts";
 import { googleFile, requirePackages, requireRegion, variable } from "./provider.ts";
