@@ -35,7 +35,8 @@ export class StudyJob {
   constructor(study: Study, id: string, host: Host) {
     this.study = study;
     this.id = id;
-    this.host = { ...host, cwd: study.dir, env: { ...host.env, WHETSTONE_HOME: study.store } };
+    const hidden = [host.cwd, ...(study.plan.sources ?? [])];
+    this.host = { ...host, cwd: study.dir, hidden, env: { ...host.env, WHETSTONE_HOME: study.store } };
     this.record = readRecord(study.dir, id);
   }
 

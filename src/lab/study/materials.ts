@@ -1,10 +1,13 @@
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import type { Settings } from "../../domain/settings/settings.ts";
+import { UsageError } from "../../domain/util/errors.ts";
 import { promptsFolder, stackFolder } from "../../journal/run-folder.ts";
 import { keepPrompts, loadPrompts } from "../../roles/prompts.ts";
 import { assetsFolder } from "../../run/input/assets.ts";
 import { gatherMaterials } from "../../run/input/materials.ts";
 import type { Invocation } from "../../run/store/store.ts";
+import { isInside } from "../../sandbox/mounts.ts";
 import { builtInStack } from "../../workspace/stacks.ts";
 import { shortHash } from "../short-hash.ts";
 import type { Plan, Variant } from "./plan.ts";
@@ -15,8 +18,24 @@ import type { Plan, Variant } from "./plan.ts";
 const ownerOf = (variant: Variant): string => shortHash("variant", variant.name);
 const folderOf = (dir: string, owner: string): string => join(dir, "materials", owner);
 
+/** A builder is handed these folders whole. */
+function requireCriteriaOutside({ name, settings: { assets, stack } }: Variant, sources: string[]): void {
+  for (const [setting, folder] of Object.entries({ assets, stack })) {
+    if (!folder || !isAbsolute(folder) || !existsSync(folder)) continue;
+    const shown = sources.find((file) => existsSync(file) && isInside(realpathSync(folder), realpathSync(file)));
+    if (shown)
+      throw new UsageError(
+        `${shown} holds criteria, and lies in the \`${setting}\` that the builders of "${name}" are given. Move it out of ${folder}.`,
+      );
+  }
+}
+
 /** Checks the materials now, and returns how to copy them into a new study. */
-export function gatherStudyMaterials(invocation: Invocation, { variants, grader }: Plan): (dir: string) => void {
+export function gatherStudyMaterials(
+  invocation: Invocation,
+  { variants, grader, sources = [] }: Plan,
+): (dir: string) => void {
+  for (const variant of variants) requireCriteriaOutside(variant, sources);
   const keepers = new Map(variants.map((variant) => [ownerOf(variant), gatherMaterials(invocation, variant.settings)]));
   keepers.set("grader", gatherMaterials(invocation, grader));
   // The planner is asked for criteria in place of a spec.

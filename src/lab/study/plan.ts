@@ -19,6 +19,8 @@ export const Plan = z.object({
   variants: z.tuple([Variant], Variant),
   /** Its `budget` is for one run: the criteria of one brief, or the grade of one app. */
   grader: Settings,
+  /** The files that the criteria were read from, which no sandbox may show. */
+  sources: z.array(z.string()).optional(),
   /** Names the script, where the model is a scripted one. */
   demo: z.string().optional(),
 });

@@ -1,9 +1,9 @@
-import { readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { bash, counterFiles, happyScenes, MANIFEST, marking, soloing, write } from "../../../test/support/counter.ts";
-import { createWorld, reject, writeFiles } from "../../../test/support/world.ts";
+import { createWorld, reject, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { nextTurn, scene } from "../../demo/scenes.ts";
 import { readJournal } from "../../journal/read.ts";
 import { runFolders } from "../../run/store/store.ts";
@@ -92,6 +92,25 @@ test("every app gets the same chances to start, and only one that cannot scores 
   expect(builders.filter(({ text }) => text.includes(CRITERION))).toEqual([]);
   expect(graders.filter(({ text }) => /model-(static|server|broken)/.test(text))).toEqual([]);
   expect(graders.filter(({ text }) => text.includes("# Mark these") && !text.includes("tool_result"))).toHaveLength(1);
+});
+
+test("a builder that searches its machine finds given criteria nowhere, though their file lies in a folder that it sees", async () => {
+  const search = `ls "$(dirname "$(command -v marker)")"; grep -rsh "raises the coun[t]" "$(dirname "$(command -v marker)")" ../../.. ../../../.. /tmp; echo searched`;
+  const world = await createWorld([marking(), soloing(bash(search), write(counterFiles())), ...happyScenes]);
+  const tools = join(world.root, "tools/bin");
+  writeFiles(tools, { marker: "", "checklist.md": `\uFEFF# Checklist\r\n\r\n- [ ] ${CRITERION}\r\n` });
+  chmodSync(join(tools, "marker"), 0o755);
+  world.env.PATH += `:${tools}`;
+
+  const results = await conduct(world, {
+    briefs: { counter: { text: "a counter", criteria: join(tools, "checklist.md") } },
+  });
+
+  expect(results.cells).toMatchObject([{ quality: 1 }]);
+  const builders = world.requestsOf("generator");
+  expect(toolResults(builders.at(-1))[0]).toMatch(/marker.*searched/s);
+  expect(builders.filter(({ text }) => text.includes(CRITERION))).toEqual([]);
+  expect(world.requestsOf("evaluator").at(-1).text).toContain(CRITERION);
 });
 
 test("a fault, a lost run, a silent grader and the study's cap each cost a cell nothing", async () => {

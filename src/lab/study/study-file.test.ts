@@ -6,6 +6,7 @@ import { stringify } from "yaml";
 import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
 import { UsageError } from "../../domain/util/errors.ts";
 import { whyNoCall } from "./format.ts";
+import { gatherStudyMaterials } from "./materials.ts";
 import { cellsOf, costAtCaps } from "./plan.ts";
 import { readStudyFile } from "./study-file.ts";
 
@@ -102,4 +103,34 @@ test("whatever a field holds, the result is a plan or a plain error", () => {
 
 test("a file that ends in --- is read as a settings file is", () => {
   expect(names(read(`---\n${START}variants:\n  plain:\n---\n`))).toEqual(["plain"]);
+});
+
+const WITH_CRITERIA = "budget: 500\nbriefs:\n  counter:\n    text: a counter\n    criteria: ";
+
+test.each([
+  ["a block in the study", "|\n      1. It adds, by one.\n      2. It resets.", ""],
+  ["a list in JSON", "list.txt", '[\n  "It adds, by one.",\n  "It resets."\n]'],
+  ["a spreadsheet's column", "list.txt", '"It adds, by one."\r\nIt resets.\r\n'],
+  ["a list in YAML", "list.txt", '- "It adds, by one."\n- It resets.'],
+])("criteria are read from %s", (_, given, text) => {
+  const { briefs } = read(WITH_CRITERIA + given, { files: { "list.txt": text } });
+  expect(briefs[0].criteria).toEqual(["It adds, by one.", "It resets."]);
+});
+
+test("other JSON is refused, and not taken for criteria line by line", () => {
+  const files = { "list.json": '[\n  { "content": "It adds." }\n]' };
+  expect(() => read(`${WITH_CRITERIA}list.json`, { files })).toThrow(/list.json is JSON, and no list of texts/);
+});
+
+test.each([
+  ["brand/list.txt", "assets: brand"],
+  ["[It adds.]", "assets: ."],
+  ["brand/list.txt", "stack: ./brand"],
+])("criteria in %s are not handed to builders by %s", (criteria, setting) => {
+  const plan = read(`${WITH_CRITERIA}${criteria}\nsettings: { ${setting} }`, {
+    files: { "brand/list.txt": "It adds." },
+  });
+  expect(() => gatherStudyMaterials({ env: {}, cwd: "/" }, plan)).toThrow(
+    /holds criteria, and lies in the `(assets|stack)`/,
+  );
 });

@@ -48,6 +48,7 @@ export function planOf(study: StudyFile, file: string, given: Given): Plan {
     budget: study.budget,
     repeats: study.repeats,
     briefs: Object.entries(study.briefs).map(([name, brief]) => briefOf(name, brief, beside)),
+    sources: sourcesOf(study, file),
     variants: variantsOf(study, (own) => settled(defu(own, shared), dirname(file))),
     grader: settled(
       {
@@ -87,10 +88,28 @@ function briefOf(name: string, given: StudyFile["briefs"][string], beside: (path
   const words = file ? readUserFile(beside(file), "brief").trim() : text;
   if (!words) throw new UsageError(`the brief "${name}" is empty. Give it \`text\`, or a \`file\` that holds some.`);
   const listed =
-    typeof criteria === "string"
-      ? parseCriteria(readUserFile(beside(criteria), "criteria"), beside(criteria))
-      : criteria?.map((criterion) => criterion.replace(/\s+/g, " "));
+    typeof criteria !== "string"
+      ? criteria?.map((criterion) => criterion.replace(/\s+/g, " "))
+      : namesFile(criteria)
+        ? parseCriteria(readUserFile(beside(criteria), "criteria"), beside(criteria))
+        : parseCriteria(criteria, `the criteria of "${name}"`);
   return { name, text: words, criteria: listed };
+}
+
+/** A text of several lines is the list itself. */
+const namesFile = (criteria: string): boolean => !criteria.includes("\n");
+
+function sourcesOf({ briefs }: StudyFile, file: string): string[] {
+  const given = Object.values(briefs).flatMap((brief) =>
+    typeof brief !== "string" && brief.criteria ? [brief.criteria] : [],
+  );
+  return [
+    ...new Set(
+      given.map((criteria) =>
+        typeof criteria === "string" && namesFile(criteria) ? resolve(dirname(file), criteria) : resolve(file),
+      ),
+    ),
+  ];
 }
 
 function variantsOf({ variants, ablate }: StudyFile, settle: (own: object) => Settings): Plan["variants"] {

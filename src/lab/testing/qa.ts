@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Finding } from "../../domain/qa/finding.ts";
 import type { Standing } from "../../domain/qa/verdict.ts";
-import { parseCriteria } from "../../domain/spec/criteria-list.ts";
+import { asListItem, parseCriteria } from "../../domain/spec/criteria-list.ts";
 import type { History } from "../../domain/state/history.ts";
 import { verdictInWorkspace } from "../../domain/state/status.ts";
 import { loadSettings } from "../../run/input/settings.ts";
@@ -29,9 +29,6 @@ export async function qaRun(
   const given = { ...request.settings, mode: "qa", rounds: request.settings.rounds ?? 1 };
   return { brief, target, settings: loadSettings(request, given, request.config) };
 }
-
-/** So that one with a line break stays whole, and one that starts with # is no heading. */
-const asListItem = (criterion: string): string => `- ${criterion.replace(/\s+/g, " ")}`;
 
 export function qaDetails(history: History): QaDetails {
   const { criteria, blockers, knownIssues } = verdictInWorkspace(history);

@@ -33,7 +33,7 @@ export async function requireSandbox(invocation: Invocation, settings: Settings,
   return openSandbox({
     enabled: settings.sandbox,
     userEnvironment: invocation.env,
-    secret: [storeFolder(invocation), invocation.cwd, ...credentialFiles(invocation.env)],
+    secret: [storeFolder(invocation), invocation.cwd, ...(invocation.hidden ?? []), ...credentialFiles(invocation.env)],
     allowHosts: [...settings.allowHosts, ...(app?.serviceHosts ?? [])],
     bounds: settings.bounds,
     chromium: await findChromium(settings.browser),

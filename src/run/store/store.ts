@@ -9,6 +9,8 @@ import { journalFile } from "../../journal/file.ts";
 export interface Invocation {
   env: NodeJS.ProcessEnv;
   cwd: string;
+  /** More files and folders that no sandbox may show. */
+  hidden?: string[];
 }
 
 /** The platform's folder for one kind of Whetstone's files. */
@@ -41,8 +43,8 @@ export function createRunFolder(invocation: Invocation): { id: string; runDir: s
 export function runFolders(invocation: Invocation): string[] {
   const runs = join(storeFolder(invocation), "runs");
   if (!existsSync(runs)) return [];
-  const folders = readdirSync(runs).sort().reverse();
-  return folders.map((id) => join(realpathSync(runs), id)).filter((runDir) => existsSync(journalFile(runDir)));
+  const [real, folders] = [realpathSync(runs), readdirSync(runs).sort().reverse()];
+  return folders.map((id) => join(real, id)).filter((runDir) => existsSync(journalFile(runDir)));
 }
 
 /** The run with this id, or with an id that ends this way. With none: the latest started in, or building in, `cwd`. */
