@@ -90,6 +90,12 @@ export class PageLog {
     this.#unread.set(key, (this.#unread.get(key) ?? 0) + 1);
   }
 
+  /** The likeliest cause among the writes blocked since there were `count`. Pages chatter on sockets unasked. */
+  blockedSince(count: number): string | undefined {
+    const writes = this.blockedWrites.slice(count);
+    return writes.findLast((write) => !write.startsWith("WebSocket")) ?? writes.at(-1);
+  }
+
   /** The first and the latest notes. */
   log(): string[] {
     const lines = [...this.#log];

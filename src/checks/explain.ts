@@ -7,8 +7,13 @@ import { messageOf } from "../domain/util/errors.ts";
 
 export type Problem = NonNullable<CheckResult["problem"]>;
 
-/** Turns whatever a step threw into a cause and a message that a reader can act on. */
-export async function explain(session: BrowserSession, error: unknown, step: number): Promise<Problem> {
+/** Turns whatever a step threw into a cause and a message that a reader can act on. `writesBefore` counts the writes that had been blocked when its action began. */
+export async function explain(
+  session: BrowserSession,
+  error: unknown,
+  step: number,
+  writesBefore = 0,
+): Promise<Problem> {
   let failure = error instanceof StepFailure ? error : fromPlaywright(error);
   if (failure.blame !== "app") await session.assertAlive().catch((fault) => (failure = fault));
   let { blame: cause, message } = failure;
@@ -25,7 +30,7 @@ export async function explain(session: BrowserSession, error: unknown, step: num
       if (outline.lines.length === 0) [cause, message] = ["app", `${message} The page is blank.`];
     }
   }
-  const [write] = session.pageLog.blockedWrites;
+  const write = session.pageLog.blockedSince(writesBefore) ?? session.pageLog.blockedSince(0);
   // A page that lacks an answer may show nothing at all, so this goes by the blame before a blank page was seen.
   if (write && ["target", "expectation"].includes(failure.blame)) {
     [cause, message] = ["blocked", `${readOnlyNotice(write)} Then: ${message}`];

@@ -38,6 +38,7 @@ export async function perform(
   watcher?: Watcher,
 ): Promise<Problem | undefined> {
   let number = 1;
+  let writesBefore = 0;
   try {
     for (const group of actionGroupsOf(steps)) {
       number = group.number;
@@ -46,7 +47,7 @@ export async function perform(
       const proves = isTested && (await bounded(session, isAnyFalse(session, group)));
       if (proves && watcher?.onBefore) await bounded(session, watcher.onBefore(group));
       const baselines = await bounded(session, snapshotsFor(session, group));
-      const writesBefore = session.pageLog.blockedWrites.length;
+      writesBefore = session.pageLog.blockedWrites.length;
       armDialog(session, group);
       for (const [index, written] of group.steps.entries()) {
         number = group.number + index;
@@ -59,14 +60,14 @@ export async function perform(
         watcher?.onStep?.(step, number);
       }
       // The page may show a change that it only hoped to make.
-      const write = session.pageLog.blockedWrites[writesBefore];
+      const write = session.pageLog.blockedSince(writesBefore);
       if (proves && write) throw new StepFailure("blocked", readOnlyNotice(write));
       if (isTested) await watcher?.onTested?.(group, proves);
       await watcher?.onPassed?.(group);
     }
     return undefined;
   } catch (error) {
-    return explain(session, error, number);
+    return explain(session, error, number, writesBefore);
   }
 }
 

@@ -121,7 +121,7 @@ export class Tracer {
   endsProof({ number }: ActionGroup): boolean {
     const { session } = this.#visit;
     if (this.#open?.proof.last.number !== number) return false;
-    const write = session.pageLog.blockedWrites[this.#open.writesBefore];
+    const write = session.pageLog.blockedSince(this.#open.writesBefore);
     if (write) throw new StepFailure("blocked", readOnlyNotice(write));
     this.#open.proof.waitedMs = Date.now() - session.action.endedAt;
     return true;

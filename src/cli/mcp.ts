@@ -1,4 +1,3 @@
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { Paused } from "../domain/util/errors.ts";
 import { serve } from "../mcp/server.ts";
 import { readAppSettings } from "../run/input/app-settings.ts";
@@ -15,14 +14,9 @@ export async function mcp(location: string | undefined, flags: Flags, version: s
     signal,
   };
   for (const warning of probing.app.warnings) console.error(warning);
-  const transport = new StdioServerTransport();
-  // The SDK's transport does not notice that its client has gone.
-  const stopAgent = (): void => void transport.close();
-  process.stdin.once("end", stopAgent).once("close", stopAgent);
-  process.stdout.once("error", stopAgent);
   if (process.stdin.isTTY) console.error("Waiting for an MCP client on standard input. Ctrl-C stops.");
   const { reset, path, allowWrites } = flags;
-  await serve(transport, probing, { location, reset, path, allowWrites }, version);
+  await serve(probing, { location, reset, path, allowWrites }, version);
   process.stdin.destroy();
   if (signal.aborted && !(signal.reason instanceof Paused)) throw signal.reason;
 }

@@ -1,7 +1,12 @@
+import { hash } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { query } from "@anthropic-ai/claude-agent-sdk";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startApp } from "../../test/support/browser.ts";
 import { counterFiles, countingSteps } from "../../test/support/counter.ts";
@@ -126,6 +131,37 @@ test("a URL is only read unless the user allows writes, and no other origin is v
   expect((await allowed.call("browser", { app: other.url })).text).toContain("Nothing was done");
   expect((await allowed.call("browser", { steps: SAVING })).isError).toBe(false);
   expect([app.writes(), other.requests]).toEqual([["POST /save"], []]);
+});
+
+test("a client of the current revision is served, and told of the POST that was blocked and not of a socket's chatter", async () => {
+  const world = await createWorld();
+  const html = `<button onclick="fetch('/save',{method:'POST'})">Save</button><p id=said></p>
+    <script>const live = new WebSocket("ws://" + location.host); live.onopen = () => setInterval(() => live.send("here"), 20)</script>`;
+  const server = createServer((_, response) => response.setHeader("content-type", "text/html").end(html));
+  server.on("upgrade", ({ headers }, socket) => {
+    const accept = hash("sha1", `${headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`, "base64");
+    socket
+      .on("error", () => {})
+      .on("end", () => socket.destroy())
+      .resume();
+    socket.write(
+      `HTTP/1.1 101 OK\r\nupgrade: websocket\r\nconnection: upgrade\r\nsec-websocket-accept: ${accept}\r\n\r\n`,
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+  const { ANTHROPIC_API_KEY, ...env } = world.env;
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp", url], cwd: world.cwd, env }),
+  );
+  onTestFinished(() => client.close());
+
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("browser");
+  const steps = [{ do: "goto", path: "/" }, { do: "wait", ms: 300 }, ...SAVING];
+  const [{ text }] = (await client.callTool({ name: "browser", arguments: { steps } }, { timeout: 300_000 })).content;
+  expect(text).toContain(`POST ${url}/save was not sent: the app is read-only`);
 });
 
 test("a client names only what lies in the project, and a mistake costs it one reply", async () => {

@@ -1,5 +1,10 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import type {
+  CallToolRequest,
+  CallToolResult,
+  Tool as ListedTool,
+  ProgressNotification,
+} from "@modelcontextprotocol/sdk/types.js";
 import pLimit from "p-limit";
 import { z } from "zod";
 import type { Tool, ToolReply } from "../../domain/ports/tool.ts";
@@ -7,38 +12,39 @@ import { wholeCharacters } from "../../domain/util/text.ts";
 import { parseInput } from "./input.ts";
 
 const HEARTBEAT_MS = 2000;
+/** A code of JSON-RPC. */
+const INVALID_PARAMS = -32602;
 
 /** The signal says that the caller no longer wants the reply. */
 type ServedTool = Omit<Tool, "run"> & { run(input: unknown, signal: AbortSignal): Promise<ToolReply | string> };
 
-export interface ToolServerOptions {
-  version: string;
-  instructions?: string;
+export interface ToolOptions {
   tools: ServedTool[];
   /** Makes each call, and gives the reply that stands for whatever it throws. */
   around(tool: string, call: () => Promise<ToolReply>): Promise<ToolReply>;
 }
 
-export interface ToolServer {
-  instance: McpServer;
+interface Caller {
+  signal: AbortSignal;
+  notify(notice: ProgressNotification): Promise<void>;
+}
+
+/** What an MCP server does with its tools, in any revision of the protocol. */
+export interface ToolHandlers {
+  list(): { tools: ListedTool[] };
+  call(params: CallToolRequest["params"], caller: Caller): Promise<CallToolResult>;
   /** Resolves when the calls that have arrived so far are over. */
   idle(): Promise<void>;
 }
 
-/** An MCP server for a role or an outside client. It takes one call at a time, since the calls share one browser. */
-export async function serveTools({ version, instructions, tools, around }: ToolServerOptions): Promise<ToolServer> {
-  // Loaded here, since a role with no tools has no use for it.
-  const { McpServer } = await import("@modelcontextprotocol/sdk/server/mcp.js");
-  const protocol = await import("@modelcontextprotocol/sdk/types.js");
-  const instance = new McpServer({ name: "whetstone", version }, { capabilities: { tools: {} }, instructions });
+/** They take one call at a time, since the calls share one browser. */
+export function toolHandlers({ tools, around }: ToolOptions): ToolHandlers {
   const inTurn = pLimit(1);
-
-  instance.server.setRequestHandler(protocol.ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
-  instance.server.setRequestHandler(
-    protocol.CallToolRequestSchema,
-    async ({ params }, { signal, sendNotification }) => {
+  return {
+    list: () => ({ tools: tools.map(describe) }),
+    async call(params, { signal, notify }) {
       const tool = tools.find(({ name }) => name === params.name);
-      if (!tool) throw new protocol.McpError(protocol.ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
+      if (!tool) throw Object.assign(new Error(`There is no tool ${params.name}.`), { code: INVALID_PARAMS });
       const call = async (): Promise<ToolReply> => {
         const reply = await tool.run(parseInput(tool, params.arguments ?? {}), signal);
         return typeof reply === "string" ? { text: reply } : reply;
@@ -48,8 +54,7 @@ export async function serveTools({ version, instructions, tools, around }: ToolS
       let progress = 0;
       const heartbeat = setInterval(() => {
         if (progressToken === undefined) return;
-        const notice = { method: "notifications/progress", params: { progressToken, progress: ++progress } } as const;
-        sendNotification(notice).catch(() => {});
+        notify({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(() => {});
       }, HEARTBEAT_MS);
       try {
         return toResult(await inTurn(() => (signal.aborted ? CANCELLED : around(tool.name, call))));
@@ -57,8 +62,26 @@ export async function serveTools({ version, instructions, tools, around }: ToolS
         clearInterval(heartbeat);
       }
     },
+    idle: () => inTurn(() => {}),
+  };
+}
+
+export interface ToolServer extends Pick<ToolHandlers, "idle"> {
+  instance: McpServer;
+}
+
+/** A role's MCP server. The Agent SDK takes only one from version 1 of the MCP SDK. */
+export async function serveTools({ version, ...options }: ToolOptions & { version: string }): Promise<ToolServer> {
+  // Loaded here, since a role with no tools has no use for it.
+  const { McpServer } = await import("@modelcontextprotocol/sdk/server/mcp.js");
+  const protocol = await import("@modelcontextprotocol/sdk/types.js");
+  const instance = new McpServer({ name: "whetstone", version }, { capabilities: { tools: {} } });
+  const { list, call, idle } = toolHandlers(options);
+  instance.server.setRequestHandler(protocol.ListToolsRequestSchema, list);
+  instance.server.setRequestHandler(protocol.CallToolRequestSchema, ({ params }, { signal, sendNotification }) =>
+    call(params, { signal, notify: sendNotification }),
   );
-  return { instance, idle: () => inTurn(() => {}) };
+  return { instance, idle };
 }
 
 const CANCELLED: ToolReply = { text: "The call was cancelled.", isError: true };
