@@ -5,10 +5,9 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { parseArgs } from "node:util";
+import { BIN, compare, measure, print } from "./process.mjs";
 
-const BIN = join(import.meta.dirname, "../dist/cli/main.js");
 const STATUS_PAIRS = 15;
 const option = (value) => ({ type: "string", default: value });
 const { values: flags } = parseArgs({
@@ -52,23 +51,6 @@ async function bare() {
   for await (const _ of query({ prompt: `${flags.turns} turns of 10 bytes`, options }));
 }
 
-/** Seconds on the clock, and the CPU seconds and peak memory of Node's own process. */
-async function measure(args, { cwd, env }, through = []) {
-  const onExit = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync("usage", JSON.stringify(process.resourceUsage())))`;
-  const began = performance.now();
-  const [program, ...rest] = [...through, process.execPath, "--import", `data:text/javascript,${onExit}`, ...args];
-  const child = spawn(program, rest, {
-    cwd,
-    env,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  const [log, [code]] = await Promise.all([text(child.stderr), once(child, "exit")]);
-  const wall = (performance.now() - began) / 1000;
-  if (code !== 0) throw new Error(`${args.join(" ")} failed:\n${log.slice(-2000)}`);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(join(cwd, "usage"), "utf8"));
-  return { wall, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: (maxRSS * 1024) / 1e6 };
-}
-
 /** The CPU seconds of the agent and its commands. No parent outside a sandbox is told them, so its last turn asks. */
 function agentCpu(stat) {
   if (!stat) return Number.NaN;
@@ -84,25 +66,6 @@ const withPlainHome = (home) =>
   process.platform === "linux"
     ? ["bwrap", "--dev-bind", "/", "/", "--bind", home, "/mnt", "--setenv", "HOME", "/mnt"]
     : [];
-
-function print(name, figure, target, isMet) {
-  const verdict = figure.includes("NaN") ? "needs Linux" : isMet ? "met" : "MISSED";
-  if (verdict === "MISSED") process.exitCode = 1;
-  console.log(`${name.padEnd(42)}${figure.padEnd(32)}at most ${target.padEnd(8)}${verdict}`);
-}
-
-/** Runs the two in turn, each first every other time, and prints their medians. */
-async function compare(name, pairs, ours, theirs, target) {
-  const results = [[], []];
-  for (let pair = 0; pair < pairs; pair++) {
-    for (const side of pair % 2 ? [1, 0] : [0, 1]) results[side].push(await [ours, theirs][side]());
-  }
-  for (const kind of ["wall", "cpu"]) {
-    const [own, other] = results.map((all) => all.map((each) => each[kind]).sort((a, b) => a - b)[all.length >> 1]);
-    const figure = `${own.toFixed(3)} s / ${other.toFixed(3)} s = ${(own / other).toFixed(2)}`;
-    print(`${name}, ${kind === "cpu" ? "CPU" : "clock"}`, figure, `${target}`, own / other <= target);
-  }
-}
 
 async function bench() {
   const [turns, long, pairs] = [flags.turns, flags.long, flags.pairs].map(Number);

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { lstat, readdir } from "node:fs/promises";
 import { request } from "node:http";
 import type { Socket } from "node:net";
@@ -6,7 +7,7 @@ import { digestOfAnswer } from "../browser/engine/digest.ts";
 import { isRead } from "../browser/engine/proxy.ts";
 import { addressChanges } from "../browser/read-only/addresses.ts";
 import type { PageRequest } from "../domain/ports/app.ts";
-import { isDependencyFolder } from "../workspace/files.ts";
+import { isDependencyFolder, visitAll } from "../workspace/files.ts";
 
 const ASSETS = ["script", "style", "font", "image"];
 const MOST_READS = 50;
@@ -68,16 +69,19 @@ export class Usage {
   }
 
   #listFiles(): Promise<string | undefined> {
-    return Promise.all(this.#folders.map(stateOf)).then(String, () => undefined);
+    return stateOf(this.#folders).catch(() => undefined);
   }
 }
 
-async function stateOf(path: string): Promise<string> {
-  const stats = await lstat(path);
-  // SQLite writes the first of these and makes the second even to read.
-  if (path.endsWith("-shm") || (path.endsWith("-wal") && stats.size === 0)) return "";
-  if (!stats.isDirectory()) return `${path} ${stats.size} ${stats.mtimeMs}\n`;
-  if (isDependencyFolder(path)) return "";
-  const inside = await Promise.all((await readdir(path)).sort().map((name) => stateOf(join(path, name))));
-  return `${path}\n${inside.join("")}`;
+async function stateOf(folders: string[]): Promise<string> {
+  const lines: string[] = [];
+  await visitAll(folders, async (path) => {
+    const stats = await lstat(path);
+    // SQLite writes the first of these and makes the second even to read.
+    if (path.endsWith("-shm") || (path.endsWith("-wal") && stats.size === 0)) return [];
+    if (stats.isDirectory() && isDependencyFolder(path)) return [];
+    lines.push(stats.isDirectory() ? path : `${path} ${stats.size} ${stats.mtimeMs}`);
+    return stats.isDirectory() ? (await readdir(path)).map((name) => join(path, name)) : [];
+  });
+  return createHash("sha256").update(lines.sort().join("\n")).digest("hex");
 }

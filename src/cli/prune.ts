@@ -2,12 +2,13 @@ import { createInterface } from "node:readline";
 import { UsageError } from "../domain/util/errors.ts";
 import { counted } from "../domain/util/text.ts";
 import { findPrunable, type Prunable, prune as pruneOne } from "../run/store/prune.ts";
+import { readRun } from "../run/store/state.ts";
 import { type Flags, invocation } from "./flags.ts";
-import { readableRuns, row } from "./list.ts";
+import { readEachRun, row } from "./list.ts";
 import { plain, printJson } from "./output/terminal.ts";
 
 export async function prune(names: string[], flags: Flags & { all?: boolean }): Promise<void> {
-  const found = await findPrunable(invocation(), readableRuns());
+  const found = await findPrunable(invocation(), await readEachRun(readRun));
   const isOffered = ({ loss, state }: Prunable): boolean =>
     !loss || (flags.all === true && state?.summary.outcome !== "paused");
   const offered = names.length > 0 ? [...new Set(names.map((name) => named(found, name)))] : found.filter(isOffered);
@@ -34,7 +35,7 @@ function named(found: Prunable[], name: string): Prunable {
 }
 
 function line({ id, state, loss }: Prunable, lead: string): string {
-  return `${state ? row(state) : `${plain(id)}  a copy of a repository`}${loss ? `\n     ${lead} ${plain(loss)}.` : ""}`;
+  return `${state ? row(state.overview) : `${plain(id)}  a copy of a repository`}${loss ? `\n     ${lead} ${plain(loss)}.` : ""}`;
 }
 
 async function choose(offered: Prunable[]): Promise<Prunable[]> {

@@ -31,6 +31,8 @@ import type { FolderLock } from "./store/folder-lock.ts";
 import { type RunState, stateOf } from "./store/state.ts";
 import { createRunFolder, type Invocation } from "./store/store.ts";
 
+const MANY_FILES = 2000;
+
 export interface RunOptions extends Invocation {
   /** Pauses the run. */
   signal?: AbortSignal;
@@ -39,6 +41,8 @@ export interface RunOptions extends Invocation {
   /** The code of the mode that the run's settings name, where the user wrote it. */
   customMode?: CustomMode;
   clock?: Clock;
+  /** Told of slow work that comes before the run has a journal. */
+  onPreparing?(text: string): void;
   /** Called once, before the first request. */
   onOpen?(history: History): void;
   onEvent?(event: Event, history: History): void;
@@ -73,6 +77,8 @@ export async function startRun(
     : claimWorkspace(options, brief, given);
   try {
     const survey = isNew ? undefined : await surveyForChange(options, dir, run);
+    if (survey && survey.files.length > MANY_FILES)
+      options.onPreparing?.(`Copying the repository's ${survey.files.length.toLocaleString("en")} files.`);
     // A repository needs its own tools, not a stack's.
     const settings = survey ? { ...run.settings, stack: "none" } : run.settings;
     return await withMachine({ ...run, dir, settings, unlock }, options, async ({ git, app }) => {

@@ -1,10 +1,10 @@
-import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { lstat, mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import type { Conflict } from "../domain/spec/task.ts";
 import type { Mask } from "../domain/util/secrets.ts";
 import type { FileChange, FileContents } from "../domain/views/types.ts";
 import { isReadable } from "../sandbox/access.ts";
-import { DELIVERED_DATA, isDependencyFolder, remove } from "./files.ts";
+import { DELIVERED_DATA, isDependencyFolder, isPlain, remove } from "./files.ts";
 import { type Merge, mergeTrees, type Sides, unresolvedIn } from "./merge.ts";
 import { type Entry, ObjectStore } from "./object-store.ts";
 import { collidesWith, isWithin } from "./paths.ts";
@@ -89,7 +89,7 @@ export class Checkpoints {
 
   /** Saves every file that the folder's .gitignore files leave in, apart from dependencies. Returns the id. */
   async save(): Promise<string> {
-    const files = await this.#withPinned(await this.#walk(true));
+    const files = this.#withPinned(await this.#walk(true));
     const masked = await this.#maskedEntries(files);
     const plain = files.filter((file) => !masked.has(file));
     const entries = [...masked.values(), ...(await this.#entriesUnderUserData())];
@@ -195,7 +195,7 @@ export class Checkpoints {
   }
 
   async #filesToSetAside(incoming: Entry[]): Promise<string[]> {
-    const files = new Set(await this.#withPinned(await this.#walk(true)));
+    const files = new Set(this.#withPinned(await this.#walk(true)));
     const ignored = (await this.#walk(false)).filter((file) => !files.has(file));
     if (ignored.length === 0) return [...files];
     const isInTheWay = collidesWith(incoming.map(({ path }) => path));
@@ -249,15 +249,11 @@ export class Checkpoints {
     return (await this.#objects.entriesOf(asIn)).filter(({ path }) => isUserData(path));
   }
 
-  async #withPinned(files: string[]): Promise<string[]> {
-    const [present, walked, isUserData] = [[...files], new Set(files), this.#isUserData()];
-    for (const file of (this.#keeping.pinned ?? []).filter((each) => !walked.has(each) && !isUserData(each))) {
-      const path = join(this.#folder, file);
-      const stats = await lstat(path).catch(() => undefined);
-      const isPlain = (stats?.isFile() || stats?.isSymbolicLink()) && (await realpath(dirname(path))) === dirname(path);
-      if (isPlain) present.push(file);
-    }
-    return present;
+  #withPinned(files: string[]): string[] {
+    const [walked, isUserData] = [new Set(files), this.#isUserData()];
+    const isMissed = (file: string): boolean =>
+      !walked.has(file) && !isUserData(file) && isPlain(join(this.#folder, file));
+    return files.concat((this.#keeping.pinned ?? []).filter(isMissed));
   }
 
   /** Stores a masked copy of each file that holds a secret, and returns its entry. */

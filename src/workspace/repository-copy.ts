@@ -1,8 +1,8 @@
-import { cp, lstat, mkdir, mkdtemp, readFile, realpath } from "node:fs/promises";
+import { copyFile, lstat, mkdir, mkdtemp, readFile, readlink, realpath, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Repository } from "../domain/qa/repository.ts";
 import type { Mask } from "../domain/util/secrets.ts";
-import { readInside, remove } from "./files.ts";
+import { isPlain, kindOf, readInside, remove, visitAll } from "./files.ts";
 import { hasPrivateName, holdsCredential } from "./private-files.ts";
 import { looksLikeData } from "./user-data.ts";
 import { git, type Survey, split, type UserGit } from "./user-repository.ts";
@@ -26,24 +26,24 @@ export type Copy = Pick<Repository, "uncommitted" | "untracked" | "withheld" | "
  */
 export async function copyRepository(user: UserGit, survey: Survey, secrets: KnownSecrets, to: string): Promise<Copy> {
   const top = join(survey.root, survey.prefix);
-  const present: string[] = [];
-  for (const file of survey.files) if (await isPlain(join(top, file))) present.push(file);
+  const present = survey.files.filter((file) => isPlain(join(top, file)));
   const local = new Set([...survey.uncommitted, ...survey.hidden]);
   const doubtful = present.filter((file) => local.has(file));
 
   await mkdir(to, { recursive: true });
   const scratch = await mkdtemp(`${to}-committed-`);
   const withheld = new Set<string>();
-  const files: string[] = [];
+  let files: string[];
   try {
     const committed = await checkOutCommitted(user, survey, doubtful, scratch);
     for (const file of doubtful) if (await isPrivate(file, survey, secrets, committed)) withheld.add(file);
-    for (const file of present) {
-      const from = join(withheld.has(file) ? committed : top, file);
-      if (withheld.has(file) && !(await isPlain(from))) continue;
-      await cp(from, join(to, file), { verbatimSymlinks: true });
-      files.push(file);
-    }
+    files = present.filter((file) => !withheld.has(file) || isPlain(join(committed, file)));
+    for (const folder of new Set(files.map(dirname))) await mkdir(join(to, folder), { recursive: true });
+    await visitAll(files, async (file) => {
+      const [from, copy] = [join(withheld.has(file) ? committed : top, file), join(to, file)];
+      await (kindOf(from) === "file" ? copyFile(from, copy) : symlink(await readlink(from), copy));
+      return [];
+    });
   } finally {
     await remove(scratch);
   }
@@ -55,11 +55,6 @@ export async function copyRepository(user: UserGit, survey: Survey, secrets: Kno
     withheld: [...withheld],
     conventions: await conventionsOf(user, survey, withheld, to),
   };
-}
-
-async function isPlain(path: string): Promise<boolean> {
-  const stats = await lstat(path).catch(() => undefined);
-  return Boolean(stats?.isFile() || stats?.isSymbolicLink()) && (await realpath(dirname(path))) === dirname(path);
 }
 
 /** Writes these files as the last commit has them, and returns the folder that stands for the copy's top. */

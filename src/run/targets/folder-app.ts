@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cp, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { guessManifests, isStaticSite, workspaceAround } from "../../app/detect/detect.ts";
 import type { Guess } from "../../app/detect/guess.ts";
@@ -12,7 +12,7 @@ import type { AppSource } from "../../domain/ports/app.ts";
 import { MANIFEST_FILE, StartPath } from "../../domain/settings/manifest.ts";
 import { projectOf, type Target } from "../../domain/settings/target.ts";
 import { UsageError } from "../../domain/util/errors.ts";
-import { remove } from "../../workspace/files.ts";
+import { mirror, remove } from "../../workspace/files.ts";
 
 const hasManifest = (folder: string): boolean => existsSync(join(folder, MANIFEST_FILE));
 
@@ -56,7 +56,7 @@ export async function folderApp(target: Target, parts: FolderParts): Promise<App
     const folder = join(scratch, "installed");
     const { code } = foldersIn(folder);
     await remove(folder);
-    await cp(snapshot, code, { recursive: true, verbatimSymlinks: true });
+    await mirror(snapshot, code);
     if (manifest) {
       // It may be a link that leads nowhere yet.
       await remove(join(code, MANIFEST_FILE));

@@ -15,6 +15,8 @@ import { hasPrivateName } from "../../workspace/private-files.ts";
 import { type Invocation, storeFolder } from "../store/store.ts";
 import { type FolderParts, folderApp, folderTarget } from "./folder-app.ts";
 
+const SLOW_COPY_MS = 5000;
+
 /** Checks what the user typed for URL|DIR, and gives it in full. */
 export function resolveTarget({ cwd }: Invocation, given: Target): Target {
   if (isUrl(given)) {
@@ -50,7 +52,12 @@ export function copiesOfTarget(target: Target, parts: TargetParts): Copies {
   let source: Promise<AppSource> | undefined;
   let copied: Promise<void> | undefined;
   let readable: Promise<string> | undefined;
-  const takeSnapshot = (): Promise<void> => (copied ??= copyCode());
+  const takeSnapshot = (): Promise<void> => (copied ??= sayingIfSlow(copyCode()));
+
+  function sayingIfSlow(copying: Promise<void>): Promise<void> {
+    const timer = setTimeout(() => parts.say(`Still copying ${projectOf(target)}.`), SLOW_COPY_MS);
+    return copying.finally(() => clearTimeout(timer));
+  }
 
   /** The app may need an unignored `.env` or database to run, but no model needs to read one. */
   async function withoutPrivateFiles(): Promise<string> {
