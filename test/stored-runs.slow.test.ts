@@ -94,5 +94,5 @@ test("a follow-up on the app that 0.1.0 delivered leaves a working suite, with i
 
   expect(summary, summary.reason).toMatchObject({ outcome: "passed" });
   await git("merge", history.branch);
-  expect(await suiteOf(world)).toEqual([...PASSING, ["Reset", "passed"], ["My own", "passed"]]);
+  expect(await suiteOf(world)).toEqual([...PASSING, ["My own", "passed"], ["Reset", "passed"]]);
 });

@@ -6,6 +6,7 @@ const executablePath = existsSync(chromium.executablePath()) ? chromium.executab
 
 export default defineConfig({
   testDir: "tests",
+  testMatch: /\.(spec|test|e2e)\.[cm]?[jt]sx?$/,
   globalSetup: "./support/scratch.js",
   fullyParallel: true,
   // Each worker installs a copy of the app. At BASE_URL there is one app, and its data is shared.

@@ -3,7 +3,6 @@ import { cp, realpath, stat } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename } from "node:path";
-import sirv from "sirv";
 import type { AppSource } from "../domain/ports/app.ts";
 import { isReadable } from "../sandbox/access.ts";
 import { isInside } from "../sandbox/mounts.ts";
@@ -24,10 +23,11 @@ export async function copySite(from: string, to: string, skip: string): Promise<
 
 /** Serves a folder that `copySite` made. It stores nothing, so a new browser context is all the fresh data there is. */
 export function staticSite(folder: string, capacity: number): AppSource {
-  const files = sirv(folder, { single: true, dev: true });
   return {
     capacity,
     async launch() {
+      // Exported tests share this file, and only those of a static site have the package.
+      const files = (await import("sirv")).default(folder, { single: true, dev: true });
       const server = createServer((request, response) => {
         if (request.method === "GET" || request.method === "HEAD") return files(request, response);
         response.writeHead(405).end();

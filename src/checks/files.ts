@@ -122,7 +122,7 @@ export function checkFiles(checks: { name: string; check: Check }[], setups: Set
     const stem =
       name
         .replace(/\.ya?ml$/, "")
-        .replace(/[^\p{L}\p{N}._-]+/gu, "-")
+        .replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-")
         .replace(/^[.-]+/, "")
         .slice(0, 60) || "check";
     let free = stem;

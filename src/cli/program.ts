@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { declareBuilding } from "./commands/building.ts";
 import { declareCalibrating } from "./commands/calibrating.ts";
+import { declareExporting } from "./commands/exporting.ts";
 import { declareManaging } from "./commands/managing.ts";
 import type { Declare } from "./commands/options.ts";
 import { declareServing } from "./commands/serving.ts";
@@ -27,6 +28,7 @@ export function program(): Command {
 
   declareBuilding(command);
   declareTesting(command);
+  declareExporting(command);
   declareManaging(command);
   declareViewing(command);
   declareCalibrating(command);

@@ -11,17 +11,18 @@ import { isReadable } from "../sandbox/access.ts";
 import { isDependencyFolder, kindOf } from "../workspace/files.ts";
 import { GeneratedFiles, isTestsFolder } from "../workspace/generated-files.ts";
 import { setupsFile, testFile } from "./codegen/test-files.ts";
+import { DEEPEST_FOLDER, type Layout, layoutOf } from "./layout.ts";
 
 export const SETUPS = { yaml: "checks/setups.yaml", code: "tests/setups.js" };
+/** Every exported test imports this. */
+export const SUPPORT_INDEX = "support/index.js";
 export const checkPath = (name: string): string => `checks/${name}.yaml`;
-export const testPath = (name: string): string => `tests/${name}.spec.js`;
+export const testPath = (name: string, { suffix }: Pick<Layout, "suffix">): string => `tests/${name}${suffix}`;
 
-const TEST_FILE = /\.(spec|test)\.[cm]?[jt]sx?$/;
-const DEEPEST_FOLDER = 3;
+const TEST_FILE = /\.(spec|test|e2e)\.[cm]?[jt]sx?$/;
 
 /** The tests' folder of an app that was delivered before, as its owner has left it. Paths are from that folder. */
-export interface DeliveredTests {
-  folder: string;
+export interface DeliveredTests extends Layout {
   generated: GeneratedFiles;
   files: string[];
   /** The checks that can be read. A file that was renamed keeps the name under which it was delivered. */
@@ -32,7 +33,10 @@ export interface DeliveredTests {
 
 export async function readDeliveredTests(root: string): Promise<DeliveredTests | undefined> {
   const folder = await findFolder(root);
-  if (folder === undefined) return undefined;
+  return folder === undefined ? undefined : readTestsIn(root, folder);
+}
+
+export async function readTestsIn(root: string, folder: string): Promise<DeliveredTests> {
   const top = join(root, folder);
   const generated = await GeneratedFiles.in(top);
   const files = filesIn(top);
@@ -47,7 +51,7 @@ export async function readDeliveredTests(root: string): Promise<DeliveredTests |
   }
   const setups = readable.includes(SETUPS.yaml) ? await setupsIn(top, generated).catch(() => ({})) : {};
   const spec = await readSpec(generated, folder).catch(() => undefined);
-  const tests = { folder, generated, files, checks, setups, spec };
+  const tests = { ...layoutOf(folder, generated), generated, files, checks, setups, spec };
   await recognize(tests);
   return tests;
 }
@@ -59,8 +63,8 @@ export async function readSpec(generated: GeneratedFiles, folder: string): Promi
 }
 
 /** The Playwright tests that no replay of a check stands for: those that the owner wrote, changed or kept alone. */
-export async function ownTests({ generated, files, checks }: DeliveredTests): Promise<string[]> {
-  const replayed = new Set(checks.map(({ name }) => testPath(name)));
+export async function ownTests({ generated, files, checks, suffix }: DeliveredTests): Promise<string[]> {
+  const replayed = new Set(checks.map(({ name }) => testPath(name, { suffix })));
   const own: string[] = [];
   for (const path of files.filter((each) => TEST_FILE.test(each)))
     if (!replayed.has(path) || (await generated.standingOf(path)) !== "untouched") own.push(path);
@@ -106,7 +110,7 @@ async function setupsIn(top: string, generated: GeneratedFiles): Promise<Setups>
  * Finds the checks that were renamed, and which files are untouched where no hashes were listed. A check and its test
  * that still generate each other, to the letter, are as they were delivered.
  */
-async function recognize({ generated, checks, setups, spec }: DeliveredTests): Promise<void> {
+async function recognize({ generated, checks, setups, spec, suffix }: DeliveredTests): Promise<void> {
   const holds = async (path: string, text: string): Promise<boolean> =>
     (await generated.read(path))?.replaceAll("\r\n", "\n") === text;
   const { text: setupsCode, functions } = setupsFile(setups);
@@ -123,9 +127,9 @@ async function recognize({ generated, checks, setups, spec }: DeliveredTests): P
     for (const found of checks.filter(({ path }) => (isGone ? !listed.has(path) : path === checkPath(name)))) {
       const [yaml = ""] = checkFiles([found], {}).values();
       const code = testFile({ name, criterion, check: found.check }, functions);
-      if (await holds(testPath(name), code)) {
+      if (await holds(testPath(name, { suffix }), code)) {
         generated.assume(checkPath(name), yaml);
-        generated.assume(testPath(name), code);
+        generated.assume(testPath(name, { suffix }), code);
       }
       if (generated.wrote(checkPath(name), yaml)) found.name = name;
     }

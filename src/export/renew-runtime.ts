@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { GeneratedFiles } from "../workspace/generated-files.ts";
 import { runtimeFiles, SUPPORT } from "./export.ts";
 
@@ -8,11 +9,10 @@ export const LATEST_SUPPORT = `${SUPPORT}/latest`;
  * Renews the runtime of tests that were delivered before, unless its owner has changed it. Says whether support/ now
  * runs every kind of step. The runtime of version 0.1.0 is many files with no hashes, so it counts as changed.
  */
-export async function renewRuntime(generated: GeneratedFiles): Promise<boolean> {
-  const files = await runtimeFiles(SUPPORT);
-  const bundle = `${SUPPORT}/runtime.js`;
-  if (!(await generated.read(`${SUPPORT}/index.js`))?.includes("./runtime.js")) return false;
-  const text = files.get(bundle) ?? "";
+export async function renewRuntime(generated: GeneratedFiles, isJoined: boolean): Promise<boolean> {
+  const files = await runtimeFiles(SUPPORT, isJoined);
+  const [[bundle = "", text = ""] = []] = files;
+  if (!(await generated.read(`${SUPPORT}/index.js`))?.includes(`${basename(bundle)}"`)) return false;
   if (generated.wrote(bundle, text) || (await generated.read(bundle)) === text) return true;
   if ((await generated.standingOf(bundle)) !== "untouched") return false;
   for (const [path, text] of files) await generated.update(path, text);

@@ -110,9 +110,9 @@ export function isTestsFolder(workspace: string, folder: string): boolean {
 const LEFT_BY_TESTING = ["node_modules", "test-results", "playwright-report"];
 
 /** Where a first delivery puts the tests: `e2e`, unless the app has such a folder of its own. */
-export function freeTestsFolder(workspace: string): string {
+export function freeTestsFolder(workspace: string, wanted = "e2e"): string {
   for (let count = 1; ; count++) {
-    const name = count > 1 ? `e2e-${count}` : "e2e";
+    const name = count > 1 ? `${wanted}-${count}` : wanted;
     const path = join(workspace, name);
     if (kindOf(path) === "none") return name;
     if (kindOf(path) === "folder" && readdirSync(path).every((each) => LEFT_BY_TESTING.includes(each))) return name;

@@ -34,11 +34,12 @@ export async function findLauncher(workspace: string): Promise<string | undefine
 export async function writeLauncher(workspace: string, manifest: Manifest): Promise<string> {
   let name = "start.mjs";
   for (let count = 2; kindOf(join(workspace, name)) !== "none"; count++) name = `start-${count}.mjs`;
-  const script = (await readFile(LAUNCHER, "utf8"))
-    .replace("start.mjs", name)
-    .replace('JSON.parse("{}");', () => copyOf(manifest));
-  await writeFile(join(workspace, name), script);
+  await writeFile(join(workspace, name), (await launcherScript(manifest)).replace("start.mjs", name));
   return name;
+}
+
+export async function launcherScript(manifest: Manifest): Promise<string> {
+  return (await readFile(LAUNCHER, "utf8")).replace('JSON.parse("{}");', () => copyOf(manifest));
 }
 
 /**

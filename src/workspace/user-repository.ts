@@ -82,7 +82,15 @@ export async function surveyRepository(user: UserGit, dir: string): Promise<Surv
   const isApps = (file: string): boolean => !file.endsWith("/") && !file.startsWith(`${DELIVERED_DATA}/`);
   const tagged = (tag: RegExp): string[] =>
     listed.flatMap((line) => (tag.test(line) ? line.slice(2) : [])).filter(isApps);
-  const firstChecks = ["log", "--no-show-signature", "--format=%h", "-1", "--", ":(glob)e2e*/.generated"];
+  const firstChecks = [
+    "log",
+    "--no-show-signature",
+    "--format=%h",
+    "-1",
+    "--",
+    ":(glob)e2e*/.generated",
+    ":(glob)**/whetstone/.generated",
+  ];
   return {
     root,
     prefix,

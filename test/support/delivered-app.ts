@@ -44,6 +44,13 @@ export async function playwrightTest(folder, { home, env = {}, flags = [], packa
   return suites
     .flatMap(({ specs }) => specs)
     .flatMap(({ title, tests }) =>
-      tests.map(({ projectName, results: [{ status, error }] }) => ({ title, project: projectName, status, error })),
+      tests.map(({ projectName, expectedStatus, annotations, results: [{ status, error }] }) => ({
+        title,
+        project: projectName,
+        status,
+        error,
+        expectedStatus,
+        annotations,
+      })),
     );
 }

@@ -3,7 +3,6 @@ import { z } from "zod";
 import type { Check } from "../checks/check.ts";
 import type { StoredCheck } from "../checks/proof.ts";
 import type { EarlierCheck } from "../qa/repository.ts";
-import type { Ledger } from "../state/ledger.ts";
 import { type Criterion, criteriaOf, isEarlier, reviseSpec, Spec } from "./spec.ts";
 
 /** Lies beside a delivered app's checks, so that a follow-up starts from its spec. */
@@ -28,11 +27,6 @@ export const NO_SPEC: InheritedSpec = {
   spec: { name: "The app", overview: "", audience: "", dataModel: "", design: "", assumptions: [], features: [] },
   proves: {},
 };
-
-export function specToInherit(spec: Spec, { checks }: Ledger): InheritedSpec {
-  const proves = [...checks.values()].flatMap(({ id, criterion }) => (criterion ? [[id, criterion]] : []));
-  return { format: 1, spec, proves: Object.fromEntries(proves) };
-}
 
 /** What a follow-up did with the checks. Criteria have the ids of its own spec, and names are those of files. */
 export interface ChangedChecks {

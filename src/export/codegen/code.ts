@@ -9,7 +9,7 @@ export class Code {
 
 const PLACEHOLDER = /\$\{(\w+) ?([+-] ?\d{1,6}(?:\.\d+)?)?\}/g;
 const TAKEN =
-  `page app test expect plus criterion process __proto__ undefined NaN Infinity arguments eval await break case catch class const
+  `page app test expect plus isInstalled criterion process __proto__ undefined NaN Infinity arguments eval await break case catch class const
   continue debugger default delete do else enum export extends false finally for function if implements import in
   instanceof interface let new null package private protected public return static super switch this throw true try
   typeof var void while with yield`.split(/\s+/);

@@ -15,7 +15,20 @@ export interface NamedCheck {
   name: string;
   criterion?: { id: string; text: string } | undefined;
   check: Check;
+  /** Why it is known not to pass, where that does not count against the app. */
+  knownIssue?: string | undefined;
+  /** The tests' folder holds the check already, and lacks only its test. */
+  hasFile?: boolean;
 }
+
+/** Begins the reason that a test gives for an expected failure. */
+export const KNOWN_ISSUE = "Known issue: ";
+
+/** These are large, and each serves one kind of step. */
+export const OPTIONAL_PACKAGES: Record<string, (step: Step) => boolean> = {
+  sharp: (step) => isAction(step) && step.do === "upload" && Boolean(step.picture),
+  "node-sqlite3-wasm": (step) => !isAction(step) && step.expect === "sql",
+};
 
 /** A set-up as a function in tests/setups.js. */
 interface SetupFunction {
@@ -50,9 +63,9 @@ export function setupsFile(setups: Setups): { text: string; functions: Map<strin
 }
 
 export function testFile(
-  { check, criterion }: NamedCheck,
+  { check, criterion, knownIssue }: NamedCheck,
   setups: Map<string, SetupFunction>,
-  support = "support",
+  { support = "support", isJoined = false } = {},
 ): string {
   const scope = new Scope();
   const setup = check.use === undefined ? undefined : setups.get(check.use);
@@ -63,20 +76,21 @@ export function testFile(
     ...(check.use === undefined ? opening(check.steps, scope) : []),
     ...groups.flatMap((group) => groupCode(group, scope, tested.includes(group.number))),
   ];
+  const allSteps = [...(setup?.steps ?? []), ...check.steps];
   const lines = [
-    ...skipOnBaseUrl([...(setup?.steps ?? []), ...check.steps]),
+    ...(isJoined ? skipWithoutPackages(allSteps, scope) : skipOnBaseUrl(allSteps)),
     ...(setupCall ? [setupCall()] : []),
     ...(check.use !== undefined && !setup
       ? [`throw new Error(${stringLiteral(`No set-up is named ${check.use}.`)});`]
       : []),
-    ...steps,
+    ...(knownIssue === undefined ? steps : expectedToFail(steps, knownIssue)),
   ].filter((line, index) => line !== "" || index > 0);
 
   const annotation =
     criterion && `{ type: ${stringLiteral(criterion.id)}, description: ${stringLiteral(criterion.text)} }`;
   const head = [stringLiteral(check.title), ...(annotation ? ["{ annotation: criterion }"] : [])].join(", ");
   return [
-    ...importOf(pick(scope, ["expect", "plus"]).concat("test"), `../${support}/index.js`),
+    ...importOf(pick(scope, ["expect", "isInstalled", "plus"]).concat("test"), `../${support}/index.js`),
     ...importOf(setup ? [setup.name] : [], "./setups.js"),
     "",
     ...(annotation ? [`const criterion = ${annotation};`, ""] : []),
@@ -114,6 +128,18 @@ function skipOnBaseUrl(steps: Step[]): string[] {
     isAction(step) ? ["restart", "model"].includes(step.do) : step.expect === "sql",
   );
   return needsOwnApp ? ['test.skip(Boolean(process.env.BASE_URL), "needs its own copy of the app");'] : [];
+}
+
+function skipWithoutPackages(steps: Step[], scope: Scope): string[] {
+  return Object.entries(OPTIONAL_PACKAGES)
+    .filter(([, needsIt]) => steps.some(needsIt))
+    .map(([name]) => `test.skip(!${scope.use("isInstalled")}("${name}"), "needs the package ${name}");`);
+}
+
+/** A bare `test.fail` would turn the suite red on the day that someone fixes the issue. */
+function expectedToFail(steps: string[], issue: string): string[] {
+  const handler = [`test.fail(true, ${stringLiteral(KNOWN_ISSUE + issue)});`, "throw error;"];
+  return ["try {", ...indented(steps), "} catch (error) {", ...indented(handler), "}"];
 }
 
 /** The numbers of the actions before which replay lets the page come to rest, as it looks there for what they prove. */

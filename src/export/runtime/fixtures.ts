@@ -1,4 +1,6 @@
 import { randomInt } from "node:crypto";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { test as plainTest } from "@playwright/test";
 import type { Browser } from "../../browser/engine/chromium.ts";
@@ -7,11 +9,14 @@ import { originsOf } from "../../browser/engine/origins.ts";
 import { BrowserSession } from "../../browser/session.ts";
 import type { Step } from "../../domain/checks/steps.ts";
 import type { App } from "../../domain/ports/app.ts";
-import { appAt, disposableApp, type Project } from "./apps.ts";
+import { remove } from "../../workspace/files.ts";
+import { appAt, disposableApp, type Project, type TestedApp } from "./apps.ts";
 import { driverOn } from "./driver.ts";
+import { PortLock } from "./fixed-ports.ts";
 import { appFor, type Driver, pageFor } from "./subjects.ts";
 
-interface PerTest {
+export interface PerTest {
+  instance: App;
   driver: Driver;
   page: object;
   app: object;
@@ -30,28 +35,47 @@ function titleOf(step: Step): string {
 }
 
 /** Playwright's `test`, where each test gets the app on fresh data and a browser that has never seen it. */
-export function testFor(project: Project) {
-  const { BASE_URL, E2E_SCRATCH = "" } = process.env;
-  return plainTest.extend<PerTest, { instance: App; guarded: Browser }>({
-    instance: [
+export function testFor(project: Project, { BASE_URL, E2E_SCRATCH }: NodeJS.ProcessEnv = process.env) {
+  const lock = new PortLock();
+  return plainTest.extend<PerTest, { tested: TestedApp; guarded: Browser }>({
+    tested: [
       // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
       async ({}, use, { parallelIndex }) => {
-        if (!BASE_URL && !E2E_SCRATCH) throw new Error("Run the tests with their own playwright.config.js.");
-        const app = BASE_URL
-          ? appAt(BASE_URL, project.launcher.manifest)
-          : await disposableApp(project, join(E2E_SCRATCH, String(parallelIndex), basename(project.root)));
-        await use(app);
-        await app.stop();
+        if (BASE_URL) return use({ app: appAt(BASE_URL, project.launcher?.manifest), halt: async () => {} });
+        // The run's own folder outlives a worker, so the one that follows a failed test need not install again.
+        const scratch = E2E_SCRATCH ?? mkdtempSync(join(tmpdir(), "e2e-"));
+        try {
+          const tested = await disposableApp(
+            project,
+            join(scratch, String(parallelIndex), basename(project.root)),
+            lock,
+          );
+          await use(tested);
+          await tested.app.stop();
+        } finally {
+          if (!E2E_SCRATCH) await remove(scratch);
+        }
       },
       { scope: "worker", timeout: INSTALL_MS },
     ],
+    // It is apart from the driver, so that the wait for a turn does not count against a test's time.
+    instance: [
+      async ({ tested }, use) => {
+        if (!BASE_URL) await lock.acquire();
+        await use(tested.app);
+        if (lock.hasFixedPort !== false) await tested.halt();
+        lock.release();
+      },
+      { timeout: 0 },
+    ],
     guarded: [
-      async ({ browser, instance }, use) => {
-        const origins = originsOf(instance);
-        await guardNavigation(browser, () => origins);
+      async ({ browser, tested }, use) => {
+        // A service with a fixed port changes its address as it starts.
+        const origins = (): URL[] => originsOf(tested.app);
+        await guardNavigation(browser, origins);
         await use({
           allowOrigins: [],
-          openContext: (_, options = {}) => guardedContext(browser, { origins, readOnly: false }, options),
+          openContext: (_, options = {}) => guardedContext(browser, { origins: origins(), readOnly: false }, options),
           close: () => browser.close(),
         });
       },

@@ -58,7 +58,7 @@ export async function probe<Found>(
   return { found, result, areReportsWritten: await report(digest) };
 }
 
-async function optionsFor(request: ProbeRequest, target: Target): Promise<TargetOptions> {
+export async function optionsFor(request: ProbeRequest, target: Target): Promise<TargetOptions> {
   const { env, cwd, signal, onWarning } = request;
   const settings = loadSettings(request, request.settings, request.config);
   const app = await readAppSettings(settings, target);

@@ -12,7 +12,7 @@ export async function keepingEarlierChecks(workspace: SharedWorkspace, work: () 
   const tests = journal.history.start.repository && (await readDeliveredTests(dir));
   if (!tests) return work();
   const own = await ownTests(tests);
-  const generated = tests.checks.map(({ name }) => testPath(name)).filter((path) => !own.includes(path));
+  const generated = tests.checks.map(({ name }) => testPath(name, tests)).filter((path) => !own.includes(path));
   const files = new Set([GENERATED_LIST, INHERITED_SPEC_FILE, ...generated].map((path) => `${tests.folder}/${path}`));
   const isKept = (path: string): boolean => files.has(path) || path.startsWith(`${tests.folder}/checks/`);
 

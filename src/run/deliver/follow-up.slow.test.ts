@@ -59,7 +59,7 @@ test("a follow-up on an app of 0.1.0 is held to its owner's tests, and leaves th
   expect([runDir, history.start.repository.workspace].flatMap((each) => filesHolding(each, "PRIVATE"))).toEqual([]);
   expect(await sh(world, `git log -p ${history.branch}`)).not.toContain("PRIVATE");
   expect(await sh(world, `git show --name-status --format= ${history.branch} -- . ':!e2e/support/latest'`)).toBe(
-    "M\te2e/.generated\nA\te2e/checks/C3.yaml\nM\te2e/spec.json\nA\te2e/tests/C3.spec.js\nM\tindex.html",
+    "M\te2e/.generated\nA\te2e/checks/a-click-adds-one.yaml\nM\te2e/spec.json\nA\te2e/tests/a-click-adds-one.spec.js\nM\tindex.html",
   );
 
   const { stdout } = await world.cli(["status", summary.run]);
@@ -85,7 +85,7 @@ test("a resume keeps the user's git settings and their edits to delivered files,
   await sh(
     world,
     `git remote add origin https://me:PRIVATE@example.com/app.git; echo '// Mine' | tee -a start.mjs >> e2e/playwright.config.js
-    mv e2e/checks/C1.yaml e2e/checks/adds.yaml; rm e2e/README.md`,
+    mv e2e/checks/a-click-adds-one.yaml e2e/checks/adds.yaml; rm e2e/README.md`,
   );
   const theirs = () => sh(world, "cat README.md start.mjs e2e/playwright.config.js; ls e2e e2e/checks; git remote -v");
   const before = await theirs();

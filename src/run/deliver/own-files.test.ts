@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { countingSteps, STORY, specWith } from "../../../test/support/counter.ts";
-import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
+import { filesHolding, temporaryFolder, writeFiles } from "../../../test/support/world.ts";
 import { Manifest } from "../../domain/settings/manifest.ts";
 import { inherit, withInherited } from "../../domain/spec/inherited-spec.ts";
 import { numberSpec, SpecDraft } from "../../domain/spec/spec.ts";
@@ -30,8 +30,9 @@ const FIRST_RUN = [
 async function deliver(root, events, before) {
   const ledger = emptyLedger();
   for (const event of events) applyToLedger(ledger, event);
-  const wanted = await wantedTests(ledger, ledger.spec, before);
-  return updateTests(root, await readDeliveredTests(root), { ...wanted, launcher: "start.mjs" });
+  const present = await readDeliveredTests(root);
+  const wanted = await wantedTests(ledger, ledger.spec, before, present);
+  return (await updateTests(root, present, { ...wanted, launcher: "start.mjs" })).outdated;
 }
 
 /** A change in which every earlier check passed at first. It adds one, as C5 of its own. */
@@ -42,7 +43,7 @@ async function followUp(root, { replaces = [], events = [], check = checkOf("Res
   const change = specOf(["Reset"], { name: "Add a reset", design: "As the other buttons.", dataModel: "No change." });
   const all = [
     ...stored.map(({ id, criterion, check }) => saved(id, criterion, check)),
-    { type: "baseline-taken", baseline: { earlierChecks: isOld ? undefined : stored } },
+    { type: "baseline-taken", baseline: { commands: [], earlierChecks: isOld ? undefined : stored } },
     {
       type: "spec-written",
       spec: withInherited(
@@ -80,23 +81,23 @@ const amending = (title) => (idOf) => saved(idOf(title).id, idOf(title).criterio
 
 test.each([true, false])("a follow-up adds its check and touches nothing else (hashes: %s)", async (hashes) => {
   const { root, at, read, edit, touchedBy } = await deliveredApp({ hashes });
-  edit("tests/C3.spec.js", (text) => text.replace(/}\);\n$/, "  expect(1).toBe(1);\n});\n"));
+  edit("tests/three-works.spec.js", (text) => text.replace(/}\);\n$/, "  expect(1).toBe(1);\n});\n"));
   edit("playwright.config.js", (text) => text.replace("300_000", "9000"));
-  edit("checks/C1.yaml", (text) => `# Mine\n${text}`);
+  edit("checks/one-works.yaml", (text) => `# Mine\n${text}`);
   edit("spec.json", (text) => JSON.stringify({ ...JSON.parse(text), owner: "Ana" }, null, "\t"));
-  renameSync(at("checks/C2.yaml"), at("checks/second.yaml"));
-  renameSync(at("tests/C2.spec.js"), at("tests/second.spec.js"));
-  for (const path of ["checks/C4.yaml", "tests/C4.spec.js", "README.md"]) rmSync(at(path));
+  renameSync(at("checks/two-works.yaml"), at("checks/second.yaml"));
+  renameSync(at("tests/two-works.spec.js"), at("tests/second.spec.js"));
+  for (const path of ["checks/four-works.yaml", "tests/four-works.spec.js", "README.md"]) rmSync(at(path));
   writeFiles(at("tests"), { "mine.spec.js": "" });
 
   expect(await ownTests(await readDeliveredTests(root))).toEqual(
-    ["C3", "mine", "second"].map((name) => `tests/${name}.spec.js`),
+    ["mine", "second", "three-works"].map((name) => `tests/${name}.spec.js`),
   );
   expect(await touchedBy(async () => expect(await followUp(root)).toEqual([]))).toEqual([
     "~.generated",
-    "+checks/C5.yaml",
+    "+checks/reset-works.yaml",
     "~spec.json",
-    "+tests/C5.spec.js",
+    "+tests/reset-works.spec.js",
   ]);
   const { spec, proves, changes, owner } = JSON.parse(read("spec.json"));
   expect([spec.name, spec.design, spec.dataModel, owner]).toEqual(["Counter", "Plain.", "A number.", "Ana"]);
@@ -104,13 +105,17 @@ test.each([true, false])("a follow-up adds its check and touches nothing else (h
     "F1.1,F1.2,F1.3,F1.4",
     "F2.1",
   ]);
-  expect([proves.C1, proves.C5, changes]).toMatchObject(["F1.1", "F2.1", [{ name: "Add a reset" }]]);
+  expect([proves["one-works"], proves["reset-works"], changes]).toMatchObject([
+    "F1.1",
+    "F2.1",
+    [{ name: "Add a reset" }],
+  ]);
 
   expect(await touchedBy(() => followUp(root, { check: checkOf("Undo") }))).toEqual([
     "~.generated",
-    "+checks/C6.yaml",
+    "+checks/undo-works.yaml",
     "~spec.json",
-    "+tests/C6.spec.js",
+    "+tests/undo-works.spec.js",
   ]);
   const next = await readDeliveredTests(root);
   expect(inherit(next.spec, next.checks).spec.design).toMatch(/^Plain\.\n\nSince "Add a reset": As the other/);
@@ -118,51 +123,63 @@ test.each([true, false])("a follow-up adds its check and touches nothing else (h
 
 test.each([true, false])("outdated checks are rewritten or dropped only if untouched (hashes: %s)", async (hashes) => {
   const { root, at, read, edit, touchedBy } = await deliveredApp({ hashes });
-  edit("tests/C1.spec.js", (text) => text.replaceAll("\n", "\r\n"));
-  edit("checks/C3.yaml", (text) => text.replace("Three works", "Three really works"));
-  renameSync(at("checks/C4.yaml"), at("checks/last.yaml"));
+  edit("tests/one-works.spec.js", (text) => text.replaceAll("\n", "\r\n"));
+  edit("checks/three-works.yaml", (text) => text.replace("Three works", "Three really works"));
+  renameSync(at("checks/four-works.yaml"), at("checks/last.yaml"));
   const outdated = [];
   const change = { replaces: ["One", "Four"], events: [amending("Two"), amending("Three")] };
   const touched = await touchedBy(async () => outdated.push(...(await followUp(root, change))));
 
   // With no hashes, a check and a test that disagree could each be the edited one.
-  expect(touched.filter((path) => !/\/C[15]\.|spec\.json|generated/.test(path))).toEqual([
-    "~checks/C2.yaml",
-    "+checks/C3-amended.yaml",
-    "~tests/C2.spec.js",
-    "+tests/C3-amended.spec.js",
-    ...(hashes ? ["-tests/C3.spec.js"] : []),
-    "-tests/C4.spec.js",
+  expect(touched.filter((path) => !/\/(one|reset)-works|spec\.json|generated/.test(path))).toEqual([
+    "+checks/renamed-works.yaml",
+    "~checks/two-works.yaml",
+    "-tests/four-works.spec.js",
+    "+tests/renamed-works.spec.js",
+    ...(hashes ? ["-tests/three-works.spec.js"] : []),
+    "~tests/two-works.spec.js",
   ]);
-  expect(touched).toEqual(expect.arrayContaining(["-checks/C1.yaml", "-tests/C1.spec.js"]));
-  expect(outdated).toEqual(expect.arrayContaining(["e2e/checks/C3.yaml", "e2e/checks/last.yaml"]));
+  expect(touched).toEqual(expect.arrayContaining(["-checks/one-works.yaml", "-tests/one-works.spec.js"]));
+  expect(outdated).toEqual(expect.arrayContaining(["e2e/checks/three-works.yaml", "e2e/checks/last.yaml"]));
   const { spec, proves } = JSON.parse(read("spec.json"));
   expect(spec.features[0].criteria.map(({ text }) => text)).toEqual(["Two", "Three"]);
-  expect(proves).toEqual({ C2: "F1.2", "C3-amended": "F1.3", C5: "F2.1" });
+  expect(proves).toEqual({ "two-works": "F1.2", "renamed-works": "F1.3", "reset-works": "F2.1" });
 });
 
 test("a follow-up that 0.1.0 began overwrites no earlier check", async () => {
   const { root, touchedBy } = await deliveredApp({ hashes: false });
   const touched = await touchedBy(() => followUp(root, { isOld: true, events: [amending("Two")] }));
-  expect(touched.filter((path) => path.includes("checks/"))).toEqual(["+checks/C6.yaml", "+checks/C9.yaml"]);
+  expect(touched.filter((path) => path.includes("checks/"))).toEqual([
+    "+checks/renamed-works.yaml",
+    "+checks/reset-works.yaml",
+  ]);
 });
 
 test("a later delivery of the same run leaves the user's files, and finds a name beside them", async () => {
   const { root, at, read, edit, touchedBy } = await deliveredApp();
-  edit("tests/C1.spec.js", (text) => `// Mine\n${text}`);
+  edit("tests/one-works.spec.js", (text) => `// Mine\n${text}`);
   edit("spec.json", (text) => text.replace("Plain.", "Bold."));
-  rmSync(at("tests/C2.spec.js"));
-  writeFiles(at("tests"), { "C5.spec.js": "mine" });
-  const events = [...FIRST_RUN, saved("C1", "F1.1", checkOf("Uno")), saved("C5", "F1.1", checkOf("Five"))];
+  rmSync(at("tests/two-works.spec.js"));
+  writeFiles(at("tests"), { "five-works.spec.js": "mine" });
+  const events = [
+    ...FIRST_RUN,
+    saved("C1", "F1.1", { ...checkOf("Uno"), title: "One works" }),
+    saved("C5", "F1.1", checkOf("Five")),
+  ];
 
-  expect(await touchedBy(async () => expect(await deliver(root, events)).toEqual(["e2e/tests/C1.spec.js"]))).toEqual([
+  expect(
+    await touchedBy(async () => expect(await deliver(root, events)).toEqual(["e2e/tests/one-works.spec.js"])),
+  ).toEqual([
     "~.generated",
-    "~checks/C1.yaml",
-    "+checks/C5-2.yaml",
+    "+checks/five-works-2.yaml",
+    "~checks/one-works.yaml",
     "~spec.json",
-    "+tests/C5-2.spec.js",
+    "+tests/five-works-2.spec.js",
   ]);
-  expect(JSON.parse(read("spec.json"))).toMatchObject({ spec: { design: "Bold." }, proves: { "C5-2": "F1.1" } });
+  expect(JSON.parse(read("spec.json"))).toMatchObject({
+    spec: { design: "Bold." },
+    proves: { "five-works-2": "F1.1" },
+  });
   expect(await touchedBy(() => deliver(root, events))).toEqual([]);
 });
 
@@ -173,11 +190,11 @@ test("a new check carries a set-up that the user's own file lacks, and gets the 
   const before = read("tests/setups.js");
   const steps = [...countingSteps(), { expect: "sql", query: "select 1", equals: 1 }];
   const events = [() => ({ type: "setup-saved", name: "as admin", steps: [{ do: "click", target: "#admin" }] })];
-  await followUp(root, { events, check: { title: "Admin", use: "as admin", steps } });
+  await followUp(root, { events, check: { title: "Reset works", use: "as admin", steps } });
 
   expect(read("tests/setups.js")).toBe(before);
-  expect(read("tests/C5.spec.js")).toContain("#admin");
-  expect(read("tests/C5.spec.js")).not.toContain("setups.js");
+  expect(read("tests/reset-works.spec.js")).toContain("#admin");
+  expect(read("tests/reset-works.spec.js")).not.toContain("setups.js");
   expect(read("package.json")).toMatch(/"ours"[\s\S]*node-sqlite3-wasm/);
 });
 
@@ -187,10 +204,13 @@ test("the tests' folder is found where the user moved it, and an app's own e2e/ 
   await deliver(root, FIRST_RUN);
   renameSync(join(root, "e2e-2"), join(root, "test/browser"));
   await followUp(root);
-  const paths = ["e2e/theirs.js", "test/unit.js", "test/browser/checks/C5.yaml"];
+  const paths = ["e2e/theirs.js", "test/unit.js", "test/browser/checks/reset-works.yaml"];
   expect(paths.map((path) => isDelivered(root, path))).toEqual([false, false, true]);
   expect(filesUnder(join(root, "e2e"))).toEqual(["theirs.js"]);
-  expect(["e2e-2", "test/browser/checks/C5.yaml"].map((path) => existsSync(join(root, path)))).toEqual([false, true]);
+  expect(["e2e-2", "test/browser/checks/reset-works.yaml"].map((path) => existsSync(join(root, path)))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test("nothing is written through a link, or where the list points outside the folder", async () => {
@@ -239,7 +259,7 @@ test("a runtime that its owner has not changed is renewed", async () => {
   await followUp(root);
 
   expect(read("support/runtime.js") === latest).toBe(true);
-  expect(read("tests/C5.spec.js")).toContain('"../support/index.js"');
+  expect(read("tests/reset-works.spec.js")).toContain('"../support/index.js"');
 });
 
 test("an older runtime that its owner has changed stays, and new tests run on the latest beside it", async () => {
@@ -253,5 +273,31 @@ test("an older runtime that its owner has changed stays, and new tests run on th
   expect(touched.filter((path) => path.startsWith("~"))).toEqual(["~.generated", "~spec.json"]);
   expect(read("support/latest/runtime.js") === latest).toBe(true);
   expect(read("support/latest/index.js")).toContain('"../../../start.mjs"');
-  expect(read("tests/C5.spec.js").match(/from ".*"/g)).toEqual(['from "../support/latest/index.js"']);
+  expect(read("tests/reset-works.spec.js").match(/from ".*"/g)).toEqual(['from "../support/latest/index.js"']);
+});
+
+test("a known issue's test is an expected failure that names it, until a follow-up finds it fixed", async () => {
+  const root = temporaryFolder();
+  const finding = { id: "B1", title: 'Five is "off"', round: 1, checkpoint: "a", check: "C5" };
+  await deliver(root, [
+    ...FIRST_RUN,
+    { type: "built", round: 1, checkpoint: "a" },
+    saved("C5", undefined, checkOf("Five")),
+    { type: "finding-filed", finding },
+    { type: "finding-filed", finding: { ...finding, id: "B2", check: "C1", criterion: "F1.1" } },
+  ]);
+  const marked = () => filesHolding(join(root, "e2e/tests"), "test.fail(").map((file) => readFileSync(file, "utf8"));
+  expect(marked()).toEqual([expect.stringContaining(`test.fail(true, 'Known issue: B1 Five is "off"');`)]);
+  await followUp(root);
+  expect([marked(), existsSync(join(root, "e2e/tests/five-works.spec.js"))]).toEqual([[], true]);
+});
+
+test("checks that were delivered with no tests get theirs in a follow-up", async () => {
+  const { root, at, edit } = await deliveredApp();
+  for (const path of readdirSync(at("")))
+    if (!/checks|spec.json|generated/.test(path)) rmSync(at(path), { recursive: true });
+  edit(".generated", (list) => list.replace(/^\w+ {2}(?!checks|spec.json).*\n/gm, ""));
+  await followUp(root);
+  const names = ["four", "one", "reset", "three", "two"].map((name) => `${name}-works.spec.js`);
+  expect(readdirSync(at("tests"))).toEqual([...names, "setups.js"].sort());
 });

@@ -5,6 +5,7 @@ import { MANIFEST_FILE, Manifest } from "../../domain/settings/manifest.ts";
 import type { History } from "../../domain/state/history.ts";
 import { parseYaml } from "../../domain/util/yaml.ts";
 import { readDeliveredTests } from "../../export/delivered-tests.ts";
+import type { Start } from "../../export/export.ts";
 import { updateTests } from "../../export/update-tests.ts";
 import { NO_FILES } from "../../workspace/checkpoints.ts";
 import { completeReadme } from "../../workspace/delivered-files.ts";
@@ -16,7 +17,7 @@ import { wantedTests } from "./wanted-tests.ts";
 
 /**
  * Adds the launcher, the README's command and the tests, or brings them up to date. What the user has changed or
- * deleted is theirs. Someone else's project has its own way to start and test, and gets only the checks themselves.
+ * deleted is theirs. Someone else's project has its own way to start, and gets only the tests.
  */
 export async function addOwnFiles(
   place: SharedWorkspace,
@@ -39,12 +40,12 @@ export async function addOwnFiles(
   if (command && isNewApp && !keepsReadme && !(history.startCommand && usersFiles.has("README.md")))
     await completeReadme(dir, readmeHeading(history), command);
 
-  outdated.push(...(await addTests(place, launcher, scratch)));
+  outdated.push(...(await addTests(place, { launcher, manifest }, scratch)));
   if (command) journal.append({ type: "delivered", command });
   if (outdated.length > 0 || history.outdated.length > 0) journal.append({ type: "left-outdated", files: outdated });
 }
 
-async function addTests(place: SharedWorkspace, launcher: string | undefined, scratch: string): Promise<string[]> {
+async function addTests(place: SharedWorkspace, how: Start, scratch: string): Promise<string[]> {
   const { dir, journal, checkpoints } = place;
   const { ledger, start } = journal.history;
   const present = await readDeliveredTests(dir);
@@ -57,8 +58,8 @@ async function addTests(place: SharedWorkspace, launcher: string | undefined, sc
   const base = await mkdtemp(join(scratch, "base-"));
   try {
     if (start.repository) await checkpoints.extract(start.repository.base, base);
-    const wanted = await wantedTests(ledger, ledger.spec, await readDeliveredTests(base));
-    return await updateTests(dir, present, { ...wanted, launcher });
+    const wanted = await wantedTests(ledger, ledger.spec, await readDeliveredTests(base), present);
+    return (await updateTests(dir, present, { ...wanted, ...how })).outdated;
   } finally {
     await remove(base);
   }

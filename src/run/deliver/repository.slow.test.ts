@@ -17,6 +17,7 @@ import {
   testing,
   write,
 } from "../../../test/support/counter.ts";
+import { linkPackages, playwrightTest } from "../../../test/support/delivered-app.ts";
 import { isolated } from "../../../test/support/namespace.ts";
 import { sh } from "../../../test/support/repository.ts";
 import { createWorld, toolResults, writeFiles } from "../../../test/support/world.ts";
@@ -104,9 +105,12 @@ test("a change arrives on a new branch, is held to the tests that passed before,
   expect(history.branch).toBe(`whetstone/${summary.run}`);
   const changed = (commit) => sh(world, `git show --name-status --format= ${commit}`);
   expect(await changed(`${history.branch}~1`)).toBe("M\tnotes.txt\nD\told.txt");
-  expect(await changed(history.branch)).toBe(
-    "A\te2e/.generated\nA\te2e/checks/C1.yaml\nA\te2e/spec.json\nM\tindex.html\nA\twhetstone-app.yaml",
-  );
+  expect((await changed(history.branch)).replace(/^A\te2e\/.*\n/gm, "")).toBe("M\tindex.html\nA\twhetstone-app.yaml");
+  const merged = join(world.root, "merged");
+  await sh(world, `git clone -qb ${history.branch} . ${merged}`);
+  linkPackages(join(merged, "e2e"), merged);
+  const suite = await playwrightTest(join(merged, "e2e"), { home: world.home, packages: merged });
+  expect(suite).toMatchObject([{ title: "A click adds one", status: "passed" }]);
   expect((await world.cli(["status"])).stdout).toMatch(
     /Already failing before[\s\S]*was always broken[\s\S]*show whetstone\/[\s\S]*git apply/,
   );
@@ -150,7 +154,9 @@ test("a follow-up starts from the app's spec and checks, also as a subfolder of 
   expect(world.requestsOf("planner").at(-1).text).toContain("E1 A click adds one.");
   expect(summary).toMatchObject({ outcome: "passed", rounds: 2, criteria: { passed: 2 } });
   const changed = await sh(world, `git merge -q ${history.branch}; git show --name-only --format=`);
-  expect(changed.split("\n")).toEqual(expect.arrayContaining(["app/index.html", "app/e2e/tests/C2.spec.js"]));
+  expect(changed.split("\n")).toEqual(
+    expect.arrayContaining(["app/index.html", "app/e2e/tests/a-click-adds-one-2.spec.js"]),
+  );
   expect(changed).not.toMatch(/support|other.txt/);
 });
 
