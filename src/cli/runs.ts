@@ -92,6 +92,7 @@ async function attend(
     ...invocation(),
     until,
     signal: stopSignal(),
+    onPreparing: say,
     onOpen(history) {
       progress.open(history);
       const advice = adviceOnFonts(history.start.brief, process.env);
