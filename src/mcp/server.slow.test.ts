@@ -135,7 +135,7 @@ test("a URL is only read unless the user allows writes, and no other origin is v
 
 test("a client of the current revision is served, and told of the POST that was blocked and not of a socket's chatter", async () => {
   const world = await createWorld();
-  const html = `<button onclick="fetch('/save',{method:'POST'})">Save</button><p id=said></p>
+  const html = `<button onclick="fetch('/save',{method:'POST'})">Next</button><p id=said></p>
     <script>const live = new WebSocket("ws://" + location.host); live.onopen = () => setInterval(() => live.send("here"), 20)</script>`;
   const server = createServer((_, response) => response.setHeader("content-type", "text/html").end(html));
   server.on("upgrade", ({ headers }, socket) => {
@@ -159,7 +159,7 @@ test("a client of the current revision is served, and told of the POST that was 
   onTestFinished(() => client.close());
 
   expect((await client.listTools()).tools.map(({ name }) => name)).toContain("browser");
-  const steps = [{ do: "goto", path: "/" }, { do: "wait", ms: 300 }, ...SAVING];
+  const steps = [{ do: "goto", path: "/" }, { do: "wait", ms: 300 }, { ...SAVING[0], target: "text=Next" }, SAVING[1]];
   const [{ text }] = (await client.callTool({ name: "browser", arguments: { steps } }, { timeout: 300_000 })).content;
   expect(text).toContain(`POST ${url}/save was not sent: the app is read-only`);
 });
