@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll } from "vitest";
-import { findChromium, launchBrowser } from "../../src/browser/engine/chromium.ts";
+import { findHeadlessChromium, launchBrowser } from "../../src/browser/engine/chromium.ts";
 import { sweep, sweepAfter } from "../../src/sweep/sweep.ts";
 import { startApp } from "./browser.ts";
 
@@ -33,7 +33,10 @@ export function sweeper() {
   const held = {};
   beforeAll(async () => {
     held.outside = await unreachableOrigin();
-    held.browser = await launchBrowser({ executablePath: await findChromium(), allowOrigins: [held.outside.origin] });
+    held.browser = await launchBrowser({
+      executablePath: await findHeadlessChromium(),
+      allowOrigins: [held.outside.origin],
+    });
   });
   afterAll(async () => {
     await held.browser.close();

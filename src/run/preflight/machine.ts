@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findPostgres } from "../../app/database/postgres.ts";
 import { loadSharp } from "../../browser/capture/sharp.ts";
-import { type Browser, findChromium, launchBrowser } from "../../browser/engine/chromium.ts";
+import { type Browser, findChromium, findHeadlessChromium, launchBrowser } from "../../browser/engine/chromium.ts";
 import { signedIn } from "../../checks/login.ts";
 import type { Settings } from "../../domain/settings/settings.ts";
 import type { Target } from "../../domain/settings/target.ts";
@@ -41,7 +41,7 @@ export async function requireSandbox(invocation: Invocation, settings: Settings,
 }
 
 export async function requireBrowser(settings: Settings, { login, mask }: Partial<AppSettings> = {}): Promise<Browser> {
-  const executablePath = await findChromium(settings.browser);
+  const executablePath = await findHeadlessChromium(settings.browser);
   const fix = `Install it (${installCommand("chromium", "--cask chromium")}), or name one in the setting "browser".`;
   if (!executablePath)
     throw new UsageError(`No Chromium or Chrome was found${settings.browser ? ` at ${settings.browser}` : ""}. ${fix}`);
