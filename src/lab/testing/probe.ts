@@ -65,5 +65,5 @@ export async function optionsFor(request: ProbeRequest, target: Target): Promise
   for (const warning of app.warnings) onWarning(warning);
   const onRefused: TargetOptions["onRefused"] = (refused) =>
     onWarning(app.mask.text(`The sandbox refused ${refused.host}. ${adviceOnRefusal(refused)}`));
-  return { env, cwd, settings, app, signal, onRefused };
+  return { env, cwd, settings, app, signal, onRefused, onGuess: onWarning };
 }

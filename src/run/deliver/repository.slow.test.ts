@@ -34,6 +34,9 @@ async function dirtyRepository(script) {
   const { "whetstone-app.yaml": _, ...app } = counterFiles({ step: 0 });
   writeFiles(world.dir, {
     ...app,
+    // No guess finds a server in here, so the generator writes the manifest.
+    "server.js": 'require("./lib/serve.js");',
+    "lib/serve.js": app["server.js"],
     "own.test.js": OWN_TESTS,
     "AGENTS.md": "Indent with tabs.",
     ".gitignore": ".env\n*.lock",
