@@ -1,11 +1,9 @@
-import { mkdtemp, readFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Copies } from "../../app/clean-copies.ts";
 import type { TestData } from "../../app/project-tests.ts";
 import { readManifest } from "../../app/services.ts";
-import { kindOf, remove } from "../../workspace/files.ts";
-import { writeLauncher } from "../../workspace/launcher.ts";
+import { kindOf } from "../../workspace/files.ts";
+import { launcherScript } from "../../workspace/launcher.ts";
 
 /** The copy is installed already, so the launcher only starts it. */
 const TRY_LAUNCHER = `const { configure } = await import("./.whetstone-start.mjs");
@@ -47,10 +45,7 @@ async function failureOf(copies: Copies, checkpoint: string, data: TestData): Pr
   const manifest = await readManifest(code);
   const hasSeed = Object.values(manifest.services).some(({ seed }) => seed);
   if (data === "none" && !(hasSeed && kindOf(join(code, "Dockerfile")) === "file")) return undefined;
-  const folder = await mkdtemp(join(tmpdir(), "whetstone-launcher-"));
-  const script = await readFile(join(folder, await writeLauncher(folder, manifest)), "utf8");
-  await remove(folder);
-  const command = `cat > .whetstone-start.mjs <<'END_OF_LAUNCHER'\n${script}\nEND_OF_LAUNCHER
+  const command = `cat > .whetstone-start.mjs <<'END_OF_LAUNCHER'\n${await launcherScript(manifest)}\nEND_OF_LAUNCHER
 unset CI TEST_REPORTS; APP_DATABASE_URL=$DATABASE_URL node --input-type=module -e '${TRY_LAUNCHER}'`;
   const { failed, log } = await copies.runTests(checkpoint, [command], data);
   return failed.length > 0 ? log.replace(`$ ${command}\n`, "").trim() : undefined;
