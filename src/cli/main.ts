@@ -1,8 +1,12 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { messageOf, Paused, UsageError } from "../domain/util/errors.ts";
 import { plain, printJson } from "./output/terminal.ts";
 import { program } from "./program.ts";
+
+// Left to itself, V8 lets garbage grow to four times the live heap, as each pass over a large repository makes it do.
+setFlagsFromString("--heap-growing-percent=20");
 
 // A closed terminal or pipe must not take a run down with it.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
