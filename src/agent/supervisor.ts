@@ -1,7 +1,8 @@
+import type { Tool } from "../domain/ports/tool.ts";
 import { waitOf } from "../domain/state/activity.ts";
 import { Paused } from "../domain/util/errors.ts";
 import type { AgentContext, Assignment } from "./assignment.ts";
-import type { Turn } from "./backend.ts";
+import type { ToolCall, Turn } from "./backend.ts";
 import { Conversation } from "./conversation.ts";
 import { ContextWatch } from "./recovery/context-limit.ts";
 import { modelsOf } from "./recovery/fallback.ts";
@@ -20,6 +21,12 @@ export async function supervise(context: AgentContext, work: Assignment): Promis
   const limit = work.limit();
   if (limit) throw new Paused(limit.message);
   return new Supervisor(context, work).run();
+}
+
+function prepare(tools: Tool[], call: ToolCall): void {
+  const tool = tools.find(({ name }) => name === call.tool);
+  const input = tool?.prepare && tool.input.safeParse(call.input);
+  if (input?.success) tool?.prepare?.(input.data);
 }
 
 /** Decides, after each of a role's turns, what it hears next. */
@@ -42,7 +49,10 @@ class Supervisor {
     this.#conversation = new Conversation(context, equipped, {
       shouldInterrupt: (progress) =>
         this.#contextWatch.isDue(progress) || (!this.#contextWatch.handoff && this.#hasNews()),
-      onEvent: (event) => this.#repetition.heard(event),
+      onEvent: (event) => {
+        this.#repetition.heard(event);
+        if (event.type === "call") prepare(work.tools, event);
+      },
     });
   }
 

@@ -11,7 +11,7 @@ import { counted } from "../domain/util/text.ts";
 import { announce, type QaContext } from "./context.ts";
 import { knownPasses } from "./known-passes.ts";
 
-type Candidate = Pick<StoredCheck, "check" | "criterion">;
+export type Candidate = Pick<StoredCheck, "check" | "criterion">;
 
 interface Replaying {
   setups?: Setups;

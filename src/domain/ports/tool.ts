@@ -18,6 +18,8 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   input: Input;
   /** What the role is shown instead of `input`, where that would be large and a guide explains it. */
   shown?: z.ZodType;
+  /** Hears of a call while earlier ones still run, and may begin slow work that changes nothing. It must not throw. */
+  prepare?(input: z.output<Input>): void;
   run(input: z.output<Input>): Promise<ToolReply | string>;
 }
 

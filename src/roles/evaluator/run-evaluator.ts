@@ -9,6 +9,7 @@ import { currentRound, type QaContext, withMasking } from "../context.ts";
 import { sharedDocuments } from "../exchange.ts";
 import { sourceTool } from "./source.ts";
 import type { EvaluatorContext } from "./tools/context.ts";
+import { earlyReplays } from "./tools/early-replays.ts";
 
 /** The build that a round's evaluators test. */
 export interface Subject {
@@ -61,6 +62,7 @@ export async function runEvaluator(
       checkpoint,
       tried,
       drafts: new Map(),
+      replays: earlyReplays(context, checkpoint, source.capacity),
       browsed: browser.recorded,
       missing: assignment.missing,
     };
@@ -91,6 +93,7 @@ export async function runEvaluator(
         handoff: async () => `All that was handed in is kept. Still to do:\n${bullets(assignment.missing())}`,
       });
     } finally {
+      await evaluation.replays.idle();
       await browser.close();
       await app?.stop();
     }

@@ -36,6 +36,7 @@ function toolkit(evaluation: EvaluatorContext, allowed: string[]): Tool[] {
   ];
   const refusing = (tool: Tool): Tool => ({
     ...tool,
+    prepare: undefined,
     run: () => Promise.reject(new Refusal(`${tool.name} is for another evaluator's task.`)),
   });
   const tools = offered.flatMap(([group, isOfThisRound]) =>

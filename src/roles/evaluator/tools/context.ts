@@ -8,6 +8,7 @@ import { oneLine } from "../../../domain/util/text.ts";
 import { bullets } from "../../../domain/views/documents.ts";
 import type { QaContext } from "../../context.ts";
 import { tryChecks } from "../../replay-checks.ts";
+import type { EarlyReplays } from "./early-replays.ts";
 
 /** A check that was not kept. Its steps are as they were typed, and may not parse. */
 export interface Draft {
@@ -30,6 +31,7 @@ export interface EvaluatorContext {
   /** The kinds of action that it has performed, "desktop screenshot" or "phone screenshot", and "check". */
   tried: Set<string>;
   drafts: Map<string, Draft>;
+  replays: EarlyReplays;
   /** The steps that have passed in its browser since that was last fresh. */
   browsed(): Draft;
   /** What it has still to hand in, a line each. */

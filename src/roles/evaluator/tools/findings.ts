@@ -8,7 +8,6 @@ import type { NewEvent } from "../../../domain/state/events.ts";
 import { evidenceOn, type Ledger, lookUp } from "../../../domain/state/ledger.ts";
 import { oneLine } from "../../../domain/util/text.ts";
 import { resultText } from "../../../domain/views/documents.ts";
-import { tryChecks } from "../../replay-checks.ts";
 import { amend, amendedBy } from "./checks.ts";
 import {
   criterionNamed,
@@ -56,7 +55,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     // Where a criterion says that data is kept, a restart is not the same for every criterion.
     const isKnown = isEqual(draft.replay?.setup, setup) && (criterion ?? draft.criterion) === draft.criterion;
     const known = isKnown ? draft.replay?.result : undefined;
-    const [result] = known ? [known] : await tryChecks(context, checkpoint, [{ check, criterion }]);
+    const result = known ?? (await evaluation.replays.resultOf({ check, criterion }));
     if (!result) throw new Error("The replay gave no result.");
     evaluation.tried.add("check");
     const step = failsAt ?? draft.replay?.result.problem?.step ?? check.steps.length;
@@ -68,6 +67,15 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     throw new Refusal(
       `Not filed. From fresh data the check must fail at step ${step}. Its result (${name}): ${resultText(result)}`,
     );
+  }
+
+  function checkIn(
+    { title, failsAt: _, ...body }: z.infer<typeof FailingCheck>,
+    filed: Filed,
+  ): { steps: Draft; failing: Check } {
+    const steps = draftOf(evaluation, body);
+    const named = filed.criterion ? titleFrom(criterionNamed(evaluation, filed.criterion)) : `Not so: ${filed.title}`;
+    return { steps, failing: checkOf(evaluation, steps, title?.trim() || (steps.title ?? named)) };
   }
 
   function twinOf({ title }: Filed): Finding | undefined {
@@ -129,22 +137,27 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
       "passes. To tie it to another criterion, file it again under its title with a check of that one.",
     input: z.strictObject({ ...FindingDraft.shape, check: FailingCheck.optional(), ...alternatives }),
     shown: z.object({ ...FindingDraft.shape, check: FailingCheck.omit({ title: true }).optional(), ...alternatives }),
+    prepare({ check, ...draft }) {
+      // What the browser has recorded may yet change, by an earlier call of this reply.
+      if (!check || check.from === "browser" || twinOf(draft)) return;
+      try {
+        const { steps, failing } = checkIn(check, draft);
+        if (!steps.replay) evaluation.replays.begin({ check: failing, criterion: draft.criterion });
+      } catch {
+        // The call itself says what is wrong.
+      }
+    },
     async run({ check, storedCheck, whyNoCheck, ...draft }) {
       for (const id of criteriaBrokenBy(draft)) criterionNamed(evaluation, id);
       const twin = twinOf(draft);
       const widens = twin && draft.criterion && !criteriaBrokenBy(twin).includes(draft.criterion);
       if (twin && !(widens && (check || whyNoCheck))) return file(draft, undefined, false);
       if (check) {
-        const { title, failsAt, ...body } = check;
-        const steps = draftOf(evaluation, body);
-        const named = draft.criterion
-          ? titleFrom(criterionNamed(evaluation, draft.criterion))
-          : `Not so: ${draft.title}`;
-        const failing = checkOf(evaluation, steps, title?.trim() || (steps.title ?? named));
+        const { steps, failing } = checkIn(check, draft);
         return transaction(
           () => setupsOf(evaluation, [failing]),
           async () => {
-            const result = await requireFailure(failing, steps, draft, failsAt);
+            const result = await requireFailure(failing, steps, draft, check.failsAt);
             return () => file(draft, { check: failing, result });
           },
         );
