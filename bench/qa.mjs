@@ -1,12 +1,11 @@
 // What QA costs, beside Playwright MCP and `playwright test`. Needs `npm run build`, and npm to fetch the baselines.
-//   node bench/qa.mjs [--checks 200] [--rounds 5] [--release REF|DIR] [--only flow|request|round|checks|failing|isolation]
+//   node bench/qa.mjs [--checks 200] [--rounds 5] [--release REF|DIR] [--only flow|round|checks|failing|isolation]
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findHeadlessChromium } from "../dist/browser/engine/chromium.js";
 import { failingChecks } from "./qa/failing-checks.mjs";
-import { firstRequest } from "./qa/first-request.mjs";
 import { firstRound } from "./qa/first-round.mjs";
 import { isolation } from "./qa/isolation.mjs";
 import { manyChecks } from "./qa/many-checks.mjs";
@@ -14,7 +13,6 @@ import { todoFlow } from "./qa/todo-flow.mjs";
 
 const PARTS = {
   flow: todoFlow,
-  request: firstRequest,
   round: firstRound,
   checks: manyChecks,
   failing: failingChecks,
