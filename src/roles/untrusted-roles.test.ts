@@ -119,7 +119,7 @@ test("neither a generator's forgeries nor an evaluator's edits reach the verdict
     expect.stringContaining("No such tool"),
     expect.stringMatching(/^Filed as B1 with check C1\. It fails: .*but saw/),
   ]);
-  expect(resultsOf(world, "generator", "# Round 2").at(-2)).toContain("Read-only file system");
+  expect(resultsOf(world, "generator", "# Round 2").at(-1)).toContain("Read-only file system");
   expect(world.requestsOf("evaluator").some(({ text }) => text.includes("# Round 2"))).toBe(true);
   expect(world.requestsOf("evaluator").filter(({ text }) => text.includes("PLANTED"))).toEqual([]);
   expect(readFileSync(join(world.runDir(), "exchange/round-1/review.md"), "utf8")).not.toContain("PLANTED");

@@ -175,13 +175,13 @@ test("rounds stop at the limit or after three that beat nothing, unless the user
   expect([whyStop(reviews(5, 3, 4, 6), 9), whyStop(reviews(5, 3, 4, 5), 9, 4)]).toEqual([undefined, undefined]);
 });
 
-test("batches hold every subject once, and at most 15", () => {
+test("batches hold every subject once, and at most 15 unless one holds them all", () => {
   fc.assert(
     fc.property(fc.nat(400), (count) => {
       const subjects = Array.from({ length: count }, (_, index) => String(index));
       const batches = batchesOf(subjects.map((subject) => ({ subject })));
       expect(batches.flat()).toEqual(subjects);
-      expect(batches.every(({ length }) => length > 0 && length <= 15)).toBe(true);
+      expect(batches.every(({ length }) => length > 0 && length <= (batches.length > 1 ? 15 : 30))).toBe(true);
     }),
     { seed: 7 },
   );

@@ -9,7 +9,7 @@ test.each([
   ["a first round", true, {}],
   ["a round after a QA of twenty minutes", true, { round: { number: 2 }, lastQaMs: 20 * MINUTE }],
   ["a sprint's round, which more sprints follow", true, { round: { number: 5, stage: { kind: "sprint" } } }],
-  ["the last round", false, { round: { number: 5 } }],
+  ["the last round", false, { round: { number: 5 }, settings: { rounds: 5 } }],
   ["a round after a QA that outlasted the hour", false, { round: { number: 2 }, lastQaMs: 70 * MINUTE }],
   ["a run with no evaluator", false, { settings: { parts: { evaluator: false } } }],
   ["a model that is free", false, { settings: priced({ input: 0, output: 0 }) }],
