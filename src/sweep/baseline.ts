@@ -15,8 +15,9 @@ function isIn(baseline: SweepFinding[], finding: SweepFinding): boolean {
   const entries = baseline.filter(({ severity }) => severity === "error" || finding.severity === "warning");
   const identities = entries.flatMap(identitiesOf);
   const isListed = (identity: string): boolean => identities.includes(identity);
-  // One crash can be met by many ways, but a dead control on a further page is a further control.
-  return identitiesOf(finding)[finding.kind === "dead-control" ? "every" : "some"](isListed);
+  // One crash can be met by many ways, but a further control that is dead or forgets is a further defect.
+  const isPerControl = finding.kind === "dead-control" || finding.kind === "lost-on-reload";
+  return identitiesOf(finding)[isPerControl ? "every" : "some"](isListed);
 }
 
 export function compare(result: SweepResult, baseline: SweepFinding[]): Required<ComparedSweep> {

@@ -148,6 +148,8 @@ export class Explorer {
     const page = pageOf(probe.visitor.page.url());
     const isNew = !this.shared.pages.has(page);
     this.shared.pages.add(page);
+    // A feed or a picture is laid out by the browser, and not by the app.
+    if ((isNew || rewritten) && !(await probe.visitor.ask(() => document.contentType.includes("html")))) return;
     const unlisted = (isNew || rewritten) && (await probe.visitor.ask(whyNotAllListed));
     if (unlisted) probe.report.omit(`${page}: ${unlisted}.`);
     const inDialog = this.present.some((control) => control.inDialog);

@@ -1,8 +1,9 @@
 import { clip } from "../browser/failure.ts";
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
+import { someOf } from "../domain/util/text.ts";
 import type { Memory } from "./memory.ts";
 
-const MOST_SIGHTINGS = 20;
+const MOST_SIGHTINGS = 50;
 
 /** Collects what the probes find, each defect once however many pages show it. */
 export class Findings {
@@ -12,7 +13,7 @@ export class Findings {
   readonly shownRefusals = new Set<string>();
   private readonly found = new Map<string, SweepFinding>();
   private readonly left = new Map<string, string>();
-  private readonly doubts = new Set<string>();
+  private readonly doubts = new Map<string, Set<string>>();
 
   constructor(readonly memory: Memory) {}
 
@@ -37,14 +38,15 @@ export class Findings {
   }
 
   /** Notes a part of the app that was not tried, and why. */
-  omit(sentence: string): void {
+  omit(sentence: string, place?: string): void {
     this.complete = false;
-    this.doubt(sentence);
+    this.doubt(sentence, place);
   }
 
-  /** Notes something that the sweep could not judge, and why. */
-  doubt(sentence: string): void {
-    this.doubts.add(clip(sentence, 600));
+  /** Notes something that the sweep could not judge, and why. What holds at several places is said once. */
+  doubt(sentence: string, place?: string): void {
+    const places = this.doubts.get(sentence) ?? new Set();
+    this.doubts.set(sentence, place ? places.add(clip(place, 300)) : places);
   }
 
   /** Notes what a read-only app was spared. Of those with one identity, the first is kept. */
@@ -63,6 +65,9 @@ export class Findings {
   }
 
   get unverified(): string[] {
-    return [...this.doubts];
+    return [...this.doubts].map(([sentence, [first, ...others]]) => {
+      const also = others.length > 0 ? ` Also at ${someOf(others, 3)}.` : "";
+      return clip(first ? `${first}: ${sentence}` : sentence, 600) + also;
+    });
   }
 }

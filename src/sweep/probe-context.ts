@@ -37,6 +37,6 @@ export class ProbeContext {
 
   /** Notes that something would have been a finding, had the page got what it asked of another site. */
   excuse(what: string, url: string): void {
-    this.report.doubt(`${this.target}: ${what}, perhaps only because ${new URL(url).host} could not be reached.`);
+    this.report.doubt(`${what}, perhaps only because ${new URL(url).host} could not be reached.`, this.target);
   }
 }

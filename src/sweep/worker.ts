@@ -63,7 +63,7 @@ export class Worker {
     }
     const target = targetOf(lead.interaction);
     if ((await this.attempt(target, this.explorer.explore(this.visitor, lead))) !== false || lead.repeat) return;
-    if (lead.missed) report.omit(`${target}: could not be reached again, or stayed disabled.`);
+    if (lead.missed) report.omit("could not be reached again, or stayed disabled.", target);
     else if (lead.finder !== this.explorer) frontier.giveBack(lead);
     else frontier.postpone(lead);
   }

@@ -167,7 +167,8 @@ export function listControls(): Control[] {
     if (!shown(element) || !(element instanceof HTMLElement || listens(element))) continue;
     const kind = kindOf(element);
     if (!kind || element.closest("[inert], [aria-hidden=true]") || (modal && !modal.contains(element))) continue;
-    const disabled = element.matches(":disabled, [aria-disabled=true]");
+    // The styles that switch off a link with this class may be on a site that cannot be reached.
+    const disabled = element.matches(":disabled, [aria-disabled=true], a.disabled, li.disabled > a");
     if (isSmall(element) || (!disabled && getComputedStyle(element).pointerEvents === "none")) continue;
     // A button inside a link is one control to a person.
     const anchor = element.closest("a[href]");

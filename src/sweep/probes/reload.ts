@@ -1,6 +1,6 @@
 import { CALM } from "../../browser/settle.ts";
 import { pageOf } from "../frontier.ts";
-import { traceOf } from "../injected/look.ts";
+import { keepsAnything, traceOf } from "../injected/look.ts";
 import type { ProbeContext } from "../probe-context.ts";
 import type { Interaction } from "../trail.ts";
 import { Outside } from "./outside.ts";
@@ -61,10 +61,13 @@ async function reloadAndLook(
   const meantToLast = KEEPS.test(control.name) || control.kind === "field" || (listed && !kept);
   const sameView = (await visitor.controls()).some(({ key }) => key === (wayBack.at(-1) ?? { control }).control.key);
   const why = kept ? "The app stored or sent it, but does not show it." : "The app neither stored nor sent it.";
+  const page = pageOf(trail.at(-1)?.url ?? url);
+  // A page that keeps nothing at all has one defect, however many forms it has.
+  const keepsNothing = !kept && !(await visitor.ask(keepsAnything));
   probe.found({
     kind: "lost-on-reload",
     severity: meantToLast && (!kept || (sameView && listed && trail.at(-1)?.url === url)) ? "error" : "warning",
     seen: `"${marker}" appears. Reload, and it is gone. ${why}`,
-    identity: `${pageOf(trail.at(-1)?.url ?? url)} ${control.name}`,
+    identity: [`${page} ${control.name}`, ...(keepsNothing ? [page] : [])],
   });
 }

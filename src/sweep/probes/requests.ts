@@ -2,6 +2,7 @@ import type { PageRequest } from "../../browser/page-watcher.ts";
 import { pageOf } from "../frontier.ts";
 import type { ProbeContext } from "../probe-context.ts";
 import { type Interaction, pathOf, urlOf } from "../trail.ts";
+import { missingService } from "./missing-service.ts";
 import { isTracker } from "./outside.ts";
 
 /** Answers that a sound server gives to a stranger. */
@@ -11,10 +12,17 @@ const REFUSES = [400, 409, 410, 412, 413, 422, 423, 428];
 
 /** `answered` says whether the page has told its user anything since the requests were made. */
 export function reportFailures(probe: ProbeContext, failures: PageRequest[], answered = false): void {
+  const isBroken = ({ own, status = 0 }: PageRequest): boolean => own && status >= 500;
+  const service = failures.some(isBroken) && missingService(probe.visitor.app);
   for (const failure of failures) {
     const { method, url, own, status } = failure;
     if (!own && status === undefined) {
       probe.report.doubt(`What the app loads from ${new URL(url).host} could not be reached from this machine.`);
+      continue;
+    }
+    if (service && isBroken(failure)) {
+      const why = `perhaps only because it needs ${service}, which is not running`;
+      probe.report.doubt(`the server answers ${status}, ${why}.`, probe.target);
       continue;
     }
     const identity = `${method} ${pageOf(url)} ${status}`;
