@@ -201,3 +201,28 @@ test("a project gets a Python that is new enough, and with no list only well-kno
     "python3.12 -m venv",
   );
 });
+
+test("an install does not stop at a test tool's download, or at the Node that some package asks for", () => {
+  const files = { ...vite(), "yarn.lock": "\ncypress@^13:\n", ".npmrc": "engine-strict=true\n" };
+  expect(webOf(files).env).toMatchObject({ CYPRESS_INSTALL_BINARY: "0", npm_config_engine_strict: "false" });
+  expect(Object.keys(webOf(vite()).env)).toEqual(["PATH", "BROWSER"]);
+});
+
+test("what a project runs before its build is run", () => {
+  expect(webOf(vite({ scripts: { prebuild: "node icons.js", build: "vite build" } })).install).toMatch(/run build$/);
+});
+
+test("a site generator is the app only where the project's own script starts it", () => {
+  const devDependencies = { vitepress: "1", express: "5" };
+  expect(webOf(pkg({ devDependencies: { vitepress: "1" }, scripts: { dev: "vitepress" } })).start).toBe("npm run dev");
+  const scripts = { start: "node server.js", docs: "vitepress" };
+  expect(guessManifests(folderOf({ ...EXPRESS, ...pkg({ devDependencies, scripts }) }))[0].summary).toMatch(/Node/);
+});
+
+test("a native package is compiled against the headers that came with Node", () => {
+  const [headers] = webOf({ ...EXPRESS, ...pkg({ dependencies: { "better-sqlite3": "11" } }) }).install.split("\n");
+  const prefix = folderOf({ "include/node/node.h": "" });
+  const script = `set -e; node() { echo "$NODE_PREFIX"; }\n${headers}\nprintf %s "$npm_config_nodedir"`;
+  const found = (NODE_PREFIX) => execFileSync("bash", ["--norc", "-c", script], { env: { NODE_PREFIX } }).toString();
+  expect([found(prefix), found(temporaryFolder())]).toEqual([prefix, ""]);
+});

@@ -49,7 +49,7 @@ function basePath(config: string, key: string): string | undefined {
 /** The project's own build script may do more than the framework's command, and so may fail where that does not. */
 function built({ scripts, run }: NodeProject, plain: string, start: string, after: string[] = []): Way[] {
   const bare = { label: PRODUCTION, build: [plain, ...after], start };
-  if (!scripts.build || scripts.build.trim() === plain) return [bare];
+  if (!scripts.build || (scripts.build.trim() === plain && !scripts.prebuild && !scripts.postbuild)) return [bare];
   const own = { label: PRODUCTION, build: [run("build"), ...after], start };
   return /\b(tsc|check|lint|eslint)\b/.test(scripts.build)
     ? [own, { ...bare, label: `a build with \`${plain}\` alone` }]
@@ -183,6 +183,16 @@ function byScripts({ scripts, run }: NodeProject): Start | undefined {
   };
 }
 
+/** A project may have such a tool only for its docs, so it counts where the script that starts the project runs it. */
+const byScriptsWith =
+  (command: string) =>
+  (project: NodeProject): Start | undefined => {
+    const { dev, develop, serve, start } = project.scripts;
+    const script = dev || develop || serve || start || "";
+    // Their `start` is often a development server too.
+    return script.includes(command) ? byScripts({ ...project, scripts: { ...project.scripts, build: "" } }) : undefined;
+  };
+
 /** Vite also builds libraries, and the scripts of pages that a server renders. */
 function isViteApp({ folder, dependencies, scripts }: NodeProject): boolean {
   const config = configOf(folder, "vite");
@@ -216,4 +226,8 @@ export const FRONT_ENDS: FrontEnd[] = [
   { name: "Gatsby", dependency: "gatsby", start: byScripts },
   { name: "Parcel", dependency: "parcel", start: byScripts },
   { name: "webpack", dependency: "webpack-dev-server", start: byScripts },
+  { name: "Eleventy", dependency: "@11ty/eleventy", start: byScriptsWith("eleventy") },
+  { name: "Docusaurus", dependency: "@docusaurus/core", start: byScriptsWith("docusaurus") },
+  { name: "VitePress", dependency: "vitepress", start: byScriptsWith("vitepress") },
+  { name: "Rsbuild", dependency: "@rsbuild/core", start: byScriptsWith("rsbuild") },
 ];

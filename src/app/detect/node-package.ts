@@ -40,6 +40,32 @@ export function isMember(top: Folder, member: Folder): boolean {
   return member.has("package.json") && !isLeftOut && all.some((each) => !each.startsWith("!") && matches(each));
 }
 
+/** These download a program as they are installed, from a host that the sandbox refuses. No app needs it to start. */
+const SKIPS_DOWNLOAD: Record<string, Record<string, string>> = {
+  cypress: { CYPRESS_INSTALL_BINARY: "0" },
+  puppeteer: { PUPPETEER_SKIP_DOWNLOAD: "1" },
+  chromedriver: { CHROMEDRIVER_SKIP_DOWNLOAD: "true" },
+  electron: { ELECTRON_SKIP_BINARY_DOWNLOAD: "1" },
+  "@sentry/cli": { SENTRYCLI_SKIP_DOWNLOAD: "1" },
+};
+
+/** These are compiled when their binaries cannot be downloaded. Behind a mirror, neither can the headers. */
+const NATIVE = "better-sqlite3|sqlite3|bcrypt|argon2|node-gyp";
+const OWN_HEADERS = `prefix=$(node -p 'path.resolve(process.execPath, "../..")'); for dir in "$prefix" "$prefix"/node_modules/node-*; do if [ -f "$dir/include/node/node.h" ]; then export npm_config_nodedir="$dir"; fi; done`;
+
+/** Whether a package is among a project's dependencies, or theirs. */
+const isInstalled = (places: Folder[], names: string): boolean =>
+  places.some((each) =>
+    new RegExp(`[\\s"'/](${names})["@]`).test(each.read("package.json") + each.read(each.first(...LOCKS))),
+  );
+
+/** Keeps an install from failing over what the running app does not need. */
+function installSettings(places: Folder[]): Record<string, string> {
+  const skips = Object.entries(SKIPS_DOWNLOAD).filter(([name]) => isInstalled(places, name));
+  const isStrict = places.some((each) => /^engine-strict\s*=\s*true/m.test(each.read(".npmrc")));
+  return Object.assign(isStrict ? { npm_config_engine_strict: "false" } : {}, ...skips.map(([, env]) => env));
+}
+
 interface Manager {
   name: "npm" | "pnpm" | "yarn" | "bun";
   /** The package that holds it. */
@@ -155,12 +181,13 @@ export function nodeSetup(folder: Folder, framework?: string): NodeSetup {
     manager: manager.name,
     install: [
       ...(tools ? fetchTools(posix.join(up, TOOLS), tools) : []),
+      ...(isInstalled(places, NATIVE) ? [OWN_HEADERS] : []),
       inFolder(up, up !== "." && manager.install.includes("||") ? `{ ${manager.install}; }` : manager.install),
     ],
     buildSiblings: (top === folder ? [] : siblingsOf(folder, top))
       .filter((sibling) => packageIn(sibling).scripts.build)
       .map((sibling) => inFolder(folder.pathTo(sibling), runScript(manager.name, "build"))),
-    env: { PATH: [...path, "$PATH"].join(":"), ...manager.env },
+    env: { PATH: [...path, "$PATH"].join(":"), ...installSettings(places), ...manager.env },
   };
 }
 
