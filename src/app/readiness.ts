@@ -5,6 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connectToLoopback } from "../sandbox/network/sockets.ts";
 
 const READY_SECONDS = 90;
+/** For a server that takes a request and keeps it waiting, as a development server does while it compiles the page. */
+const BUSY_SECONDS = 240;
+const ANSWER_MS = 10_000;
 
 export interface Answer {
   port: number;
@@ -17,7 +20,10 @@ export interface Answer {
 export async function answerAt(
   port: number,
   path: string,
-  { connect = connectToLoopback, timeoutMs = 10_000 }: { connect?(port: number): Promise<Socket>; timeoutMs?: number },
+  {
+    connect = connectToLoopback,
+    timeoutMs = ANSWER_MS,
+  }: { connect?(port: number): Promise<Socket>; timeoutMs?: number },
 ): Promise<Answer | undefined> {
   const socket = await connect(port).catch(() => undefined);
   if (!socket) return undefined;
@@ -47,16 +53,19 @@ export async function whyNotReady(
   ready: string | undefined,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
-  const deadline = Date.now() + READY_SECONDS * 1000;
+  const began = Date.now();
+  let seconds = READY_SECONDS;
   let status: number | undefined;
-  for (let pause = 5; Date.now() < deadline; pause = Math.min(pause + 2, 100)) {
+  for (let pause = 5; Date.now() < began + seconds * 1000; pause = Math.min(pause + 2, 100)) {
     signal?.throwIfAborted();
     if (hasExited(child)) return `exited with ${await ended} before it answered`;
+    const asked = Date.now();
     status = await finder.status(ready ?? "/");
     if (status && isReady(status, ready)) return undefined;
+    if (!status && Date.now() - asked >= ANSWER_MS * 0.9) seconds = BUSY_SECONDS;
     await sleep(pause);
   }
   return status
-    ? `still answered ${status} at ${ready ?? "/"} after ${READY_SECONDS} s`
-    : `did not answer on $PORT (${finder.port}) within ${READY_SECONDS} s. It must listen on that port`;
+    ? `still answered ${status} at ${ready ?? "/"} after ${seconds} s`
+    : `did not answer on $PORT (${finder.port}) within ${seconds} s. It must listen on that port`;
 }
