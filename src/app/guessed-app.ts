@@ -13,6 +13,8 @@ const FIRST_PAGE_MS = 120_000;
 const FIRST_TEXT_MS = 5000;
 /** Every guess installs the same packages, so after this failure the next would fail too. */
 const NO_PACKAGES = /npm error code E(?!RESOLVE|LIFECYCLE)|ERR_PNPM_(?!RECURSIVE)|No matching distribution/;
+/** How npm and pnpm say that a package's install script failed. Often only some tool needs that package. */
+const SCRIPT_FAILED = /^npm error path .*node_modules|node_modules\/\S+ \w*install: Failed/m;
 
 export interface Guessing {
   /** The folder that the user knows the project by. */
@@ -34,7 +36,8 @@ export async function firstThatStarts(
   const unset = best?.unset.filter((name) => !given.includes(name)) ?? [];
   const lacks = unset.length > 0 ? ` It has no real value for ${someOf(unset)}; --app-env FILE gives it settings.` : "";
   const failures: string[] = [];
-  for (const guess of guesses) {
+  let left = [...guesses];
+  for (let guess = left.shift(); guess; guess = left.shift()) {
     const failure = failures.at(-1);
     say(
       failure
@@ -55,6 +58,8 @@ export async function firstThatStarts(
       if (!(error instanceof AppFailure)) throw error;
       failures.push(error.message);
       if (NO_PACKAGES.test(error.message)) break;
+      if (guess.withoutScripts && SCRIPT_FAILED.test(error.message))
+        left = [guess, ...left].flatMap((each) => each.withoutScripts ?? []);
     }
   }
   throw new AppFailure(

@@ -6,7 +6,9 @@ import { expect, test } from "vitest";
 import { page, under } from "../../../test/support/projects.ts";
 import { temporaryFolder, writeFiles } from "../../../test/support/world.ts";
 import { Manifest } from "../../domain/settings/manifest.ts";
+import { AppFailure } from "../../domain/util/errors.ts";
 import { parseYaml } from "../../domain/util/yaml.ts";
+import { firstThatStarts } from "../guessed-app.ts";
 import { exportsOf } from "../service-environment.ts";
 import { guessManifests, isStaticSite, workspaceAround } from "./detect.ts";
 import { literal } from "./program.ts";
@@ -107,12 +109,16 @@ test("a database gets its tables, and only one that the harness gives is seeded"
 });
 
 test.for([
-  [{ "src/shop/__init__.py": "", "src/shop/web.py": "site = flask.Flask(__name__)" }, /--app shop\.web:site run/],
-  [{ "app.py": 'app = Flask("a")\nif __name__ == "__main__":\n  db.create_all()\n  app.run()' }, /^python app\.py$/],
+  [
+    { "src/shop/__init__.py": "", "src/shop/web.py": "site = flask.Flask(__name__)" },
+    /^shop\.web:site python -m flask run/,
+  ],
+  [{ "app.py": 'app = Flask("a")\nif __name__ == "__main__":\n  db.create_all()\n  app.run()' }, / python app\.py$/],
   [{ "main.py": "def create_app():\n    api = FastAPI()" }, /uvicorn main:create_app --factory/],
-  [{ "my site/manage.py": "import django" }, /^python 'my site\/manage\.py' runserver/],
+  [{ "my site/manage.py": "import django" }, / python 'my site\/manage\.py' runserver/],
 ])("a Python app is found where it is made: %j", ([files, start]) => {
-  expect(webOf({ "requirements.txt": "flask\nfastapi", ...files }).start).toMatch(start);
+  const web = webOf({ "requirements.txt": "flask\nfastapi", ...files });
+  expect(`${web.env.FLASK_APP} ${web.start}`).toMatch(start);
 });
 
 test("a lock of uv's and Poetry's list are installed through the user's index", () => {
@@ -225,4 +231,23 @@ test("a native package is compiled against the headers that came with Node", () 
   const script = `set -e; node() { echo "$NODE_PREFIX"; }\n${headers}\nprintf %s "$npm_config_nodedir"`;
   const found = (NODE_PREFIX) => execFileSync("bash", ["--norc", "-c", script], { env: { NODE_PREFIX } }).toString();
   expect([found(prefix), found(temporaryFolder())]).toEqual([prefix, ""]);
+});
+
+test("a Flask command that is named by its function makes the tables", () => {
+  const app = "app = Flask(__name__)\n@app.cli.command()\n@click.option('--drop')\ndef init_db(drop): pass";
+  expect(webOf({ "requirements.txt": "flask", "app.py": app }).seed).toBe("python -m flask init-db");
+});
+
+test.for([
+  ["npm error path /app/node_modules/sharp", [undefined, "true", "true"]],
+  ["Build failed", [undefined, undefined]],
+])("install scripts are left out only after one has failed: %s", async ([log, ignored]) => {
+  const tried = [];
+  const install = async (manifest) => {
+    tried.push(parseYaml(manifest, Manifest, "guess").services.web.env.npm_config_ignore_scripts);
+    throw new AppFailure(`It exited with 1.\n${log}`);
+  };
+  const trying = firstThatStarts(guessManifests(folderOf(vite())), { folder: ".", install, given: [], say() {} });
+  await expect(trying).rejects.toThrow(log);
+  expect(tried).toEqual(ignored);
 });

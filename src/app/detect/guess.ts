@@ -4,6 +4,7 @@ import { inFolder, type Program, type Way } from "./program.ts";
 import { SOURCE_FILE, type Variables, variablesOf } from "./variables.ts";
 
 const SERVER_ADDRESS = /(API|BACKEND|SERVER)\w*_(URL|BASE)$/;
+const NO_SCRIPTS = { npm_config_ignore_scripts: "true" };
 
 /** One way that a project may start. */
 export interface Guess {
@@ -13,6 +14,8 @@ export interface Guess {
   manifest: string;
   /** The settings for which the project has no real value. */
   unset: string[];
+  /** The same way, for when the install script of some package fails. */
+  withoutScripts?: Guess;
 }
 
 /** A program as one of a manifest's services. */
@@ -33,7 +36,12 @@ const placed = (name: string, program: Program): Placed => ({
 export function guessesOf(program: Program, server?: Program): Guess[] {
   const web = placed("web", program);
   const { services, open } = server ? sideBySide(web, placed("api", server)) : { services: [web], open: undefined };
-  return program.ways.map((_, rank) => guessOf(services, rank, open));
+  const scriptless = services.map((service) => ({ ...service, env: { ...service.env, ...NO_SCRIPTS } }));
+  return program.ways.map((_, rank) => {
+    const other = guessOf(scriptless, rank, open);
+    const summary = `${other.summary} without install scripts, so what needs a native package may fail`;
+    return { ...guessOf(services, rank, open), withoutScripts: { ...other, summary } };
+  });
 }
 
 /** The code and settings of one program, without those of another that lies inside it. */

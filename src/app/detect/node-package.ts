@@ -149,7 +149,7 @@ function otherNode(ranges: (string | undefined)[]): number | undefined {
 
 /** Installs packages beside a project, where neither its package manager nor its git sees them. */
 export const fetchTools = (folder: string, packages: string): string[] => [
-  `npm install --no-save --prefix ${folder} ${packages}`,
+  `npm install --no-save --ignore-scripts=false --prefix ${folder} ${packages}`,
   `echo '*' > ${folder}/.gitignore`,
 ];
 

@@ -13,6 +13,9 @@ const ON_LOCALHOST = "ALLOWED_HOSTS = ['localhost', '127.0.0.1']; SECURE_SSL_RED
 /** For a project that lists no packages. Any other import may be the name of a stranger's package. */
 const USUAL_IMPORTS =
   /(?<=^(?:from|import) )(flask_(sqlalchemy|login|wtf|cors|migrate|bcrypt|mail)|sqlalchemy|sqlmodel|requests)\b/gm;
+const TABLES = "(init[-_]?db|create[-_]?(?:db|tables))";
+/** A command of Flask's has the name that it is given, or else that of its function. */
+const MAKES_TABLES = new RegExp(`\\.command\\((?:\\s*["']${TABLES}["']|\\)\\s+(?:@.*\\s+)*def ${TABLES}\\()`);
 const LOCKED = ".venv/locked.txt";
 
 const table = z.record(z.string(), z.unknown()).catch({});
@@ -147,9 +150,10 @@ const alembic = (folder: Folder): string[] => (folder.has("alembic.ini") ? ["pyt
 function flask(folder: Folder): Server | undefined {
   const app = appIn(folder, "Flask");
   if (!app) return undefined;
-  const command = `python -m flask --app ${word(`${app.module}:${app.name}`)}`;
+  const command = "python -m flask";
   const source = folder.sources(/\.py$/).map((file) => folder.read(file));
-  const created = /\.command\(\s*["'](init[-_]?db|create[-_]?(?:db|tables))["']/.exec(source.join())?.[1];
+  const [, named, defined] = MAKES_TABLES.exec(source.join()) ?? [];
+  const created = named ?? defined?.replace("_", "-");
   const migrations = folder.has("migrations/alembic.ini") ? [`${command} db upgrade`] : alembic(folder);
   // Many a small app makes its tables only when it is run as a script.
   const main = /^if __name__ ?== ?["']__main__["']:([\s\S]*)/m.exec(folder.read(app.file))?.[1] ?? "";
@@ -159,7 +163,8 @@ function flask(folder: Folder): Server | undefined {
     migrate: migrations.length > 0 || !created ? migrations : [`${command} ${created}`],
     start: isScript ? `python ${word(app.file)}` : `${command} run --no-reload --no-debugger --port $PORT`,
     usualPort: 5000,
-    env: { PYTHONPATH: app.path },
+    // Flask has `--app` only from 2.2 on.
+    env: { PYTHONPATH: app.path, FLASK_APP: literal(`${app.module}:${app.name}`) },
   };
 }
 
