@@ -1,15 +1,14 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
 import { type CustomMode, settingFor } from "./domain/ports/custom-mode.ts";
+import type { BaselineOptions, CheckReport, QaDetails, SweepReport } from "./domain/ports/test-results.ts";
 import type { Settings as AllSettings } from "./domain/settings/settings.ts";
 import type { Event } from "./domain/state/events.ts";
 import type { Outcome } from "./domain/state/outcome.ts";
 import type { RunSummary } from "./domain/state/status.ts";
 import { messageOf, Paused, UsageError } from "./domain/util/errors.ts";
-import type { CheckReport } from "./lab/testing/check.ts";
 import type { ProbeRequest } from "./lab/testing/probe.ts";
-import { type QaDetails, qaDetails, qaRun } from "./lab/testing/qa.ts";
-import type { BaselineOptions, SweepReport } from "./lab/testing/sweep.ts";
+import { qaDetails, qaRun } from "./lab/testing/qa.ts";
 import { modeNamed } from "./modes/registry.ts";
 import type { WantedReports } from "./report/files.ts";
 import { reportedRun } from "./report/reported-run.ts";
@@ -21,6 +20,7 @@ import { findRun } from "./run/store/store.ts";
 
 export type { Crew } from "./domain/ports/crew.ts";
 export type { CustomJob as Job, CustomMode as Mode } from "./domain/ports/custom-mode.ts";
+export type { ReplayedCheck } from "./domain/ports/test-results.ts";
 export type { Finding } from "./domain/qa/finding.ts";
 export type { Review } from "./domain/qa/stopping.ts";
 export type { SweepFinding } from "./domain/qa/sweep-finding.ts";
@@ -29,7 +29,6 @@ export type { Stage } from "./domain/spec/stage.ts";
 export type { Event, EventOf } from "./domain/state/events.ts";
 export type { Ending, Outcome } from "./domain/state/outcome.ts";
 export { Paused, UsageError } from "./domain/util/errors.ts";
-export type { ReplayedCheck } from "./lab/testing/check.ts";
 export { rounds } from "./modes/rounds.ts";
 
 /** What a settings file holds. Any part may be left out, at any depth. */

@@ -1,6 +1,7 @@
+import type { ProbeResult } from "../domain/ports/test-results.ts";
 import { someOf } from "../domain/util/text.ts";
 import { resultText } from "../domain/views/documents.ts";
-import type { Probed, ProbeRequest, ProbeResult } from "../lab/testing/probe.ts";
+import type { Probed, ProbeRequest } from "../lab/testing/probe.ts";
 import { exitCodeOf, type Flags, stopSignal, testRequest } from "./flags.ts";
 import { colorsFor, plain, printJson, say } from "./output/terminal.ts";
 

@@ -112,8 +112,8 @@ test("an extension that does not pass leaves the round that did, with its spec, 
   expect(existsSync(join(world.dir, "coach.txt"))).toBe(false);
   const git = await execa("git", ["show", "HEAD:a note.txt"], { cwd: world.dir, env: world.env, extendEnv: false });
   expect(git.stdout).toBe("Kept.");
-  expect(readdirSync(join(world.dir, "e2e/checks"))).toEqual(["C1.yaml"]);
-  expect(read(world, "e2e/checks/C1.yaml")).not.toContain("Plus");
+  expect(readdirSync(join(world.dir, "e2e/checks"))).toEqual(["a-click-adds-one.yaml"]);
+  expect(read(world, "e2e/checks/a-click-adds-one.yaml")).not.toContain("Plus");
   expect(read(world, "e2e/spec.json")).not.toContain("Coach");
   expect(readFileSync(join(world.runDir(), "exchange/spec.md"), "utf8")).not.toContain("Coach");
   expect(history.ledger.amendments).toEqual([]);

@@ -50,7 +50,7 @@ test("after kill -9 nothing runs, status says paused, and resume repeats no step
   world.script = happyScenes;
   const resumed = await world.cli(["resume", "--json"]);
   expect(JSON.parse(resumed.stdout)).toMatchObject({ outcome: "passed", rounds: 1 });
-  expect(world.requestsOf("planner")).toHaveLength(2);
+  expect(world.requestsOf("planner")).toHaveLength(1);
   expect(world.requestsOf("generator").at(-1).text).toContain("sleep 600");
   const inputTokens = world.events("spent").reduce((sum, { usage }) => sum + usage.input, 0);
   expect(inputTokens).toBe(world.requests.reduce((sum, { tokens }) => sum + tokens, 0));
@@ -145,8 +145,8 @@ test("hooks, filters, a nested repository and links that lead out run and read n
     ),
     scoring(
       1,
-      sdkCall("Read", { file_path: "leak.txt" }),
-      sdkCall("Read", { file_path: "nested/file" }),
+      call("source", { files: ["leak.txt", "e2e", "e2e/secret.txt"], find: ["secre"] }),
+      call("source", { files: ["nested/file"] }),
       screenshot,
       score(),
     ),

@@ -1,14 +1,6 @@
+import type { ComparedSweep, SweepResult } from "../domain/ports/test-results.ts";
 import type { SweepFinding } from "../domain/qa/sweep-finding.ts";
 import { identitiesOf } from "./identity.ts";
-import type { SweepResult } from "./sweep.ts";
-
-/** A sweep's result beside a baseline. `findings` holds only what is new. */
-export interface ComparedSweep extends SweepResult {
-  /** What was found, and is in the baseline. Present only where one was given. */
-  known?: SweepFinding[];
-  /** What is in the baseline, and was not found. */
-  notSeen?: SweepFinding[];
-}
 
 function isIn(baseline: SweepFinding[], finding: SweepFinding): boolean {
   // A warning that has become an error is new.

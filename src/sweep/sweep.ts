@@ -1,6 +1,7 @@
 import type { Browser } from "../browser/engine/chromium.ts";
 import type { AppSource } from "../domain/ports/app.ts";
-import type { SweepFinding, SweepMemory } from "../domain/qa/sweep-finding.ts";
+import type { SweepResult } from "../domain/ports/test-results.ts";
+import type { SweepMemory } from "../domain/qa/sweep-finding.ts";
 import { Findings } from "./findings.ts";
 import { Frontier } from "./frontier.ts";
 import { Memory } from "./memory.ts";
@@ -15,18 +16,6 @@ export interface SweepOptions {
   signal?: AbortSignal | undefined;
   /** Counted from when the app is up. 120 unless set. */
   maxSeconds?: number | undefined;
-}
-
-export interface SweepResult {
-  findings: SweepFinding[];
-  pages: number;
-  controls: number;
-  /** What could not be judged, and why, a sentence each. */
-  unverified: string[];
-  /** What says that it changes something, and so was not used on a read-only app, a sentence each. */
-  leftAlone: string[];
-  /** False if time ran out, or a control that was seen was not tried. `unverified` then says which. */
-  complete: boolean;
 }
 
 /** After this share of its time, a sweep no longer goes back over what worked in an earlier one. */

@@ -4,21 +4,12 @@ import { join } from "node:path";
 import { readChecks } from "../../checks/files.ts";
 import { replayAll } from "../../checks/replay.ts";
 import type { CheckResult } from "../../domain/checks/check.ts";
+import type { CheckReport } from "../../domain/ports/test-results.ts";
 import { formatOf } from "../../report/files.ts";
 import { checksDigest, type Replayed } from "../../report/summary/check-and-sweep.ts";
 import { remove } from "../../workspace/files.ts";
-import { type Probed, type ProbeRequest, type ProbeResult, probe, withoutSecrets } from "./probe.ts";
+import { type Probed, type ProbeRequest, probe, withoutSecrets } from "./probe.ts";
 import { targetOf } from "./request.ts";
-
-export interface ReplayedCheck extends Pick<CheckResult, "status" | "problem"> {
-  title: string;
-  file: string;
-}
-
-/** What `whetstone check --json` prints. */
-export interface CheckReport extends ProbeResult {
-  checks: ReplayedCheck[];
-}
 
 /** Replays the checks in files and folders. `onReplayed` hears of each as it ends. */
 export async function checkApp(

@@ -1,5 +1,6 @@
 import type { Browser } from "../../browser/engine/chromium.ts";
 import type { AppSource } from "../../domain/ports/app.ts";
+import type { ProbeResult } from "../../domain/ports/test-results.ts";
 import { caveatFor, type Target } from "../../domain/settings/target.ts";
 import { messageOf } from "../../domain/util/errors.ts";
 import { adviceOnRefusal } from "../../domain/views/refused-hosts.ts";
@@ -15,14 +16,6 @@ export interface ProbeRequest extends TestRequest {
   signal: AbortSignal;
   /** Gets what the user should hear, though it is no part of the result. */
   onWarning(text: string): void;
-}
-
-/** What the results of `check` and `sweep` share. */
-export interface ProbeResult {
-  outcome: "passed" | "failed";
-  reason: string;
-  /** What a result on this target cannot show. */
-  note?: string;
 }
 
 export interface Probed<Result> {

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import type { Finding } from "../../domain/qa/finding.ts";
-import type { Standing } from "../../domain/qa/verdict.ts";
+import type { QaDetails } from "../../domain/ports/test-results.ts";
 import { asListItem, parseCriteria } from "../../domain/spec/criteria-list.ts";
 import type { History } from "../../domain/state/history.ts";
 import { verdictInWorkspace } from "../../domain/state/status.ts";
@@ -8,13 +7,6 @@ import { loadSettings } from "../../run/input/settings.ts";
 import { readUserFile } from "../../run/input/user-files.ts";
 import type { NewRun } from "../../run/run.ts";
 import { type TestRequest, targetOf } from "./request.ts";
-
-export interface QaDetails {
-  /** One for each criterion, in the order given. */
-  verdicts: { id: string; text: string; standing: Standing; why: string }[];
-  /** The bugs that are open, whether or not they break a criterion. */
-  findings: Finding[];
-}
 
 /** The run that tests an app against criteria: those in a file, or a list of them. `about` is what it is for. */
 export async function qaRun(

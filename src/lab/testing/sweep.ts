@@ -1,21 +1,12 @@
 import { resolve } from "node:path";
+import type { BaselineOptions, ComparedSweep, SweepReport } from "../../domain/ports/test-results.ts";
 import { UsageError } from "../../domain/util/errors.ts";
 import { sweepDigest } from "../../report/summary/check-and-sweep.ts";
-import { type ComparedSweep, compare, updated } from "../../sweep/baseline.ts";
+import { compare, updated } from "../../sweep/baseline.ts";
 import { sweep } from "../../sweep/sweep.ts";
 import { readBaseline, writeBaseline } from "./baseline-file.ts";
-import { type Probed, type ProbeRequest, type ProbeResult, probe, withoutSecrets } from "./probe.ts";
+import { type Probed, type ProbeRequest, probe, withoutSecrets } from "./probe.ts";
 import { targetOf } from "./request.ts";
-
-/** What `whetstone sweep --json` prints. */
-export interface SweepReport extends ProbeResult, ComparedSweep {}
-
-export interface BaselineOptions {
-  /** A file of known findings, which do not fail the sweep. */
-  baseline?: string | undefined;
-  /** Writes what is found to that file, and creates it if need be. */
-  updateBaseline?: boolean | undefined;
-}
 
 export async function sweepApp(
   request: ProbeRequest,

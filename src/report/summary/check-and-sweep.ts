@@ -1,11 +1,11 @@
 import { basename, join } from "node:path";
 import type { Check, CheckResult } from "../../domain/checks/check.ts";
+import type { ComparedSweep } from "../../domain/ports/test-results.ts";
 import type { SweepFinding } from "../../domain/qa/sweep-finding.ts";
 import { caveatFor, isUrl, LEFT_ALONE, type Target } from "../../domain/settings/target.ts";
 import { counted, duration } from "../../domain/util/text.ts";
 import { paragraphs, resultText, stepsText } from "../../domain/views/documents.ts";
 import type { Item } from "../../domain/views/overview.ts";
-import type { ComparedSweep } from "../../sweep/baseline.ts";
 import type { Case, Digest } from "./digest.ts";
 
 /** One use of `check` or `sweep`. */

@@ -17,7 +17,8 @@ import { sh } from "../../../test/support/repository.ts";
 import { createWorld, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { call } from "../../demo/scenes.ts";
 
-const verdictsOnHandovers = (world) =>
+/** The handover that is accepted ends the turn, so the generator reads only of those that are not. */
+const refusalsOfHandovers = (world) =>
   toolResults(world.requestsOf("generator").at(-1)).filter((result) => /accepted/i.test(result));
 
 test("an app is sent back until it starts without QA's mailbox and model, and without its seed", async () => {
@@ -35,11 +36,10 @@ test("an app is sent back until it starts without QA's mailbox and model, and wi
     ...happyScenes,
   ]);
   const { summary } = await world.build({ rounds: 1 });
-  expect(verdictsOnHandovers(world)).toEqual([
+  expect(refusalsOfHandovers(world)).toEqual([
     expect.stringMatching(/not under `node start.mjs`.*Invalid URL/s),
     expect.stringMatching(/not under `node start.mjs`.*ANTHROPIC_API_KEY.trim/s),
     expect.stringMatching(/only after its seed.*ENOENT/s),
-    expect.stringMatching(/^Accepted/),
   ]);
   expect(summary.outcome, summary.reason).toBe("passed");
   expect(await sh(world, "cat README.md")).toMatch(/## Deploy it.*-p 8000:8000 -v \S+:\/data/s);
@@ -114,15 +114,14 @@ test("a follow-up that would lose data is told what it loses, and one that chang
       addressBook({ start: 'db.execute("CREATE TABLE IF NOT EXISTS members (name)")', table: "members" }),
       /not where the earlier version did:\n- app.db: people.name: "Ada Lovelace"/,
     ],
-    [splitting(COPY), /^Accepted/],
   ];
   world.script = [
-    building(1, ...attempts.flatMap(([files]) => [write(files), handOver()])),
+    building(1, ...attempts.flatMap(([files]) => [write(files), handOver()]), write(splitting(COPY)), handOver()),
     testing(1, saveCheck(adding("Grace Hopper"))),
     ...happyScenes,
   ];
   const { summary, history } = await world.build({ rounds: 1 }, { brief: "first and last names" });
-  expect(verdictsOnHandovers(world)).toEqual(attempts.map(([, verdict]) => expect.stringMatching(verdict)));
+  expect(refusalsOfHandovers(world)).toEqual(attempts.map(([, verdict]) => expect.stringMatching(verdict)));
   expect(summary.outcome, summary.reason).toBe("passed");
   expect(world.requests.filter(({ text }) => text.includes("Real Person"))).toEqual([]);
 
@@ -155,7 +154,7 @@ test("a change that drops a column of PostgreSQL does not pass, though it may dr
   });
   await sh(world, "git init -q; git add -A; git commit -qm Start");
   const { summary } = await world.build({ rounds: 1 });
-  expect(verdictsOnHandovers(world)[0]).toMatch(/gone:\n- people.city: "Kyoto"\n\n/);
+  expect(refusalsOfHandovers(world)[0]).toMatch(/gone:\n- people.city: "Kyoto"\n\n/);
   expect(summary).toMatchObject({
     outcome: "failed",
     reason: expect.stringContaining("does not keep its earlier data"),
@@ -182,9 +181,7 @@ test("a change must go on showing what the earlier version kept in the browser",
     ),
     ...happyScenes,
   ];
-  await world.build({ rounds: 1, parts: { evaluator: false } }, { brief: "a new key" });
-  expect(verdictsOnHandovers(world)).toEqual([
-    expect.stringMatching(/the browser's storage.*"Ada /),
-    expect.stringMatching(/^Accepted/),
-  ]);
+  const { summary } = await world.build({ rounds: 1, parts: { evaluator: false } }, { brief: "a new key" });
+  expect(summary.outcome, summary.reason).toBe("built");
+  expect(refusalsOfHandovers(world)).toEqual([expect.stringMatching(/the browser's storage.*"Ada /)]);
 });
