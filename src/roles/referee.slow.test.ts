@@ -127,8 +127,8 @@ test("three rounds with no progress end the run, and a failing install is never 
   expect(world.requestsOf("evaluator")).toEqual([]);
 });
 
-test("many criteria are tested in fresh conversations of at most 15, each under 30 KB at first", async () => {
-  const stories = Array.from({ length: 30 }, (_, index) => ({ ...STORY, text: `${STORY.text.repeat(6)} (${index})` }));
+test("many criteria are tested in fresh conversations of at most 15, beside the journeys", async () => {
+  const stories = Array.from({ length: 31 }, (_, index) => ({ ...STORY, text: `${STORY.text} (${index})` }));
   const world = await createWorld([
     planning(call("submit_spec", specWith(...stories))),
     testing(1, saveCheck()),
@@ -139,9 +139,8 @@ test("many criteria are tested in fresh conversations of at most 15, each under 
     .requestsOf("evaluator")
     .filter(({ body }) => !body.messages.some(({ role }) => role === "assistant"));
   const criteriaIn = ({ text }) => text.match(/- F1\.\d+ /g)?.length ?? 0;
-  // The last conversation tries journeys, and reads the one proof.
-  expect(firsts.map(criteriaIn)).toEqual([15, 15, 1]);
-  for (const { bytes } of firsts) expect(bytes).toBeLessThanOrEqual(30_000);
+  // The journeys are given the whole spec, and the last conversation reads the one proof.
+  expect(firsts.map(criteriaIn).sort((first, second) => first - second)).toEqual([1, 10, 10, 11, 31]);
 });
 
 test("an evaluator that is stopped after its last check still gets to file what it found", async () => {

@@ -137,8 +137,10 @@ function jobOf({ start, settings: { parts, rounds } }: History): Job {
 }
 
 async function reconcile(context: BuildContext, { interruption }: Execution): Promise<void> {
-  if (context.history.start.target) {
-    const failure = await whyNoStart(context.testBed.copies, AS_GIVEN);
+  const { start, settings } = context.history;
+  if (start.target) {
+    // The tuner only reads its folder, which holds no app.
+    const failure = modeNamed(settings.mode).needs.browser && (await whyNoStart(context.testBed.copies, AS_GIVEN));
     if (failure) throw new NoStart(failure);
   } else if (interruption) {
     await noticeDeliveredEdits(context.workspace, interruption.crashedAt);

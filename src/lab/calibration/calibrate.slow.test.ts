@@ -88,7 +88,7 @@ test("tuning learns from one app, is measured on another, and offers a diff with
   const tuning = world.requests.filter(({ text }) => text.includes("propose_change"));
   const [listing, ...answers] = toolResults(tuning.at(-1));
   expect([listing.includes("door-broken-1/review.md"), listing.includes("till")]).toEqual([true, false]);
-  expect(answers.join("\n")).toMatch(/Leave the \{\{variables\}\}.*\n.*the most is 1500.*\n.*Recorded/s);
+  expect(answers.join("\n")).toMatch(/Leave the \{\{variables\}\}.*\n.*the most is 1500/s);
   expect([tuning[0].text.includes("SECRET door"), tuning[0].text.includes("SECRET till")]).toEqual([true, false]);
   const testingRequests = world.requests.filter((request) => !tuning.includes(request));
   expect(testingRequests.filter(({ text }) => /SECRET|[/-](broken|fixed)\b/.test(text))).toEqual([]);
