@@ -29,12 +29,10 @@ test("each role's prompt keeps its prefix across requests, turns, rounds and a r
 
   const prefixesOf = (requests) => new Set(requests.map(({ body }) => JSON.stringify([body.tools, body.system])));
   for (const role of ["planner", "generator"]) expect(prefixesOf(world.requestsOf(role)).size, role).toBe(1);
-  // The evaluator has a set of tools for each kind of inspection.
-  const scoring = world
-    .requestsOf("evaluator")
-    .filter(({ body }) => body.tools.some(({ name }) => /score$/.test(name)));
-  expect(new Set(scoring.map(({ headers }) => headers["x-claude-code-session-id"])).size).toBeGreaterThan(1);
-  expect(prefixesOf(scoring).size).toBe(1);
+  // A round's evaluators share their tools, to which a later round adds those for earlier findings.
+  const firstRound = world.requestsOf("evaluator").filter(({ text }) => text.includes("# Round 1"));
+  expect(new Set(firstRound.map(({ headers }) => headers["x-claude-code-session-id"])).size).toBeGreaterThan(1);
+  expect(prefixesOf(firstRound).size).toBe(1);
   expect(new Set(world.requestsOf("evaluator").map(({ body }) => JSON.stringify(body.system))).size).toBe(1);
 
   const generator = world.requestsOf("generator").map(({ body }) => body.messages);

@@ -14,6 +14,7 @@ import { connectToLoopback, Listeners, listenOnLoopback, portOfServer } from "./
 const LOOPBACK = "127.0.0.1";
 /** Below the range from which the system hands out ports, and above that from which apps get theirs. */
 const PROXY_PORT = 32_128;
+const HTTPS = 443;
 /** Those of the web, mail and the usual databases. Ports that apps like to fix are left free for them. */
 const USUAL_PORTS = [80, 443, 465, 587, 1433, 3306, 5432, 5672, 6379, 6543, 8443, 9200, 27_017];
 /** A scan of ports must not keep the harness busy. */
@@ -24,7 +25,7 @@ const LONGEST_BACKLOG = 50;
  * filtering proxy, and for clients that know nothing of proxies, one for each allowed host at a stand-in address.
  */
 export class PrivateNetwork implements Network {
-  readonly environment: Environment = proxyEnvironment(PROXY_PORT);
+  readonly environment: Environment;
   readonly #namespace: Namespace;
   readonly #filter: Filter;
   readonly #listeners = new Listeners();
@@ -42,6 +43,9 @@ export class PrivateNetwork implements Network {
   private constructor(namespace: Namespace, filter: Filter) {
     this.#namespace = namespace;
     this.#filter = filter;
+    // Through a proxy pnpm makes a new connection for every package, and a registry may reset them after some hundreds.
+    const registries = filter.outside.rule.hosts.filter(({ port }) => port === HTTPS).map(({ name }) => name);
+    this.environment = proxyEnvironment(PROXY_PORT, registries);
     namespace.onClosedPort = (address, port) => {
       if (this.#backlog > LONGEST_BACKLOG) return;
       this.#backlog++;

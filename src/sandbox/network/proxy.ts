@@ -10,9 +10,9 @@ import { HostRefused } from "./outside.ts";
 import { join } from "./sockets.ts";
 import { requestToProxy } from "./user-proxy.ts";
 
-/** Sends the usual tools to the filtering proxy, in place of any that the user has. */
-export function proxyEnvironment(port: number): Environment {
-  const [url, direct] = [`http://127.0.0.1:${port}`, "localhost,127.0.0.1,::1,0.0.0.0"];
+/** Sends the usual tools to the filtering proxy, in place of any that the user has. `exempt` hosts need none. */
+export function proxyEnvironment(port: number, exempt: string[] = []): Environment {
+  const [url, direct] = [`http://127.0.0.1:${port}`, ["localhost,127.0.0.1,::1,0.0.0.0", ...exempt].join()];
   const usual = { HTTP_PROXY: url, HTTPS_PROXY: url, ALL_PROXY: url, NO_PROXY: direct };
   return {
     ...usual,
