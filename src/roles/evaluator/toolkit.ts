@@ -23,16 +23,14 @@ export function runQaTask(context: QaContext, key: string, subject: Subject, tas
  */
 function toolkit(evaluation: EvaluatorContext, allowed: string[]): Tool[] {
   const { context, ledger, round } = evaluation;
-  const { settings } = context.history;
   const hasPast = round.number > 1 || ledger.inherited !== undefined;
   const offered: [Tool[], isOfThisRound: boolean][] = [
     [[markInApp(evaluation)], ledger.awaitsMarks && round.number === 1],
     [[saveChecks, saveSetup, fileFinding, judgeCriterion, declineCriterion].map((tool) => tool(evaluation)), true],
     [[retargetCheck(evaluation), revisitFinding(evaluation)], hasPast],
     [[ruleOnDispute(evaluation)], Boolean(round.handover?.disputes.length)],
-    [[decideErrors(evaluation)], settings.sweepSeconds > 0],
     [examplesTool(context), !ledger.awaitsMarks],
-    [[reviewProofs(evaluation), giveScores(evaluation)], true],
+    [[decideErrors(evaluation), reviewProofs(evaluation), giveScores(evaluation)], true],
   ];
   const refusing = (tool: Tool): Tool => ({
     ...tool,
