@@ -4,6 +4,7 @@ const TRUE_ROWS =
 const CARDS = [
   ...["card", "item", "row"].flatMap((word) => [`.${word}`, `[class$="-${word}"]`, `[class*="-${word} "]`]),
   '[draggable="true"]',
+  ".divide-y > *",
   ':is([class*="rounded"], [class*="shadow"], .border, .border-b):has(> * + *):has(button, a, input, select)',
 ].join(", ");
 const ROWS = `${TRUE_ROWS}, div:is(${CARDS}):not(.flex-row, [class*=":flex-row"], :is(${TRUE_ROWS}) *)`;

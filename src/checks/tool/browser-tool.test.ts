@@ -102,6 +102,11 @@ describe.concurrent("the browser tool", () => {
       },
     ));
 
+  test("takes a plain box in a divided list for a row, and not the card that holds them all", () =>
+    withTool(`<div class=card><div class=divide-y><div>Ann 5</div><div>Bob 7</div></div></div>`, async (call) => {
+      expect((await call({ steps: ["?text row=Ann | equals=Ann 5"] })).text).toContain("The step passed.");
+    }));
+
   test("leaves out what lies behind a modal dialog", () =>
     withTool(
       `<main aria-hidden=true><button>Behind</button></main><div role=dialog><button>OK</button></div>`,
