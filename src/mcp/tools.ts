@@ -6,7 +6,7 @@ import { checkFiles, findSetup, readChecks } from "../checks/files.ts";
 import { replayAll } from "../checks/replay.ts";
 import { BrowserCall, ShownBrowserCall, shownSteps } from "../checks/tool/browser-tool.ts";
 import { Check, type CheckResult, type Setups } from "../domain/checks/check.ts";
-import { TypedSteps } from "../domain/checks/step-lines.ts";
+import { TypedCheckSteps } from "../domain/checks/step-lines.ts";
 import { Refusal, type Tool, type ToolReply } from "../domain/ports/tool.ts";
 import { caveatFor, isReadOnly, type Target } from "../domain/settings/target.ts";
 import { resultText } from "../domain/views/documents.ts";
@@ -77,7 +77,7 @@ function saveCheck({ permissions, cache, app: { mask } }: Serving): McpTool {
     description: `Keep steps as a check: a YAML file that \`check\` and CI replay with no model. Without steps, it takes \
 every browser step that passed since the page was last fresh. It is first replayed from fresh data, and saved only if \
 it passes: an expectation must be false before the action marked "!", and true after. It must fail without that action, and when its write to the server is dropped.`,
-    input: z.strictObject({ ...fields, use: Check.shape.use, steps: TypedSteps.optional() }),
+    input: z.strictObject({ ...fields, use: Check.shape.use, steps: TypedCheckSteps.optional() }),
     shown: z.object({ ...fields, use: Check.shape.use, steps: shownSteps.optional() }),
     async run({ app, title, use, steps, replace, folder: given }, signal) {
       const target = permissions.target(app);
@@ -128,7 +128,7 @@ what was seen), vacuous (it proves nothing) or flaky. Run it after an edit, to l
       app,
       paths,
       checks: z
-        .array(Check.extend({ steps: TypedSteps.refine((steps) => steps.length > 0, "needs at least one step") }))
+        .array(Check.extend({ steps: TypedCheckSteps }))
         .min(1)
         .optional(),
     }),

@@ -2,6 +2,7 @@
 import { isEqual } from "ohash";
 import { parse } from "yaml";
 import { z } from "zod";
+import { Check } from "./check.ts";
 import { isAction, KINDS, type Step, Steps } from "./steps.ts";
 
 /** The fields that are given by their place, where that is not simply a step's `target`. */
@@ -94,11 +95,13 @@ function valueIn(part: string, field: string, kind: z.ZodObject): unknown {
   }
 }
 
+const withLinesRead = (steps: unknown): unknown =>
+  Array.isArray(steps) ? steps.map((step) => (typeof step === "string" ? stepIn(step) : step)) : steps;
+
 /** Steps as a model sends them: each a line or an object. */
-export const TypedSteps = z.preprocess(
-  (steps) => (Array.isArray(steps) ? steps.map((step) => (typeof step === "string" ? stepIn(step) : step)) : steps),
-  Steps,
-);
+export const TypedSteps = z.preprocess(withLinesRead, Steps);
+/** The same for a check or a set-up, which needs at least one. */
+export const TypedCheckSteps = z.preprocess(withLinesRead, Check.shape.steps);
 
 /** A step as a line, or as JSON where no line would be read back as the same step. */
 export function lineOf(step: Step): string {

@@ -83,12 +83,12 @@ export async function sourceOverview(folder: string): Promise<string> {
 
 /** `documents` are files outside the folder that can be read too. */
 export function sourceTool(folder: string, documents: () => string[]): Tool {
-  async function read(wanted: string): Promise<string[]> {
+  async function read(wanted: string, all: string[]): Promise<string[]> {
     const [, name = wanted, from = "1"] = /^(.+):(\d+)$/.exec(wanted) ?? [];
     const path = resolve(folder, name);
     if (documents().includes(path)) return [(await readInside(dirname(path), basename(path))) ?? ""];
     const inside = relative(folder, path);
-    const files = filesUnder(folder).filter((file) => file === inside || dirname(file) === (inside || "."));
+    const files = all.filter((file) => file === inside || dirname(file) === (inside || "."));
     const texts: string[] = [];
     for (const file of files) {
       const text = await readInside(folder, file);
@@ -99,9 +99,9 @@ export function sourceTool(folder: string, documents: () => string[]): Tool {
     return texts.length > 0 ? texts : [`${name} does not exist, or is not text of at most 1 MB.`];
   }
 
-  async function search(words: string[]): Promise<string> {
+  async function search(words: string[], all: string[]): Promise<string> {
     const hits: string[] = [];
-    for (const file of filesUnder(folder).filter((each) => !/lock\b|\.min\./.test(basename(each)))) {
+    for (const file of all.filter((each) => !/lock\b|\.min\./.test(basename(each)))) {
       if (hits.length > MOST_HITS) break;
       const text = (await readInside(folder, file)) ?? "";
       for (const [index, line] of text.includes("\0") ? [] : text.split("\n").entries()) {
@@ -122,7 +122,9 @@ export function sourceTool(folder: string, documents: () => string[]): Tool {
     }),
     async run({ files, find }) {
       if (files.length + find.length === 0) throw new Refusal("Give `files` or `find`.");
-      const texts = [...(find.length > 0 ? [await search(find)] : []), ...(await Promise.all(files.map(read))).flat()];
+      const all = filesUnder(folder);
+      const found = find.length > 0 ? [await search(find, all)] : [];
+      const texts = [...found, ...(await Promise.all(files.map((wanted) => read(wanted, all)))).flat()];
       const whole = texts.join("\n");
       if (whole.length <= REPLY) return whole;
       const unread = [...whole.slice(REPLY).matchAll(/^=== (.+)/gm)].map(([, name = ""]) => name);

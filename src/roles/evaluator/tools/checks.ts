@@ -3,7 +3,7 @@ import { z } from "zod";
 import { shownSteps } from "../../../checks/tool/browser-tool.ts";
 import type { Check, CheckResult } from "../../../domain/checks/check.ts";
 import { keepsExpectations, type StoredCheck, whyNoProof } from "../../../domain/checks/proof.ts";
-import { TypedSteps } from "../../../domain/checks/step-lines.ts";
+import { TypedCheckSteps } from "../../../domain/checks/step-lines.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { showsBug } from "../../../domain/qa/verdict.ts";
 import type { NewEvent } from "../../../domain/state/events.ts";
@@ -156,7 +156,7 @@ export function saveSetup(evaluation: EvaluatorContext): Tool {
     description: "Name steps that several checks start with, such as signing in. A check runs them first with `use`.",
     input: z.strictObject({
       ...fields,
-      steps: TypedSteps.refine((steps) => steps.length > 0, "needs at least one step"),
+      steps: TypedCheckSteps,
     }),
     shown: z.object({ ...fields, steps: shownSteps }),
     async run({ name, steps, reason }) {

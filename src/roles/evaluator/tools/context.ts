@@ -40,7 +40,8 @@ export interface EvaluatorContext {
 
 /** For a tool that an evaluator calls last. */
 export function lastReply({ missing }: EvaluatorContext): ToolReply | string {
-  return missing().length > 0 ? `Still to do:\n${bullets(missing())}` : handedIn();
+  const owed = missing();
+  return owed.length > 0 ? `Still to do:\n${bullets(owed)}` : handedIn();
 }
 
 export function criterionNamed({ ledger }: EvaluatorContext, id: string | undefined): Criterion {
