@@ -73,8 +73,7 @@ export async function todoFlow({ folder, executablePath, rounds }) {
 
 /** Sends steps until the next one needs a control that the model has yet to see, and makes sure that it is shown. */
 async function explore(browser, app) {
-  const { tools, close } = browserTools({ browser, app: async () => app, setups: () => ({}) });
-  const [tool] = tools;
+  const { tool, close } = browserTools({ browser, app: async () => app, setups: () => ({}) });
   let [calls, replies, steps] = [0, "", []];
   for (const step of FLOW) {
     steps.push(...step.steps);

@@ -1,9 +1,9 @@
-import type { Tool } from "../domain/ports/tool.ts";
 import { waitOf } from "../domain/state/activity.ts";
 import { Paused } from "../domain/util/errors.ts";
 import type { AgentContext, Assignment } from "./assignment.ts";
-import type { ToolCall, Turn } from "./backend.ts";
+import type { Turn } from "./backend.ts";
 import { Conversation } from "./conversation.ts";
+import { preparing } from "./preparing.ts";
 import { ContextWatch } from "./recovery/context-limit.ts";
 import { modelsOf } from "./recovery/fallback.ts";
 import { FaultCounts } from "./recovery/fault-counts.ts";
@@ -23,12 +23,6 @@ export async function supervise(context: AgentContext, work: Assignment): Promis
   return new Supervisor(context, work).run();
 }
 
-function prepare(tools: Tool[], call: ToolCall): void {
-  const tool = tools.find(({ name }) => name === call.tool);
-  const input = tool?.prepare && tool.input.safeParse(call.input);
-  if (input?.success) tool?.prepare?.(input.data);
-}
-
 /** Decides, after each of a role's turns, what it hears next. */
 class Supervisor {
   readonly #context: AgentContext;
@@ -46,12 +40,13 @@ class Supervisor {
     this.#reminders = new Reminders(context, work);
     this.#contextWatch = new ContextWatch(context.journal.history.settings, work.role);
     const equipped = { ...work, tools: [...work.tools, ...this.#contextWatch.tools] };
+    const prepare = preparing(work.tools);
     this.#conversation = new Conversation(context, equipped, {
       shouldInterrupt: (progress) =>
         this.#contextWatch.isDue(progress) || (!this.#contextWatch.handoff && this.#hasNews()),
       onEvent: (event) => {
         this.#repetition.heard(event);
-        if (event.type === "call") prepare(work.tools, event);
+        prepare(event);
       },
     });
   }

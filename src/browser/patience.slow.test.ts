@@ -50,6 +50,37 @@ describe.concurrent("waiting", () => {
     expect(await replaySteps(shared.browser, site, GO, FOR_EVER)).toEqual({ status: "passed" });
   });
 
+  test("the clock of a page that has called no server is moved on to its timers, as far as the patience goes", async () => {
+    const tenMinutes = page("setInterval(() => {}, 15_000); setTimeout(done, 600_000)");
+    expect(await replaySteps(shared.browser, tenMinutes, GO, FOR_EVER)).toEqual({ status: "passed" });
+    expect((await replaySteps(shared.browser, page("setTimeout(done, 7000)"), GO)).status).toBe("failed");
+  });
+
+  test("a page that gives its server some time is waited for", async () => {
+    const site = {
+      "/": page(
+        "await fetch('/job', { method: 'POST' }); setTimeout(async () => (await fetch('/job')).ok && done(), 3000)",
+      ),
+      "/job": ({ method }, response, { memory }) => {
+        if (method === "POST") memory.readyAt = Date.now() + 2500;
+        response.writeHead(method === "POST" || Date.now() >= memory.readyAt ? 200 : 404).end();
+      },
+    };
+    expect(await replaySteps(shared.browser, site, GO)).toEqual({ status: "passed" });
+  });
+
+  test("a click lands where a sliding target comes to rest, and the end of the slide is heard", async () => {
+    const site = `<style>#panel { position: fixed; left: -400px; transition: left 900ms } .open { left: 300px !important }</style>
+      <button id=opener onclick="panel.className = 'open'">Open</button><p id=out></p>
+      <div id=panel ontransitionend="this.dataset.at = this.offsetLeft">
+      <button onclick="out.textContent = panel.dataset.at">Where</button></div>`;
+    const check = steps`
+      do: click, target: "#opener"
+      do: click, target: button "Where"
+      expect: text, target: "#out", equals: "300"`;
+    expect(await replaySteps(shared.browser, site, check)).toEqual({ status: "passed" });
+  });
+
   const job = (show) => `for (let n = 1; n < 9; n++) { ${show}; await new Promise((r) => setTimeout(r, 1100)) } done()`;
   test.each([
     ["a bar", "passed", job("bar.value = n"), "<progress id=bar max=9 value=0></progress>"],

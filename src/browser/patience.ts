@@ -4,7 +4,7 @@ import { LATE, StepFailure, within } from "./failure.ts";
 import type { Progress } from "./injected/notices.ts";
 import { glimpse } from "./notices.ts";
 import type { BrowserSession } from "./session.ts";
-import { CALM, framesOf, requestsOf } from "./settle.ts";
+import { CALM, framesOf, hasCalledServer, requestsOf } from "./settle.ts";
 
 /** The longest that a job is waited for, and that it may go without a sign of getting on, in times the patience. */
 const JOB = { whole: 18, stalled: 4 };
@@ -20,7 +20,7 @@ export async function patiently<T>(
   { readsPage = false } = {},
 ): Promise<T> {
   const began = Date.now();
-  const deadline = began + session.patienceMs;
+  let deadline = began + session.patienceMs;
   const isJobRunning = watchJob(session, began);
   for (let pause = 20; ; pause = Math.min(pause * 2, 250)) {
     try {
@@ -41,10 +41,32 @@ export async function patiently<T>(
     if (pause >= 80) await glimpse(session);
     const isRunning = pause === 250 && (await isJobRunning());
     if (Date.now() >= deadline && !isRunning) break;
-    await sleep(pause);
+    const skippedMs = readsPage && pause === 250 ? await skipToTimer(session, deadline - Date.now()) : 0;
+    if (skippedMs > 0) deadline -= skippedMs;
+    else await sleep(pause);
   }
   await session.settle(CALM.step);
   return attempt();
+}
+
+/**
+ * Where only a timer can change the pages, moves their clock on to it, and gives the time that this saved. A server's
+ * clock cannot be moved, so a page that has called one is waited for.
+ */
+async function skipToTimer(session: BrowserSession, mostMs: number): Promise<number> {
+  const { pages } = session;
+  if (session.answer || pages.some((page) => hasCalledServer(page) || requestsOf(page) > 0)) return 0;
+  const waits = await ask(pages.flatMap(framesOf), (frame) =>
+    frame.evaluate(() => {
+      const { timers, background } = window.__whetstone;
+      return background.isWorking() || background.isAnimated() ? 0 : timers.untilNextTimer();
+    }),
+  );
+  const ms = Math.ceil(Math.min(mostMs, ...waits.map((wait) => wait ?? 0)));
+  if (waits.length === 0 || ms <= 250) return 0;
+  await session.advanceClock(ms);
+  await session.settle({ timersMs: 0 });
+  return ms;
 }
 
 /** Each frame's answer, or `undefined` from one that is navigating or does not answer. */
@@ -80,6 +102,14 @@ export async function isAtRest(session: BrowserSession, until: number): Promise<
   if (!(await isIdle(session, until))) return false;
   await session.settle({ timersMs: 0 });
   return isIdle(session, until);
+}
+
+/** Whether the pages are at rest once their short animations, and the frames that follow an input, are over. */
+export async function comesToRest(session: BrowserSession, until: number): Promise<boolean> {
+  if (await isAtRest(session, until)) return true;
+  await ask(session.pages.flatMap(framesOf), (frame) => frame.evaluate(() => window.__whetstone?.timers.endMotion()));
+  await session.settle({ timersMs: 0 });
+  return isAtRest(session, until);
 }
 
 /**

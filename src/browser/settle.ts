@@ -50,6 +50,11 @@ export const stopAwaiting = (request: Request): void => forgetters.get(request)?
 /** How many of a page's requests have not ended, streams and long polls among them. */
 export const requestsOf = (page: Page): number => unfinished.get(page)?.size ?? 0;
 
+const callers = new WeakSet<Page>();
+
+/** Whether a page has asked a server for more than its own files. */
+export const hasCalledServer = (page: Page): boolean => callers.has(page);
+
 /** Follows a page's requests from now on, and gives the function that waits until the page is at rest. */
 export function watchActivity(page: Page): (rest: Rest) => Promise<void> {
   const pending = new Map<Request, { ended: Promise<void>; end(): void; startedAt: number }>();
@@ -70,6 +75,7 @@ export function watchActivity(page: Page): (rest: Rest) => Promise<void> {
   }
   page.on("request", (request) => {
     open.add(request);
+    if (["fetch", "xhr"].includes(request.resourceType()) || !isRead(request.method())) callers.add(page);
     forgetters.set(request, () => forget(request));
     if (["eventsource", "media", "ping"].includes(request.resourceType())) return;
     let end = (): void => {};

@@ -147,6 +147,22 @@ describe.concurrent("odd but working apps", () => {
   });
 });
 
+test.concurrent.each([
+  ["EUR", "passed"],
+  ["Ann Lee", "passed"],
+  ["Lee", "failed"],
+  ["USD", "failed"],
+])("the option %s, named without the sign or initials before it, has %s", async (value, status) => {
+  const options = ["€ EUR", "<div>AL</div>Ann Lee", "$ USD", "US$ USD", "🇺🇸 USD"];
+  const site = `<div role=listbox onclick="out.textContent = 'chosen'">
+    ${options.map((label) => `<div role=option>${label}</div>`).join("")}</div><p id=out></p>`;
+  const check = [
+    { do: "select", target: "role=listbox", value },
+    { expect: "text", target: "#out", equals: "chosen" },
+  ];
+  expect((await replaySteps(shared.browser, site, check)).status).toBe(status);
+});
+
 describe.concurrent("many checks", () => {
   const site = {
     "/count": (_, response, { disk }) => response.end(String(Object.assign(disk, { n: (disk.n ?? 0) + 1 }).n)),

@@ -23,6 +23,8 @@ export interface ReplayOptions {
   experiments?: ((index: number) => readonly Experiment[]) | undefined;
   /** Where a check claims that data is kept. For `server`, each restart also empties the browser's storage. */
   keeps?: ((index: number) => PlaceOfData | undefined) | undefined;
+  /** Whether the checks are new, so that one which loses its way will be mended, and needs no second replay. */
+  areDrafts?: boolean | undefined;
   /** Whether a result says what each proving action did. */
   recordsEffects?: boolean | undefined;
   /** How long a step waits for its target or its expected value: 5 s unless set. */
@@ -65,6 +67,10 @@ export async function replayAll(options: ReplayOptions): Promise<CheckResult[]> 
   return results;
 }
 
+/** Whether it failed for a step that cannot be performed or a target that is not there. */
+export const hasLostItsWay = ({ status, problem }: CheckResult): boolean =>
+  status === "failed" && (problem?.cause === "check" || problem?.cause === "target");
+
 const failed = (problem: Problem): CheckResult => ({ status: "failed", problem });
 
 async function replay(
@@ -93,6 +99,7 @@ async function replay(
     // The app may hold something in memory that no answer showed, so only a pass stands on an old instance.
     const isDoubtful = loan.wasOld;
     if (result.status !== "passed") loan.distrust();
+    if (options.areDrafts && hasLostItsWay(result)) return result;
     if (result.status === "failed") {
       const { result: second } = await prove(attempt, { ...how, picturesDir: undefined }).catch((error: unknown) => {
         if (error instanceof ResetFailure) return { result };

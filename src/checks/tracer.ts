@@ -1,5 +1,5 @@
 import { clip, StepFailure } from "../browser/failure.ts";
-import { isAtRest } from "../browser/patience.ts";
+import { comesToRest } from "../browser/patience.ts";
 import { type ActionGroup, joined } from "../domain/checks/action-groups.ts";
 import type { Effects, Experiment } from "../domain/checks/effects.ts";
 import { isAction, isAside, type Step } from "../domain/checks/steps.ts";
@@ -165,7 +165,7 @@ export class Tracer {
     const pauses = joined(lead, last).steps.map((step) => ("ms" in step ? (step.ms ?? 0) : 0));
     const until = Date.now() + 2 * session.patienceMs + pauses.reduce((sum, ms) => sum + ms, 0);
     // A timer may have run out since the expectations were last read.
-    return (await isAtRest(session, until)) && isAnyFalse(session, joined(lead, last));
+    return (await comesToRest(session, until)) && isAnyFalse(session, joined(lead, last));
   }
 
   #keepValues(): void {

@@ -17,6 +17,7 @@ interface Replaying {
   setups?: Setups;
   /** Whether this is the one time that the check is put through the experiments. */
   examines?(index: number): boolean;
+  areDrafts?: boolean;
   onResult?(index: number, result: CheckResult): void;
 }
 
@@ -25,7 +26,7 @@ export async function tryChecks(
   context: QaContext,
   checkpoint: string,
   candidates: Candidate[],
-  { setups = context.history.ledger.setups, examines, onResult }: Replaying = {},
+  { setups = context.history.ledger.setups, examines, areDrafts, onResult }: Replaying = {},
 ): Promise<CheckResult[]> {
   if (candidates.length === 0) return [];
   const checks = candidates.map(({ check }) => check);
@@ -48,6 +49,7 @@ export async function tryChecks(
     content: (index) => !hasProvingAction(checks[index] ?? { title: "", steps: [] }),
     keeps: (index) => placeOfData(criteria.find(({ id }) => id === candidates[index]?.criterion)),
     experiments: (index) => (examines?.(index) ? Experiment.options : []),
+    areDrafts,
     recordsEffects: true,
     mayGrow: context.history.settings.instances === undefined,
     picturesDir: context.testBed.picturesDir,

@@ -71,6 +71,6 @@ export async function replaySteps(browser, site, steps, { app, use, ...options }
 
 /** Calls the `browser` tool as a role's runner would. */
 export function toolFor(browser, app, options = {}) {
-  const { tools, close } = browserTools({ browser, app: async () => app, setups: () => ({}), ...options });
-  return { tool: tools[0], close, call: (input) => tools[0].run(tools[0].input.parse(input)) };
+  const { tool, close } = browserTools({ browser, app: async () => app, setups: () => ({}), ...options });
+  return { tool, close, call: (input) => tool.run(tool.input.parse(input)) };
 }

@@ -137,13 +137,16 @@ export function watchTimers() {
     return opened;
   };
 
+  const endsWithin = (ms: number): Animation[] =>
+    document
+      .getAnimations()
+      .filter(({ playState, effect }) => playState === "running" && Number(effect?.getComputedTiming().endTime) <= ms);
+
   function isBusy({ timersMs, intervals, motion }: Calm): boolean {
     const isAwaited = ({ kind, delay, ranAt }: Timer): boolean =>
       delay <= timersMs && (kind === "once" || (kind === "interval" && Boolean(intervals) && ranAt < inputAt));
-    const endsSoon = (animation: Animation): boolean =>
-      animation.playState === "running" && Number(animation.effect?.getComputedTiming().endTime) <= 600;
     if (realNow() - leftAt < 500 || transactions > 0 || [...timers.values()].some(isAwaited)) return true;
-    return Boolean(motion) && document.getAnimations().some(endsSoon);
+    return Boolean(motion) && endsWithin(600).length > 0;
   }
 
   const { port1, port2 } = new MessageChannel();
@@ -171,8 +174,25 @@ export function watchTimers() {
     skip,
     nextFrame,
 
-    isStill: (): boolean =>
-      frames.size === 0 && !isBusy({ timersMs: 150, intervals: true }) && document.getAnimations().length === 0,
+    /** Whether nothing is under way that could move an element. What goes round for ever elsewhere does not. */
+    isStill: (element: Element): boolean =>
+      frames.size === 0 &&
+      !isBusy({ timersMs: 150, intervals: true }) &&
+      !document.getAnimations().some(({ playState, effect }) => {
+        const isEndless = effect?.getComputedTiming().endTime === Infinity;
+        return playState === "running" && (!isEndless || (effect as KeyframeEffect).target?.contains(element));
+      }),
+
+    /** Takes short animations to their end, as waiting would, with no frames drawn on the way. One may begin another. */
+    async endMotion(): Promise<void> {
+      for (let round = 0; round < 3; round++) {
+        const short = endsWithin(1000).filter(({ playbackRate }) => playbackRate > 0);
+        if (short.length === 0) return;
+        for (const animation of short) animation.finish();
+        await nextFrame();
+        await nextTask();
+      }
+    },
 
     /** Whether any of the page's code is set to run within a time, or within the 20 s that a job may pause for. */
     isDueWithin: (ms: number): boolean =>
@@ -180,6 +200,12 @@ export function watchTimers() {
       frames.size > 0 ||
       isBusy({ timersMs: 0 }) ||
       [...timers.values()].some(({ due }) => due <= now() + Math.max(ms, 20_000)),
+
+    /** How long it is until the next timer, or 0 where anything else of the page's is set to run. */
+    untilNextTimer: (): number =>
+      hasUnwatchedTimer || frames.size > 0 || isBusy({ timersMs: 0 })
+        ? 0
+        : Math.min(60_000, ...[...timers.values()].map(({ due }) => due - now())),
 
     /** The delays of the timers that the last press of the pointer set. */
     pressDelays: (): number[] => press.map(({ delay }) => delay),

@@ -1,8 +1,9 @@
 import { diffArrays } from "diff";
-import { outlineOf } from "../../browser/capture/outline.ts";
+import type { Page } from "playwright-core";
 import { isRead } from "../../browser/engine/proxy.ts";
 import { clip, fold, LATE, within } from "../../browser/failure.ts";
 import type { BrowserSession } from "../../browser/session.ts";
+import { framesOf } from "../../browser/settle.ts";
 import type { Effects } from "../../domain/checks/effects.ts";
 import { isSignIn } from "./calls.ts";
 import { type Tables, tableChanges, tableReader } from "./database.ts";
@@ -10,12 +11,12 @@ import { type Stored, storageChanges, storageOf } from "./storage.ts";
 import type { Call } from "./traffic.ts";
 
 const MOST = { items: 8, characters: 160 };
-const OUTLINE_MS = 3000;
+const READING_MS = 3000;
 
 interface State {
   tables: Tables | undefined;
   stored: Stored | undefined;
-  outline: string[] | undefined;
+  lines: string[] | undefined;
   mails: Set<unknown>;
 }
 
@@ -35,19 +36,15 @@ export function effectsRecorder(session: BrowserSession): () => Promise<(observe
 
   async function state(withTables: boolean): Promise<State> {
     const page = session.current;
-    const [tables, stored, outline] = await Promise.all([
+    const [tables, stored, lines] = await Promise.all([
       withTables ? readTables() : undefined,
       page && storageOf(page),
-      page &&
-        within(
-          OUTLINE_MS,
-          outlineOf(page).catch(() => undefined),
-        ),
+      page && within(READING_MS, linesOf(page)),
     ]);
     return {
       tables,
       stored,
-      outline: outline === LATE ? undefined : outline?.lines,
+      lines: lines === LATE ? undefined : lines,
       mails: new Set(session.app.mails),
     };
   }
@@ -79,13 +76,21 @@ export function effectsRecorder(session: BrowserSession): () => Promise<(observe
         storage: storageChanges(before.stored, after.stored).map(short),
         mails: mails.map(({ to, subject }) => ({ to: to.slice(0, 3).map(short), subject: short(subject) })),
         downloads: downloads.map(short),
-        page: pageChanges(before.outline, after.outline).map(short),
+        page: pageChanges(before.lines, after.lines).map(short),
         errors: errors.map(short),
       };
       const filled = Object.entries(lists).filter(([, list]) => list.length > 0);
       return { step, ...Object.fromEntries(filled.map(([name, list]) => [name, list.slice(0, MOST.items)])) };
     };
   };
+}
+
+/** The words that a person can read. */
+async function linesOf(page: Page): Promise<string[]> {
+  const texts = framesOf(page).map((frame) =>
+    frame.evaluate(() => window.__whetstone?.look().textOf(document.documentElement) ?? "").catch(() => ""),
+  );
+  return (await Promise.all(texts)).flatMap((text) => text.split("\n").map(fold).filter(Boolean));
 }
 
 const withoutTokens = (json: string): string =>

@@ -1,5 +1,5 @@
 import type { Locator } from "playwright-core";
-import { quote, StepFailure } from "../../browser/failure.ts";
+import { fold, quote, StepFailure } from "../../browser/failure.ts";
 import { valuesOf } from "../../browser/injected/widgets.ts";
 import { patiently } from "../../browser/patience.ts";
 import type { BrowserSession } from "../../browser/session.ts";
@@ -122,20 +122,26 @@ export async function select(session: BrowserSession, step: Entry): Promise<void
   }
   // Some lists offer a choice only once it is typed.
   const search = frame.locator("input:focus:read-write");
-  if (!isList && !(await choice()) && (await search.count()) === 1) {
+  if (!isList && (await search.count()) === 1 && !(await choice())) {
     await search.fill("");
     await typeText(element.page(), value);
   }
   async function offered(): Promise<Locator> {
     const found = await choice();
     if (found) return found;
-    throw noOption(step, await (isList ? element : frame).getByRole("option").visible().allInnerTexts());
+    const options = (isList ? element : frame).getByRole("option").visible();
+    return options.nth(placeOf(step, await options.allInnerTexts()));
   }
   await clickOn(await patiently(session, offered, { readsPage: true }));
 }
 
-const noOption = ({ target, value }: Entry, labels: unknown[]): StepFailure =>
-  new StepFailure("target", `${target} has no option ${quote(value)}, only ${quote(labels)}.`);
+/** The option that is the value but for a sign, a picture or initials before it: "€ EUR", or "AL" above "Ann Lee". */
+function placeOf({ target, value }: Entry, labels: string[]): number {
+  const bare = (text: string): string => fold(text.replace(/^\s*\p{Lu}{1,3}\n|^[^\p{L}\p{N}]+\s/u, ""));
+  const places = labels.flatMap((label, index) => (bare(label) === fold(value) ? index : []));
+  if (places.length === 1 && places[0] !== undefined) return places[0];
+  throw new StepFailure("target", `${target} has no option ${quote(value)}, only ${quote(labels)}.`);
+}
 
 async function selectNative(session: BrowserSession, element: Locator, step: Entry): Promise<void> {
   async function choose(): Promise<unknown> {
@@ -143,11 +149,8 @@ async function selectNative(session: BrowserSession, element: Locator, step: Ent
       [...list.options].map((o) => [o.label, o.value]),
     );
     const index = options.findIndex((names) => names.includes(step.value));
-    if (index >= 0) return element.selectOption({ index });
-    throw noOption(
-      step,
-      options.map(([label]) => label),
-    );
+    const labels = options.map(([label = ""]) => label);
+    return element.selectOption({ index: index >= 0 ? index : placeOf(step, labels) });
   }
   await patiently(session, choose, { readsPage: true });
 }

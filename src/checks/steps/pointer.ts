@@ -177,9 +177,11 @@ export type ClickOptions = Pick<NonNullable<Parameters<Locator["click"]>[0]>, "b
 
 /** Playwright watches an element for two frames before each click. On a page where nothing moves, that is not needed. */
 export async function clickOn(element: Locator, options: ClickOptions = {}): Promise<void> {
-  const spot = await element.evaluateAll(([node]) => {
-    const isStill = window === top && window.__whetstone?.timers.isStill();
-    if (!node || !isStill || node.closest(":disabled, [aria-disabled=true], label")) return undefined;
+  const spot = await element.evaluateAll(async ([node]) => {
+    const timers = window.__whetstone?.timers;
+    await timers?.endMotion();
+    if (!node || window !== top || !timers?.isStill(node) || node.closest(":disabled, [aria-disabled=true], label"))
+      return undefined;
     const { left, top: y, width, height } = node.getBoundingClientRect();
     const middle = { x: left + width / 2, y: y + height / 2 };
     return node.contains(document.elementFromPoint(middle.x, middle.y)) ? middle : undefined;

@@ -41,7 +41,7 @@ export interface BrowserToolOptions {
 }
 
 export interface Browsing {
-  tools: Tool[];
+  tool: Tool;
   /** A call that no model makes. */
   use(call: BrowserCall): Promise<ToolReply>;
   /** The steps that have passed since the page was last fresh. */
@@ -108,7 +108,7 @@ export function browserTools(options: BrowserToolOptions): Browsing {
     shown: ShownBrowserCall,
     run: use,
   });
-  return { tools: [tool], use, recorded: () => recorded, close };
+  return { tool, use, recorded: () => recorded, close };
 }
 
 function refuseAppFailure(error: unknown): never {

@@ -18,6 +18,8 @@ export interface Doubt {
   /** What a review names to answer this doubt and no later one. */
   key: string;
   why: string;
+  /** The known issue that raises it. */
+  finding?: string;
 }
 
 export interface LooseEnds {
@@ -74,7 +76,7 @@ export function doubter(
       .filter((each) => controls.some((name) => each.controls.includes(name) || namesControl(each.title, name)))
       .map((each): Doubt => {
         const why = `${each.id} is open on the control that ${id} uses: ${each.title}`;
-        return { needs: "review", key: `${id}/${each.id}`, why };
+        return { needs: "review", key: `${id}/${each.id}`, why, finding: each.id };
       });
     const errors = undecided
       .filter((error) => controlsSweptBy(error).some((name) => controls.includes(name)))

@@ -18,11 +18,17 @@ export const bullets = (items: string[]): string =>
 export const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : "");
 
 /** With the brief's own words, so that whoever builds or tests it loses nothing to the planner's. */
-export function criterionLine(criterion: Criterion): string {
+type Shown = Omit<Criterion, "source"> & { source: Criterion["source"] | undefined };
+
+/** Where the owner wrote every criterion, its source tells nothing. */
+export const criterionLineIn = ({ awaitsMarks }: Ledger, criterion: Criterion): string =>
+  criterionLine(awaitsMarks ? { ...criterion, source: undefined } : criterion);
+
+export function criterionLine(criterion: Shown): string {
   return [headline(criterion), ...(criterion.quotes ?? []).map((quote) => `The brief says: ${quote}`)].join("\n");
 }
 
-function headline({ id, text, kind, keepsData, promises = [], source }: Criterion): string {
+function headline({ id, text, kind, keepsData, promises = [], source }: Shown): string {
   const marks = [
     kind !== "checked" && source !== "earlier" && kind,
     keepsData && "keeps data",

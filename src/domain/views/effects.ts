@@ -39,11 +39,11 @@ export function effectsByKind(
 const SHOWN = { items: 3, characters: 60 };
 
 /** A line for each proving action, short enough for a model to be told after every check. */
-export function effectsText({ effects = [] }: CheckResult): string[] {
+export function effectsText({ effects = [] }: CheckResult, { ofPage = true } = {}): string[] {
   const cut = (item: string): string =>
     [...item].length > SHOWN.characters ? `${[...item].slice(0, SHOWN.characters).join("")}…` : item;
   return effects.map((each) => {
-    const parts = effectsByKind(each).map(
+    const parts = effectsByKind({ ...each, page: ofPage ? each.page : undefined }).map(
       ([label, items]) =>
         `${label}: ${items.slice(0, SHOWN.items).map(cut).join(", ")}${items.length > SHOWN.items ? ", …" : ""}`,
     );

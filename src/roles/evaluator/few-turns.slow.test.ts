@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { readdirSync } from "node:fs";
+import { expect, test, vi } from "vitest";
 import {
   building,
   counterFiles,
@@ -11,6 +12,7 @@ import {
   write,
 } from "../../../test/support/counter.ts";
 import { createWorld, toolResults, writeFiles } from "../../../test/support/world.ts";
+import { sendTurn } from "../../app/fakes/scripted-reply.ts";
 import { call } from "../../demo/scenes.ts";
 
 const together = (...turns) => ({ calls: turns.flatMap(({ calls }) => calls) });
@@ -79,6 +81,38 @@ test("someone's app is marked, tested and scored in one conversation, in which n
   expect(JSON.stringify(prefixOf(reads[0])[2])).toMatch(/A tally for doormen.*name=\\"Add.*n\.textContent\+2/);
   // The service refuses a request with more than four.
   for (const { text } of world.requests) expect(text.split('"cache_control"').length - 1).toBeLessThanOrEqual(4);
+});
+
+test("checks are replayed while the rest of the reply is still being written, and only once", async () => {
+  const save = (criterion, ...steps) => call("save_checks", { checks: [{ criterion, use: "begun", steps }] });
+  const reply = together(
+    call("save_setup", { name: "begun", steps: ["click button=Add"] }),
+    save("F1.1", "!click button=Add", "?text #n | equals=2"),
+    save("F1.2", "click button=Add", "!click button=Add", "?text #n | equals=3"),
+    screenshot,
+    score(),
+  );
+  const world = await createWorld(async (request, response) => {
+    if (request.body.messages.some(({ role }) => role === "assistant")) return { text: "Done." };
+    if (!JSON.stringify(request.body).includes("Round 1: test")) return call("done");
+    let events = "";
+    const gather = (text = "") => (events += text);
+    sendTurn(reply, { ...request.body, tokens: request.tokens }, { writeHead() {}, write: gather, end: gather });
+    const afterChecks = [...events.matchAll(/event: content_block_start/g)].at(-2).index;
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(events.slice(0, afterChecks));
+    await vi.waitUntil(() => pictures().length === 4, 60_000);
+    response.end(events.slice(afterChecks));
+  });
+  const pictures = () =>
+    readdirSync(world.runDir(), { recursive: true }).filter((name) => /-(before|after)/.test(name));
+  writeFiles(world.cwd, {
+    "site/index.html": counterFiles()["index.html"],
+    "list.txt": "A click adds one.\nClicks add up.",
+    "settings.yaml": "sweepSeconds: 0",
+  });
+  const { stdout } = await world.cli(["qa", "site", "--criteria", "list.txt", "--config", "settings.yaml", "--json"]);
+  expect(JSON.parse(stdout).criteria).toMatchObject({ passed: 2, failed: 0, unverified: 0 });
+  expect(pictures()).toHaveLength(4);
 });
 
 test("a later round shows the repair and the earlier scores, and a mended finding's check settles its criterion", async () => {

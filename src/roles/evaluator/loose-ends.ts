@@ -4,7 +4,7 @@ import { errorsOn } from "../../domain/qa/sweep-errors.ts";
 import { type SweepFinding, WHEN_TRANSLATED } from "../../domain/qa/sweep-finding.ts";
 import { evidenceOn } from "../../domain/state/ledger.ts";
 import { oneLine, tail } from "../../domain/util/text.ts";
-import { bullets, criterionLine, paragraphs, section, stepsText } from "../../domain/views/documents.ts";
+import { bullets, criterionLineIn, paragraphs, section, stepsText } from "../../domain/views/documents.ts";
 import { effectsText } from "../../domain/views/effects.ts";
 import { currentRound, type QaContext, verdictOn } from "../context.ts";
 import type { QaTask } from "./toolkit.ts";
@@ -56,7 +56,13 @@ export function looseEnds(context: QaContext): Required<Pick<QaTask, "task" | "t
       const result = results.get(id);
       return [`${id}:`, stepsText(check), ...(result ? effectsText(result) : [])];
     });
-    return [criterionLine(criterion), ...told, ...doubts.map(({ why }) => `In doubt: ${why}`)].join("\n");
+    // The task begins with the titles of the open findings.
+    const findings = new Set(doubts.flatMap(({ finding }) => finding ?? []));
+    const reasons = [
+      ...doubts.flatMap(({ finding, why }) => (finding ? [] : why)),
+      ...(findings.size > 0 ? [`open on a control that it uses: ${[...findings].join(", ")}`] : []),
+    ];
+    return [criterionLineIn(ledger, criterion), ...told, ...reasons.map((why) => `In doubt: ${why}`)].join("\n");
   }
 
   return {

@@ -67,7 +67,7 @@ export async function runEvaluator(
       missing: assignment.missing,
     };
     const documents = (): string[] => sharedDocuments(context.exchange.dir);
-    const tools = [...browser.tools, sourceTool(code, documents), ...assignment.tools(evaluation)];
+    const tools = [browser.tool, sourceTool(code, documents), ...assignment.tools(evaluation)];
     const home = context.agents.homeOf(`evaluator.${key}`);
     try {
       await context.agents.supervise({

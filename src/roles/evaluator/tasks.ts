@@ -10,6 +10,7 @@ import {
   bullets,
   checkText,
   criterionLine,
+  criterionLineIn,
   findingText,
   paragraphs,
   section,
@@ -212,8 +213,7 @@ function handedInSoFar(context: QaContext, told: Set<string>): string {
 
 function questionText(question: Question, spec: Spec, ledger: Ledger, round: Round): string {
   const criterion = criteriaOf(spec).find(({ id }) => id === question.subject);
-  // Where the owner wrote every criterion, saying so of each tells nothing.
-  const heading = criterion && criterionLine(ledger.awaitsMarks ? { ...criterion, source: "planner" } : criterion);
+  const heading = criterion && criterionLineIn(ledger, criterion);
   if (question.ask === "prove") {
     const sentBack = [...ledger.checks.values()].filter(
       (stored) => question.sentBack && stored.criterion === criterion?.id,

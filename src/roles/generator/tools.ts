@@ -46,7 +46,7 @@ export function generatorTools(context: BuildContext, network: Network, due: Due
   const canSweep = settings.parts.evaluator && settings.sweepSeconds > 0;
   const ownTests = [...(hasChecks ? [runChecks(context)] : []), ...(canSweep ? [sweepTool(context)] : [])];
   return {
-    tools: [appTool(live), ...browser.tools, ...ownTests, handOver(context, due)],
+    tools: [appTool(live), browser.tool, ...ownTests, handOver(context, due)],
     async close() {
       await browser.close();
       await live.stop();

@@ -27,6 +27,7 @@ const Submitted = z.strictObject({ criterion: z.string().optional(), title: z.st
 
 /** A submitted check that could prove its criterion, or the objection to it. */
 type Entry = { draft: Draft; criterion: string } & ({ check: Check } | { objection: string });
+type Sound = Extract<Entry, { check: Check }>;
 
 export function saveChecks(evaluation: EvaluatorContext): Tool {
   const { context, ledger, checkpoint } = evaluation;
@@ -64,12 +65,7 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     return { ...result, problem: problem && { ...problem, log } };
   }
 
-  function settle(entry: Entry, result: CheckResult | undefined): string {
-    const { criterion, draft } = entry;
-    if ("objection" in entry || !result) {
-      return `${criterion}: NOT kept (${keepDraft(evaluation, draft)}), ${"objection" in entry && entry.objection}`;
-    }
-    const { check } = entry;
+  function settle({ criterion, draft, check }: Sound, result: CheckResult): string {
     if (result.problem?.cause === "blocked") {
       return `${criterion}: needs a write, so it stays unverified (${keep(criterion, check, result)}). Nothing more to do.`;
     }
@@ -78,7 +74,7 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
       result.status === "passed"
         ? `passed, kept as ${keep(criterion, check, result)}`
         : `NOT kept (${keepDraft(evaluation, { ...draft, replay: { result, setup } })}), ${resultText(withNewLog(result))}`;
-    return [`${criterion}: ${outcome}`, ...effectsText(result)].join("\n  ");
+    return [`${criterion}: ${outcome}`, ...effectsText(result, { ofPage: result.status !== "passed" })].join("\n  ");
   }
 
   return defineTool({
@@ -87,6 +83,12 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
     input: z.strictObject({ checks: z.array(Submitted).min(1) }),
     // A criterion's own words make as good a title as any that a model is paid to write.
     shown: z.object({ checks: z.array(Submitted.omit({ title: true })) }),
+    prepare({ checks }) {
+      // What the browser has recorded may yet change, by an earlier call of this reply.
+      for (const entry of checks.filter(({ from }) => from !== "browser").map(entryOf)) {
+        if ("check" in entry) evaluation.replays.begin({ ...entry, as: "proof" });
+      }
+    },
     run({ checks }) {
       const entries = checks.map(entryOf);
       const sound = entries.filter((entry) => "check" in entry);
@@ -96,11 +98,13 @@ export function saveChecks(evaluation: EvaluatorContext): Tool {
           sound.map(({ check }) => check),
         );
       return transaction(basis, async () => {
-        const results = await tryChecks(context, checkpoint, sound, { examines: () => true });
+        const results = await Promise.all(sound.map((entry) => evaluation.replays.resultOf({ ...entry, as: "proof" })));
         if (sound.length > 0) evaluation.tried.add("check");
         return () => {
           const lines = entries.map((entry) =>
-            settle(entry, "check" in entry ? results[sound.indexOf(entry)] : undefined),
+            "check" in entry
+              ? settle(entry, results[sound.indexOf(entry)] as CheckResult)
+              : `${entry.criterion}: NOT kept (${keepDraft(evaluation, entry.draft)}), ${entry.objection}`,
           );
           const hasFailures = results.some(
             ({ status, problem }) => status === "failed" && problem?.cause !== "blocked",

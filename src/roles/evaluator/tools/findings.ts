@@ -1,5 +1,6 @@
 import { isEqual } from "ohash";
 import { z } from "zod";
+import { hasLostItsWay } from "../../../checks/replay.ts";
 import type { Check, CheckResult } from "../../../domain/checks/check.ts";
 import { defineTool, Refusal, type Tool } from "../../../domain/ports/tool.ts";
 import { criteriaBrokenBy, type Finding, FindingDraft, Ruling } from "../../../domain/qa/finding.ts";
@@ -55,8 +56,9 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
     // Where a criterion says that data is kept, a restart is not the same for every criterion.
     const isKnown = isEqual(draft.replay?.setup, setup) && (criterion ?? draft.criterion) === draft.criterion;
     const known = isKnown ? draft.replay?.result : undefined;
-    const result = known ?? (await evaluation.replays.resultOf({ check, criterion }));
-    if (!result) throw new Error("The replay gave no result.");
+    // A draft that lost its way was replayed only once.
+    const result =
+      known && !hasLostItsWay(known) ? known : await evaluation.replays.resultOf({ check, criterion, as: "finding" });
     evaluation.tried.add("check");
     const step = failsAt ?? draft.replay?.result.problem?.step ?? check.steps.length;
     // A check that fails for a slip of its own could never pass, and would hold the finding open for ever.
@@ -142,7 +144,7 @@ export function fileFinding(evaluation: EvaluatorContext): Tool {
       if (!check || check.from === "browser" || twinOf(draft)) return;
       try {
         const { steps, failing } = checkIn(check, draft);
-        if (!steps.replay) evaluation.replays.begin({ check: failing, criterion: draft.criterion });
+        if (!steps.replay) evaluation.replays.begin({ check: failing, criterion: draft.criterion, as: "finding" });
       } catch {
         // The call itself says what is wrong.
       }
