@@ -11,7 +11,9 @@ import { Comparison } from "./views/comparison.tsx";
 import { Criteria } from "./views/criteria.tsx";
 import { Documents } from "./views/documents.tsx";
 import { Findings } from "./views/findings.tsx";
+import { NewBuild } from "./views/new-build.tsx";
 import { Overview } from "./views/overview.tsx";
+import { Plan } from "./views/plan.tsx";
 import { RoundPage } from "./views/round.tsx";
 import { Rounds } from "./views/rounds.tsx";
 import { RunList } from "./views/run-list.tsx";
@@ -30,9 +32,7 @@ export function Dashboard(): ReactNode {
   const [first, id, ...address] = useAddress();
   if (first === "runs" && id) return <LiveRun key={id} id={id} address={address} />;
   return (
-    <Frame title="All runs">
-      <RunList />
-    </Frame>
+    <Frame title={first === "new" ? "New build" : "All runs"}>{first === "new" ? <NewBuild /> : <RunList />}</Frame>
   );
 }
 
@@ -76,6 +76,8 @@ function viewAt([view, first, second]: string[]): ReactNode {
       return <Documents name={first} />;
     case "transcripts":
       return <Transcripts name={first} entry={numberIn(second)} />;
+    case "plan":
+      return <Plan />;
     case "search":
       return <Transcripts sought={first ?? ""} />;
     default:

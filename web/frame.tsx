@@ -1,7 +1,9 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { addressOf } from "../src/domain/views/routes.ts";
 import type { RunContents } from "../src/domain/views/types.ts";
+import { UnseenRefusals } from "./actions/action.tsx";
 import { RunActions } from "./actions/run-actions.tsx";
+import { useScrollOf } from "./address.ts";
 import { useSource } from "./data/source.ts";
 import { Link } from "./parts/link.tsx";
 import { Stamp } from "./parts/signs.tsx";
@@ -30,13 +32,19 @@ export function Frame({ title, menu, isReport, children }: FrameProps): ReactNod
         <p className="maker">Whetstone</p>
         {menu}
         {!isReport && (
-          <a className="all-runs" href="#/" aria-current={title === "All runs" ? "page" : undefined}>
-            All runs
-          </a>
+          <div className="all-runs">
+            <a href="#/new" aria-current={title === "New build" ? "page" : undefined}>
+              New build
+            </a>
+            <a href="#/" aria-current={title === "All runs" ? "page" : undefined}>
+              All runs
+            </a>
+          </div>
         )}
       </header>
       <main ref={main} tabIndex={-1}>
         {children}
+        <UnseenRefusals />
       </main>
     </div>
   );
@@ -66,7 +74,7 @@ function sectionsOf(run: RunContents): Section[] {
     ...(isDesign(run) ? [] : tested),
     { label: isDesign(run) ? "Gallery" : "Rounds", address: addressOf.round(), views: ["rounds", "compare"] },
     ...(run.isTestOnly ? [] : [{ label: "Changes", address: addressOf.changes(), views: ["changes"] }]),
-    { label: "Documents", address: addressOf.document(), views: ["documents"] },
+    { label: "Documents", address: addressOf.document(), views: ["documents", "plan"] },
     { label: "Transcripts", address: addressOf.transcript(), views: ["transcripts", "search"] },
   ];
 }
@@ -88,8 +96,7 @@ export function RunFrame({
   const page = ["criteria", "findings", "search"].includes(address[0] ?? "")
     ? address[0]
     : address.slice(0, 2).join("/");
-  // biome-ignore lint/correctness/useExhaustiveDependencies: it is for when the page changes
-  useEffect(() => void scrollTo(0, 0), [page]);
+  useScrollOf(page);
 
   const menu = (
     <nav aria-label="This run">
@@ -112,7 +119,7 @@ export function RunFrame({
         <span role="status">
           <Stamp outcome={run.isWaiting ? "waiting" : summary.outcome} />
         </span>
-        <RunActions />
+        <RunActions view={address[0]} />
       </div>
       {error && <Problem error={error} />}
       {children}

@@ -1,4 +1,6 @@
+import type { Counts } from "../src/domain/qa/verdict.ts";
 import { oneLine } from "../src/domain/util/text.ts";
+import { flatName } from "../src/domain/views/routes.ts";
 import type { RunView, ShownStanding } from "../src/domain/views/types.ts";
 
 export const isDesign = ({ mode }: RunView): boolean => mode === "design";
@@ -21,6 +23,18 @@ export function spelledOut(name: string): string {
     .split(".")
     .map((part) => (part === "qa" ? "QA" : part.replace(/(\d)-(\d)/, "$1 with $2").replaceAll("-", " ")));
   return capitalised(parts.join(", "));
+}
+
+/** A conversation is named for its step, whose rounds count from the start of its sprint or feature. */
+export function transcriptTitle({ roundsOfSteps }: RunView, name: string): string {
+  const [, step = "", stage, rest] = /^((?:(.+)\.)?round-\d+)(\..+)?$/.exec(flatName(name)) ?? [];
+  const round = Object.hasOwn(roundsOfSteps, step) && roundsOfSteps[step];
+  return spelledOut(round ? `round-${round}${stage ? ` (${stage})` : ""}${rest ?? ""}` : flatName(name));
+}
+
+/** A waived criterion neither passes nor fails, so it is counted apart. */
+export function passCount({ passed, failed, unverified, waived }: Counts): string {
+  return `${passed} of ${passed + failed + unverified} pass${waived > 0 ? `, ${waived} waived` : ""}`;
 }
 
 export const STANDING_WORDS: Record<ShownStanding, string> = {

@@ -30,6 +30,10 @@ export async function waive(criterion: string, reason: string, id: string | unde
   await confirm(state, `${criterion} is waived.`, flags);
 }
 
+export async function unwaive(criterion: string, id: string | undefined, flags: Flags): Promise<void> {
+  await confirm(await control.unwaive(await findRun(invocation(), id), criterion), `${criterion} counts again.`, flags);
+}
+
 export async function restore(round: string, id: string | undefined, flags: Flags): Promise<void> {
   const { restore } = await import("../run/resume/restore.ts");
   const state = await restore(invocation(), await findRun(invocation(), id), round);

@@ -8,17 +8,20 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
+import type { z } from "zod";
 import { messageOf, UsageError } from "../domain/util/errors.ts";
-import { RunAction } from "../domain/views/dashboard-actions.ts";
+import { NewBuild, RunAction } from "../domain/views/dashboard-actions.ts";
 import { openShell } from "../report/html/shell.ts";
 import { pictureAt } from "../report/read/run-files.ts";
 import type { Invocation } from "../run/store/store.ts";
-import { Actions, type Resume } from "./actions.ts";
+import { Actions } from "./actions.ts";
 import { DETAILS, isDetail } from "./details.ts";
 import { guard } from "./guard.ts";
 import { Runs } from "./runs.ts";
+import type { Detach } from "./starting.ts";
 
-const LARGEST_ACTION_BYTES = 200_000;
+/** Room for the longest brief. */
+const LARGEST_ACTION_BYTES = 2_000_000;
 
 export interface Dashboard {
   /** With its token. */
@@ -30,11 +33,11 @@ export interface Dashboard {
 /** Serves every stored run on loopback. Port 0 is any free one. */
 export async function serveDashboard(
   invocation: Invocation,
-  { port = 0, resume }: { port?: number; resume: Resume },
+  { port = 0, detach }: { port?: number; detach: Detach },
 ): Promise<Dashboard> {
   const token = randomBytes(18).toString("hex");
-  const actions = new Actions(invocation, resume);
-  const app = routes(invocation, token, actions);
+  const actions = new Actions(invocation, detach);
+  const app = routes(invocation, token, actions, detach);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error: unknown) => {
     throw new UsageError(`The dashboard cannot use port ${port} (${messageOf(error)}). Give another --port, or none.`);
@@ -48,7 +51,7 @@ export async function serveDashboard(
   };
 }
 
-function routes(invocation: Invocation, token: string, actions: Actions): Hono {
+function routes(invocation: Invocation, token: string, actions: Actions, detach: Detach): Hono {
   const runs = new Runs(invocation);
   const shell = openShell("'self'");
   const missing = (what: string): HTTPException => new HTTPException(404, { message: `This run has no such ${what}.` });
@@ -63,10 +66,14 @@ function routes(invocation: Invocation, token: string, actions: Actions): Hono {
     .get("/api/runs", (context) => context.json(runs.list()))
     .get("/api/runs/:run", (context) => {
       const record = runs.record(context.req.param("run"));
-      const version = record.refresh();
+      const apps = actions.apps.of(record);
+      const version = [
+        record.refresh(),
+        ...Object.entries(apps).map(([round, { url }]) => round + (url ? "up" : "")),
+      ].join();
       return version === context.req.query("unless")
         ? context.body(null, 204)
-        : context.json({ version, run: record.contents() });
+        : context.json({ version, apps, run: record.contents() });
     })
     .get("/api/runs/:run/pictures/:name", async (context) => {
       const picture = pictureAt(runs.record(context.req.param("run")).runDir, context.req.param("name"));
@@ -80,20 +87,18 @@ function routes(invocation: Invocation, token: string, actions: Actions): Hono {
       if (detail === undefined) throw missing(kind);
       return context.json(detail);
     })
-    .post(
-      "/api/runs/:run/actions",
-      bodyLimit({ maxSize: LARGEST_ACTION_BYTES, onError: tooLarge }),
-      async (context) => {
-        const action = RunAction.safeParse(await context.req.json().catch(() => undefined));
-        if (!action.success) {
-          const { describeIssue } = await import("../domain/util/yaml.ts");
-          throw new UsageError(action.error.issues.map(describeIssue).join("\n"));
-        }
-        const record = runs.record(context.req.param("run"));
-        record.refresh();
-        return context.json(await actions.perform(record, action.data));
-      },
-    )
+    .get("/api/choices", async (context) => context.json((await import("./starting.ts")).choicesFor(invocation)))
+    .post("/api/*", bodyLimit({ maxSize: LARGEST_ACTION_BYTES, onError: tooLarge }))
+    .post("/api/runs", async (context) => {
+      const wanted = await bodyOf(context, NewBuild);
+      return context.json({ run: await (await import("./starting.ts")).startBuild(detach, invocation, wanted) });
+    })
+    .post("/api/runs/:run/actions", async (context) => {
+      const action = await bodyOf(context, RunAction);
+      const record = runs.record(context.req.param("run"));
+      record.refresh();
+      return context.json(await actions.perform(record, action));
+    })
     .onError((error, context) =>
       context.text(
         error.message,
@@ -102,7 +107,14 @@ function routes(invocation: Invocation, token: string, actions: Actions): Hono {
     );
 }
 
+async function bodyOf<Body>(context: Context, schema: z.ZodType<Body>): Promise<Body> {
+  const body = schema.safeParse(await context.req.json().catch(() => undefined));
+  if (body.success) return body.data;
+  const { describeIssue } = await import("../domain/util/yaml.ts");
+  throw new UsageError(body.error.issues.map(describeIssue).join("\n"));
+}
+
 function tooLarge(context: Context): Response {
   // The rest of the body is never read, so the connection cannot carry another request.
-  return context.text(`That is over the limit of ${LARGEST_ACTION_BYTES / 1000} kB.`, 413, { connection: "close" });
+  return context.text(`That is over the limit of ${LARGEST_ACTION_BYTES / 1e6} MB.`, 413, { connection: "close" });
 }

@@ -17,6 +17,7 @@ export const DETAILS: Readers = {
   finding: async (record, id) => record.finding(id),
   document: async (record, id) => record.document(id),
   transcript: async (record, id) => record.transcript(id),
+  plan: async (record) => (await import("./plan.ts")).planOf(record),
   async changes({ runDir, detailed }, _id, env) {
     const { changesByRound, checkpointsOf } = await code();
     return changesByRound(await checkpointsOf(runDir, env), detailed.history);

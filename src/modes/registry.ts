@@ -34,10 +34,13 @@ const MODES = new Map<string, ModeEntry>([
   ["mark-criteria", { run: markCriteria, command: "study", needs: NOTHING }],
 ]);
 
+export const modesOf = (command: ModeEntry["command"]): string[] =>
+  [...MODES].flatMap(([name, mode]) => (mode.command === command ? name : []));
+
 /** With `command`, only a mode of that command will do. */
 export function modeNamed(name: string, command?: ModeEntry["command"]): ModeEntry {
-  const offered = new Map([...MODES].filter(([, mode]) => !command || mode.command === command));
-  const mode = offered.get(name);
-  if (!mode) throw new UsageError(`There is no mode "${name}". Choose one of: ${[...offered.keys()].join(", ")}.`);
+  const offered = command ? modesOf(command) : [...MODES.keys()];
+  const mode = offered.includes(name) && MODES.get(name);
+  if (!mode) throw new UsageError(`There is no mode "${name}". Choose one of: ${offered.join(", ")}.`);
   return mode;
 }

@@ -36,7 +36,7 @@ const MANY_FILES = 2000;
 export interface RunOptions extends Invocation {
   /** Pauses the run. */
   signal?: AbortSignal;
-  /** The time, in milliseconds since 1970, by which the run must have stopped. It holds across resumes. */
+  /** The time, in milliseconds since 1970, by which the run must have stopped. It holds across resumes, until `Infinity` clears it. */
   until?: number;
   /** The code of the mode that the run's settings name, where the user wrote it. */
   customMode?: CustomMode;
@@ -101,13 +101,18 @@ export async function startRun(
       };
       const journal = await Journal.open(runDir, options.clock ?? systemClock, start);
       if (spec) journal.append({ type: "spec-written", spec });
-      if (options.until) journal.append({ type: "deadline-set", until: options.until });
+      if (options.until) journal.append(deadlineSet(options.until));
       return { runDir, journal };
     });
   } finally {
     unlock?.();
   }
 }
+
+const deadlineSet = (until: number): NewEvent => ({
+  type: "deadline-set",
+  until: Number.isFinite(until) ? until : undefined,
+});
 
 async function surveyForChange(
   options: RunOptions,
@@ -159,7 +164,7 @@ export async function resumeRun({ runDir, flags = {}, config }: Resumption, opti
       await keepGitSettings(git, runDir, history);
       const events: NewEvent[] = [{ type: "run-resumed" }, { type: "settings-changed", settings }];
       if (flags.rounds !== undefined) events.push({ type: "rounds-granted" });
-      if (options.until) events.push({ type: "deadline-set", until: options.until });
+      if (options.until) events.push(deadlineSet(options.until));
       journal.append(...events);
       return { runDir, journal, interruption };
     });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { chmod, cp, lstat, readdir, rename } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -23,10 +23,16 @@ export function builtInStack(name: string): Stack | undefined {
   return LAYERS.get(name)?.map((layer) => join(BUILT_IN, layer));
 }
 
+const isStack = (folder: string): boolean =>
+  existsSync(join(folder, "guide.md")) && statSync(join(folder, "guide.md")).isFile();
+
+export const ownStacksIn = (folder: string): string[] =>
+  existsSync(folder) ? readdirSync(folder).filter((name) => isStack(join(folder, name))) : [];
+
 /** The user's own stack: a folder, or the name of one in `ownStacks`. */
 export function findOwnStack(name: string, ownStacks: string): string {
   const folder = name.includes("/") ? name : join(ownStacks, name);
-  if (statSync(join(folder, "guide.md"), { throwIfNoEntry: false })?.isFile()) return folder;
+  if (isStack(folder)) return folder;
   throw new UsageError(
     `There is no stack "${name}". Choose one of ${STACK_NAMES.join(", ")}, or put a guide.md in ${folder}.`,
   );

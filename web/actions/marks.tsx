@@ -1,22 +1,32 @@
 import type { ReactNode } from "react";
-import type { Mark } from "../../src/domain/qa/mark.ts";
+import { type Mark, subjectOf } from "../../src/domain/qa/mark.ts";
 import type { Score } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
-import { Action, Reason } from "./action.tsx";
+import { Action, Instant } from "./action.tsx";
+import { Words } from "./form.tsx";
 
-const WHAT_IT_DOES = "A mark changes nothing in this run. whetstone calibrate holds the evaluator to it.";
+const WHAT_IT_DOES = "A mark changes nothing in this run. Calibration holds the evaluator to it.";
 
 export const markInWords = (mark: Mark): string =>
   mark.about === "verdict"
     ? `${mark.criterion} should have ${mark.shouldPass ? "passed" : "failed"}`
     : `${mark.dimension} should have been ${mark.score}`;
 
+export function RemoveMark({ mark }: { mark: Mark }): ReactNode {
+  const action = { do: "unmark", subject: subjectOf(mark) } as const;
+  return (
+    <Instant action={action} failure="The mark was not removed" busy="Removing…" className="more">
+      Remove the mark
+    </Instant>
+  );
+}
+
 function Marked({ mark }: { mark: Mark | undefined }): ReactNode {
   return (
     mark && (
-      <p className="marked">
-        <b>You marked this: {markInWords(mark)}.</b> {mark.reason}
-      </p>
+      <div className="marked">
+        <b>You marked this: {markInWords(mark)}.</b> {mark.reason} <RemoveMark mark={mark} />
+      </div>
     )
   );
 }
@@ -47,12 +57,12 @@ export function MarkVerdict({
         <p>{WHAT_IT_DOES}</p>
         <label>
           It should have
-          <select name="should" defaultValue={hasPassed ? "fail" : "pass"}>
+          <select name="should" defaultValue={(mark?.shouldPass ?? !hasPassed) ? "pass" : "fail"}>
             <option value="pass">passed</option>
             <option value="fail">failed</option>
           </select>
         </label>
-        <Reason label="What you saw" />
+        <Words label="What you saw" given={mark?.reason} />
       </Action>
       <Marked mark={mark} />
     </>
@@ -81,7 +91,7 @@ export function MarkScore({ round, score: { name, score } }: { round: number; sc
           Your score, from 1 to 10
           <input name="score" type="number" min={1} max={10} defaultValue={mark?.score} required />
         </label>
-        <Reason label="Why" />
+        <Words label="Why" given={mark?.reason} />
       </Action>
     </>
   );

@@ -1,83 +1,95 @@
 import type { ReactNode } from "react";
-import type { RunView } from "../../src/domain/views/types.ts";
-import { useRun } from "../data/source.ts";
-import { roundWord } from "../words.ts";
-import { Action, Reason } from "./action.tsx";
-import { OpenApp } from "./round-actions.tsx";
+import { addressOf } from "../../src/domain/views/routes.ts";
+import { useRun, useSource } from "../data/source.ts";
+import { Link } from "../parts/link.tsx";
+import { dateAndTime, roundWord } from "../words.ts";
+import { Action, Instant } from "./action.tsx";
+import { Cap, Tick, Words } from "./form.tsx";
+import { canBeTold, FollowUp, Steer } from "./next-work.tsx";
+import { OpenApp } from "./open-app.tsx";
 
-const canBeTold = ({ overview }: RunView): boolean => !["passed", "built"].includes(overview.summary.outcome);
-
-export function RunActions(): ReactNode {
-  const run = useRun();
-  const { summary, moreRounds, customMode } = run.overview;
-  const optional = (text: string): number | undefined => (text ? Number(text) : undefined);
+export function RunActions({ view }: { view: string | undefined }): ReactNode {
+  const { run, act } = useSource();
+  const isReviewing = run.awaitsReview && view === "plan";
   return (
     <div className="actions">
-      {run.roundInWorkspace && <OpenApp round={run.roundInWorkspace} label="Open the app" />}
-      <Action
-        label="Steer"
-        title="Tell the run something"
-        submit="Send the note"
-        isOffered={canBeTold(run)}
-        action={(field) => ({ do: "steer", note: field("note") })}
-        done={() => (summary.outcome === "running" ? "Noted." : "Noted. It takes effect when the run is resumed.")}
-      >
-        <p>The working role gets your note. If it changes the product, the planner changes the criteria.</p>
-        <Reason label="Your note" name="note" />
-      </Action>
+      {run.roundInWorkspace && <OpenApp key={run.roundInWorkspace} round={run.roundInWorkspace} label="Open the app" />}
+      <Steer />
+      <FollowUp />
       <Action
         label="Stop"
         title="Stop the run?"
         submit="Stop the run"
-        isOffered={summary.outcome === "running"}
+        isOffered={run.overview.summary.outcome === "running"}
         action={() => ({ do: "stop" })}
       >
         <p>It pauses and loses nothing. You can resume it later.</p>
       </Action>
-      <Action
-        label="Resume"
-        title="Resume the run"
-        submit="Resume the run"
-        className="main"
-        isOffered={!customMode && (summary.outcome === "paused" || moreRounds !== undefined)}
-        action={(field) => ({
-          do: "resume",
-          budget: optional(field("budget")),
-          rounds: optional(field("rounds")),
-          until: field("until") || undefined,
-        })}
-      >
-        <p>It has spent {run.overview.spent}. It goes on in the background, also after the dashboard is closed.</p>
-        <label>
-          Cap in dollars, in all
-          <input name="budget" type="number" min={0.01} step="any" defaultValue={run.budget} required />
-        </label>
-        {moreRounds && (
-          <label>
-            Most {roundWord(run)}s, in all
-            <input name="rounds" type="number" min={1} defaultValue={moreRounds} required />
-          </label>
-        )}
-        <label>
-          Stop by, if you like
-          <input name="until" placeholder="07:00 or 6h" />
-        </label>
-      </Action>
+      {act && run.awaitsReview && !isReviewing && (
+        <Link className="button main" to={addressOf.plan()}>
+          Read the spec
+        </Link>
+      )}
+      {/* From the editor it would leave the edits behind. */}
+      {!isReviewing && <Resume />}
     </div>
   );
 }
 
-export function Waive({ criterion, isWaived }: { criterion: string; isWaived: boolean }): ReactNode {
+function Resume(): ReactNode {
+  const run = useRun();
+  const { summary, moreRounds, customMode } = run.overview;
+  const optional = (text: string): number | undefined => (text ? Number(text) : undefined);
   return (
     <Action
-      label="Waive"
-      title={`Waive ${criterion}`}
-      submit="Waive it"
-      isOffered={canBeTold(useRun()) && !isWaived}
-      action={(field) => ({ do: "waive", criterion, reason: field("reason") })}
+      label="Resume"
+      title="Resume the run"
+      submit="Resume the run"
+      className={run.awaitsReview ? undefined : "main"}
+      isOffered={!customMode && (summary.outcome === "paused" || moreRounds !== undefined || run.hasNewWaivers)}
+      action={(field) => ({
+        do: "resume",
+        budget: optional(field("budget")),
+        rounds: optional(field("rounds")),
+        until: field("until").trim() || (field("no-deadline") ? "none" : undefined),
+      })}
     >
-      <p>The run will no longer be held to it. It stays in the report, with your reason.</p>
-      <Reason label="Why" />
+      <p>It has spent {run.overview.spent}. It goes on in the background, also after the dashboard is closed.</p>
+      <Cap label="Cap in dollars, in all" given={run.budget} />
+      {moreRounds && (
+        <label>
+          Most {roundWord(run)}s, in all
+          <input name="rounds" type="number" min={1} defaultValue={moreRounds} required />
+        </label>
+      )}
+      <label>
+        Stop by, if you like
+        <input name="until" placeholder="07:00 or 6h" />
+      </label>
+      {run.deadline && <Tick name="no-deadline">{`Remove the deadline of ${dateAndTime(run.deadline)}`}</Tick>}
     </Action>
+  );
+}
+
+export function Waive({ criterion, isWaived }: { criterion: string; isWaived: boolean }): ReactNode {
+  const isOffered = canBeTold(useRun());
+  return (
+    <>
+      <Action
+        label="Waive"
+        title={`Waive ${criterion}`}
+        submit="Waive it"
+        isOffered={isOffered && !isWaived}
+        action={(field) => ({ do: "waive", criterion, reason: field("reason") })}
+      >
+        <p>The run will no longer be held to it. It stays in the report, with your reason.</p>
+        <Words label="Why" />
+      </Action>
+      {isOffered && isWaived && (
+        <Instant action={{ do: "unwaive", criterion }} failure="The waiver was not removed" busy="Removing…">
+          Remove the waiver
+        </Instant>
+      )}
+    </>
   );
 }

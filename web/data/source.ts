@@ -1,6 +1,6 @@
 import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
-import type { ActionResult, RunAction } from "../../src/domain/views/dashboard-actions.ts";
+import type { ActionResult, OpenApps, RunAction } from "../../src/domain/views/dashboard-actions.ts";
 import type { Details, ReportContents, RunContents } from "../../src/domain/views/types.ts";
 
 /** One run, from the server or from inside a report. No view knows which, so the two cannot disagree. */
@@ -15,6 +15,7 @@ export interface Source {
   picture(name: string): Promise<string | null>;
   /** Only where a server stands behind the page. */
   act?(action: RunAction): Promise<ActionResult>;
+  apps?: OpenApps;
   report?: ReportContents;
 }
 

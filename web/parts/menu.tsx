@@ -7,17 +7,19 @@ export function Menu({
   of: files,
   chosen,
   to,
+  titleOf = spelledOut,
 }: {
   of: Listed[];
   chosen?: string;
   to(name: string): string;
+  titleOf?(name: string): string;
 }): ReactNode {
   return (
     <ul className="menu">
       {files.map(({ name }) => (
         <li key={name}>
           <Link to={to(name)} aria-current={name === chosen || undefined}>
-            {spelledOut(name)}
+            {titleOf(name)}
           </Link>
         </li>
       ))}

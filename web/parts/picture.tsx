@@ -17,18 +17,29 @@ export function Image({ file, alt }: { file: string; alt: string }): ReactNode {
   return <img src={url} alt={alt} loading="lazy" onError={() => setBroken(url)} />;
 }
 
-/** A picture that opens at full size. */
 export function Picture({ file, caption }: { file: string; caption: string }): ReactNode {
+  return (
+    <Figure caption={caption}>
+      <Image file={file} alt={caption} />
+    </Figure>
+  );
+}
+
+/** A picture that opens at full size. On a narrow screen it is then scrolled, not shrunk. */
+export function Figure({ caption, children }: { caption: string; children: ReactNode }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <figure className="picture">
       <button type="button" title="Enlarge" onClick={() => setOpen(true)}>
-        <Image file={file} alt={caption} />
+        {children}
       </button>
       <figcaption>{caption}</figcaption>
       {isOpen && (
         <Dialog title={caption} className="enlarged" onClose={() => setOpen(false)}>
-          <Image file={file} alt={caption} />
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+          <section aria-label="The picture at full size" tabIndex={0}>
+            {children}
+          </section>
         </Dialog>
       )}
     </figure>

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import { Link } from "./link.tsx";
 
 interface SplitProps {
@@ -16,12 +16,18 @@ interface SplitProps {
 
 export function Split({ panel, subject, back, isMenu, isChosen = Boolean(panel), children }: SplitProps): ReactNode {
   const [list, beside] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const lastChosen = useRef<HTMLElement | null>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is for when the subject changes
+  useLayoutEffect(() => beside.current?.scrollTo(0, 0), [subject]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: it is for when the subject changes
   useEffect(() => {
-    beside.current?.scrollTo(0, 0);
-    if (list.current?.offsetParent)
-      list.current.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    else beside.current?.focus();
+    const chosen = list.current?.querySelector<HTMLElement>("[aria-current]") ?? null;
+    // The link that closed the panel has gone with it, and the keyboard goes back to where it came from.
+    if (!isChosen) lastChosen.current?.focus();
+    else if (list.current?.offsetParent) chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    else if (!beside.current?.contains(document.activeElement))
+      beside.current?.focus({ preventScroll: Boolean(isMenu) });
+    lastChosen.current = isChosen ? chosen : null;
   }, [subject]);
   return (
     <div className={`split${isChosen ? " is-open" : ""}${isMenu ? " is-menu" : ""}`}>

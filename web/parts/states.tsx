@@ -18,10 +18,16 @@ export function Waiting({ children }: { children: string }): ReactNode {
   );
 }
 
+/** Shows what stands between backticks as code. */
+export function WithCode({ text }: { text: string }): ReactNode {
+  // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no other identity
+  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece));
+}
+
 export function Problem({ error }: { error: Error }): ReactNode {
   return (
     <p className="problem" role="alert">
-      {error.message}
+      <WithCode text={error.message} />
     </p>
   );
 }

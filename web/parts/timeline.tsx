@@ -4,7 +4,7 @@ import { duration } from "../../src/domain/util/text.ts";
 import { addressOf } from "../../src/domain/views/routes.ts";
 import type { Lane, Span } from "../../src/domain/views/timeline.ts";
 import { useSource } from "../data/source.ts";
-import { capitalised, roundWord } from "../words.ts";
+import { capitalised, roundWord, transcriptTitle } from "../words.ts";
 
 const LANES: Lane[] = ["planner", "generator", "builder", "evaluator", "harness", "waiting"];
 const MOST_ROUND_LABELS = 12;
@@ -25,7 +25,7 @@ export function Timeline(): ReactNode {
       href={subject && lane !== "waiting" ? `#${base}${addressOf.transcript(subject)}` : undefined}
       tabIndex={-1}
     >
-      <title>{`${subject ?? lane}: ${duration(toMs - fromMs)}`}</title>
+      <title>{`${subject && lane !== "waiting" ? transcriptTitle(run, subject) : (subject ?? lane)}: ${duration(toMs - fromMs)}`}</title>
       <rect x={share(fromMs)} width={share(Math.max(toMs - fromMs, total / 1000))} height="100%" />
     </a>
   );

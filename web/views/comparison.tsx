@@ -5,12 +5,14 @@ import { Link, useReplace } from "../parts/link.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Picture } from "../parts/picture.tsx";
 import { RoundChoice } from "../parts/round-choice.tsx";
-import { capitalised, roundName, roundWord } from "../words.ts";
-import { RoundResult, RoundTags } from "./rounds.tsx";
+import { capitalised, isDesign, roundName, roundWord } from "../words.ts";
+import { HeadToHead, RoundResult, RoundTags } from "./rounds.tsx";
 
 export function Comparison({ first, second }: { first: number; second: number }): ReactNode {
   const run = useRun();
   const go = useReplace();
+  const isShown = (round: number): boolean => round === first || round === second;
+  const verdicts = run.comparisons.filter((each) => isShown(each.first) && isShown(each.second));
   return (
     <div className="sheet">
       <div className="toolbar">
@@ -25,6 +27,8 @@ export function Comparison({ first, second }: { first: number; second: number })
           )}
         </div>
       </div>
+      <HeadToHead title="The judge's verdict" comparisons={verdicts} />
+      {isDesign(run) && verdicts.length === 0 && <p className="quiet">No judge has compared these two.</p>}
       <div className="pair">
         <Side number={first} />
         <Side number={second} />

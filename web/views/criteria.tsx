@@ -1,8 +1,10 @@
-import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode } from "react";
 import { startProblem } from "../../src/domain/qa/start-failure.ts";
-import { addressOf } from "../../src/domain/views/routes.ts";
+import { addressOf, withOption } from "../../src/domain/views/routes.ts";
 import type { CriterionRow, ShownStanding } from "../../src/domain/views/types.ts";
-import { useRun } from "../data/source.ts";
+import { useOption } from "../address.ts";
+import { useRun, useSource } from "../data/source.ts";
+import { Strength } from "../parts/effects.tsx";
 import { Link } from "../parts/link.tsx";
 import { Standing } from "../parts/signs.tsx";
 import { Split } from "../parts/split.tsx";
@@ -19,9 +21,14 @@ const FILTERS: Record<string, (row: CriterionRow) => boolean> = {
 /** The column for the workspace, among the rounds' numbers. */
 const NOW = 0;
 
+const filtered = (filter: string, id?: string, round?: number): string =>
+  withOption(addressOf.criterion(id, round), "show", filter === "All" ? "" : filter);
+
 export function Criteria({ id, round }: { id?: string; round?: number }): ReactNode {
   const run = useRun();
-  const [filter, setFilter] = useState("All");
+  const { base } = useSource();
+  const asked = useOption("show");
+  const filter = Object.hasOwn(FILTERS, asked) ? asked : "All";
   const all = run.features.flatMap(({ rows }) => rows);
   if (all.length === 0) {
     return (
@@ -40,7 +47,7 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
 
   return (
     <Split
-      back={{ label: "All criteria", to: addressOf.criterion() }}
+      back={{ label: "All criteria", to: filtered(filter) }}
       subject={`${id} ${round}`}
       panel={id && <CriterionPanel key={id} id={id} round={round} />}
     >
@@ -48,7 +55,12 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
         <h2>Criteria by round</h2>
         <fieldset className="choices" aria-label="Show">
           {Object.entries(FILTERS).map(([name, keeps]) => (
-            <button key={name} type="button" aria-pressed={name === filter} onClick={() => setFilter(name)}>
+            <button
+              key={name}
+              type="button"
+              aria-pressed={name === filter}
+              onClick={() => location.assign(`#${base}${filtered(name, id, round)}`)}
+            >
               {name} {all.filter(keeps).length}
             </button>
           ))}
@@ -90,6 +102,7 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
                 <Row
                   key={row.criterion.id}
                   row={row}
+                  filter={filter}
                   chosen={row.criterion.id === id ? (round ?? NOW) : undefined}
                   isTabStop={row.criterion.id === tabStop}
                 />
@@ -101,7 +114,7 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
       <p className="quiet">
         {shown.length === 0
           ? `No criterion is ${filter.toLowerCase()}.`
-          : "A cell opens its evidence, and the arrow keys move between cells. Each round is shown as it stood when it was tested; Now is what the workspace holds."}
+          : "A cell opens its evidence, and the arrow keys move between cells. Each round is shown as it stood when it was tested; Now is what the workspace holds. The small squares are the experiments that a proof survived."}
       </p>
     </Split>
   );
@@ -109,10 +122,12 @@ export function Criteria({ id, round }: { id?: string; round?: number }): ReactN
 
 const Row = memo(function Row({
   row,
+  filter,
   chosen,
   isTabStop,
 }: {
   row: CriterionRow;
+  filter: string;
   chosen?: number;
   isTabStop: boolean;
 }): ReactNode {
@@ -122,8 +137,8 @@ const Row = memo(function Row({
   return (
     <tr className={chosen === undefined ? undefined : "chosen"}>
       <th scope="row">
-        <Link to={addressOf.criterion(id)} tabIndex={-1}>
-          <span className="id">{id}</span> <span>{text}</span>
+        <Link to={filtered(filter, id)} tabIndex={-1}>
+          <span className="id">{id}</span> <span>{text}</span> <Strength survived={row.survived} />
         </Link>
       </th>
       {cells.map((cell, column) => (
@@ -131,7 +146,7 @@ const Row = memo(function Row({
         <td key={column}>
           {cell && (
             <Link
-              to={addressOf.criterion(id, column || undefined)}
+              to={filtered(filter, id, column || undefined)}
               className={`sign is-${cell}`}
               aria-label={`${id} ${column === NOW ? "now" : `in round ${column}`}: ${STANDING_WORDS[cell]}`}
               aria-current={column === chosen || undefined}

@@ -103,7 +103,7 @@ function Evidence({ proof }: { proof: Proof | undefined }): ReactNode {
       ))}
       {proof.judgement?.picture && <Picture file={proof.judgement.picture} caption="What the evaluator saw" />}
       {proof.replays.map((replay) => (
-        <ReplayOf key={replay.id} replay={replay} />
+        <ReplayOf key={replay.id} replay={replay} round={proof.round} />
       ))}
     </>
   );

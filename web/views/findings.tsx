@@ -161,7 +161,7 @@ function Evidence({ finding: { id, round, fixedIn } }: { finding: FindingView })
         <>
           <h3>As found in round {round}</h3>
           {seen ? (
-            <ReplayOf replay={seen} />
+            <ReplayOf replay={seen} round={round} />
           ) : (
             <p className="quiet">It has no check, so the evaluator's word is its evidence.</p>
           )}
@@ -175,7 +175,7 @@ function Evidence({ finding: { id, round, fixedIn } }: { finding: FindingView })
           ))}
           {fixed && (
             <Fold summary={`The same check in round ${fixedIn}`}>
-              <ReplayOf replay={fixed} />
+              <ReplayOf replay={fixed} round={fixedIn} />
             </Fold>
           )}
         </>

@@ -1,9 +1,12 @@
 import type { ReactNode } from "react";
 import { counted, duration, oneLine } from "../../src/domain/util/text.ts";
+import { mergeCommand } from "../../src/domain/views/merge-command.ts";
 import type { Item } from "../../src/domain/views/overview.ts";
+import { headlineOf } from "../../src/domain/views/plain-reason.ts";
 import { addressOf, LATEST } from "../../src/domain/views/routes.ts";
 import type { ShownStanding } from "../../src/domain/views/types.ts";
-import { markInWords } from "../actions/marks.tsx";
+import { markInWords, RemoveMark } from "../actions/marks.tsx";
+import { BringBack } from "../actions/round-actions.tsx";
 import { useRun, useSource } from "../data/source.ts";
 import { Blade } from "../parts/blade.tsx";
 import { Filmstrip } from "../parts/filmstrip.tsx";
@@ -14,6 +17,7 @@ import { Picture } from "../parts/picture.tsx";
 import { ScoreCharts } from "../parts/scores.tsx";
 import { Sign } from "../parts/signs.tsx";
 import { Some } from "../parts/some.tsx";
+import { WithCode } from "../parts/states.tsx";
 import { Timeline } from "../parts/timeline.tsx";
 import { capitalised, dateAndTime, isDesign, roundName, roundWord } from "../words.ts";
 
@@ -31,12 +35,21 @@ const SIGNS: Partial<Record<Item["tone"], ShownStanding>> = {
 export function Overview(): ReactNode {
   const run = useRun();
   const { summary, brief, spent, activeMs } = run.overview;
+  const { headline, advice } = headlineOf(summary.reason);
   return (
     <>
       <div className={`slab on-stone is-${run.isWaiting ? "waiting" : summary.outcome}`}>
         <div>
-          <h2 className="reason">{capitalised(oneLine(summary.reason, LONGEST_HEADLINE))}</h2>
-          {summary.reason.length > LONGEST_HEADLINE && <Whole summary="All of the reason" text={summary.reason} />}
+          <h2 className="reason">{capitalised(oneLine(headline, LONGEST_HEADLINE))}</h2>
+          {headline.length > LONGEST_HEADLINE || advice.length > LONGEST_BRIEF ? (
+            <Whole summary="All of the reason" text={summary.reason} />
+          ) : (
+            advice && (
+              <p className="brief">
+                <WithCode text={advice} />
+              </p>
+            )
+          )}
           <p className="brief">
             <b>Brief</b> {oneLine(brief, LONGEST_BRIEF)}
           </p>
@@ -131,21 +144,34 @@ function Sections(): ReactNode {
       <Some of={items} first={items[0]?.tone === "good" ? 4 : 8}>
         {(shown) => (
           <ul className="items">
-            {shown.map(({ tone, text, detail, address }, index) => (
+            {shown.map((item, index) => (
               // biome-ignore lint/suspicious/noArrayIndexKey: two items can say the same
-              <li key={index}>
-                {SIGNS[tone] ? <Sign cell={SIGNS[tone]} /> : <span className={`sign is-${tone}`} />}
-                <div>
-                  {address ? <Link to={address}>{text}</Link> : text}
-                  {detail && <small>{oneLine(detail, 300)}</small>}
-                </div>
-              </li>
+              <ItemOf key={index} {...item} />
             ))}
           </ul>
         )}
       </Some>
     </section>
   ));
+}
+
+function ItemOf({ tone, text, detail, address, restores }: Item): ReactNode {
+  const { act } = useSource();
+  return (
+    <li>
+      {SIGNS[tone] ? <Sign cell={SIGNS[tone]} /> : <span className={`sign is-${tone}`} />}
+      {restores && act ? (
+        <div>
+          {detail} <BringBack checkpoint={restores} />
+        </div>
+      ) : (
+        <div>
+          {address ? <Link to={address}>{text}</Link> : text}
+          {detail && <small>{oneLine(detail, 300)}</small>}
+        </div>
+      )}
+    </li>
+  );
 }
 
 function FromYou(): ReactNode {
@@ -171,6 +197,7 @@ function FromYou(): ReactNode {
               {roundName(run, mark.round)}: {markInWords(mark)}
             </Link>
             <small>{mark.reason}</small>
+            <RemoveMark mark={mark} />
           </li>
         ))}
       </ul>
@@ -186,6 +213,7 @@ function Facts(): ReactNode {
     App: <code>{summary.dir}</code>,
     Start: startCommand && <code>{startCommand}</code>,
     Branch: change?.branch && <code>{change.branch}</code>,
+    Merge: change?.branch && <code>{mergeCommand({ ...change, branch: change.branch })}</code>,
     Run: `${summary.run}, in ${run.mode} mode`,
     Model: isDemo ? "Scripted, and its spend is pretend. All else is live." : `${run.model}${fallback}`,
     Started: dateAndTime(startedAt),

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { addressOf } from "../../src/domain/views/routes.ts";
-import { OpenApp, Restore } from "../actions/round-actions.tsx";
+import { OpenApp } from "../actions/open-app.tsx";
+import { Restore } from "../actions/round-actions.tsx";
 import { useRun } from "../data/source.ts";
 import { Link } from "../parts/link.tsx";
 import { Markdown } from "../parts/markdown.tsx";
@@ -31,7 +32,7 @@ export function RoundPage({ number }: { number: number }): ReactNode {
     ),
   ];
   const told = {
-    [`Why it was a ${direction?.choice}`]: direction?.reason,
+    [`Why the designer chose to ${direction?.choice}, after the ${roundWord(run)} before`]: direction?.reason,
     "What the generator says": handover,
     "What the evaluator says": review,
   };

@@ -2,13 +2,13 @@ import type { ReactNode } from "react";
 import { startProblem } from "../../src/domain/qa/start-failure.ts";
 import { oneLine } from "../../src/domain/util/text.ts";
 import { addressOf } from "../../src/domain/views/routes.ts";
-import type { RoundView } from "../../src/domain/views/types.ts";
+import type { RoundView, RunView } from "../../src/domain/views/types.ts";
 import { useRun } from "../data/source.ts";
 import { Link } from "../parts/link.tsx";
 import { Image } from "../parts/picture.tsx";
 import { ScoreLine } from "../parts/scores.tsx";
 import { Empty } from "../parts/states.tsx";
-import { isDesign, roundName, roundWord } from "../words.ts";
+import { isDesign, passCount, roundName, roundWord } from "../words.ts";
 
 export function Rounds(): ReactNode {
   const run = useRun();
@@ -44,30 +44,35 @@ export function Rounds(): ReactNode {
               </h3>
             </Link>
             <RoundResult round={round} />
-            <p className="quiet">{oneLine(round.direction?.reason ?? round.handover ?? "", 160)}</p>
+            <p className="quiet">{oneLine((isDesign(run) ? round.review : round.handover) ?? "", 160)}</p>
           </li>
         ))}
       </ul>
-      {run.comparisons.length > 0 && (
-        <section>
-          <h2>
-            How the best was chosen <small>each pair in both orders, with no scores shown</small>
-          </h2>
-          <ul className="remarks">
-            {run.comparisons.map(({ first, second, winner, reason }, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
-              <li key={index}>
-                <Link to={addressOf.comparison(first, second)}>
-                  {first} against {second}
-                </Link>
-                : {winner} was preferred.
-                <small>{reason}</small>
-              </li>
-            ))}
-          </ul>
-        </section>
-      )}
+      <HeadToHead title="How the best was chosen" comparisons={run.comparisons} />
     </div>
+  );
+}
+
+export function HeadToHead({ title, comparisons }: { title: string } & Pick<RunView, "comparisons">): ReactNode {
+  if (comparisons.length === 0) return null;
+  return (
+    <section>
+      <h2>
+        {title} <small>each pair in both orders, with no scores shown</small>
+      </h2>
+      <ul className="remarks">
+        {comparisons.map(({ first, second, winner, reason }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
+          <li key={index}>
+            <Link to={addressOf.comparison(first, second)}>
+              {first} against {second}
+            </Link>
+            : {winner} was preferred.
+            <small>{reason}</small>
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }
 
@@ -88,14 +93,11 @@ export function RoundTags({
 }
 
 export function RoundResult({ round: { stage, counts, weightedScore, scores } }: { round: RoundView }): ReactNode {
-  const total = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
   return (
     <>
       {counts && (
         <p>
-          <b>
-            {counts.passed} of {total} criteria pass
-          </b>
+          <b>{passCount(counts)}</b>
           {stage && ` in ${stage}`}
         </p>
       )}

@@ -5,7 +5,7 @@ import type { ListedRun } from "../../src/domain/views/types.ts";
 import { useRunList } from "../data/server.ts";
 import { Stamp } from "../parts/signs.tsx";
 import { Empty, Loaded, Problem } from "../parts/states.tsx";
-import { dateAndTime } from "../words.ts";
+import { dateAndTime, passCount } from "../words.ts";
 
 export function RunList(): ReactNode {
   const query = useRunList();
@@ -22,8 +22,7 @@ export function RunList(): ReactNode {
               <ul className="runs">{runs.map(line)}</ul>
             ) : (
               <Empty title="There are no runs yet">
-                Start one with <code>whetstone build "a shift planner for a bakery"</code>, or with no key,{" "}
-                <code>whetstone demo</code>. It will show up here.
+                <a href="#/new">Start a build.</a> With no key, <code>whetstone demo</code> makes a run to look at.
               </Empty>
             )
           }
@@ -43,8 +42,6 @@ function line(listed: ListedRun): ReactNode {
     );
   }
   const { summary, brief, startedAt, isDemo } = listed;
-  const { passed, failed, unverified } = summary.criteria;
-  const due = passed + failed + unverified;
   return (
     <li key={summary.run}>
       <Stamp outcome={summary.outcome} />
@@ -55,7 +52,7 @@ function line(listed: ListedRun): ReactNode {
           {isDemo && " · demo"}
         </small>
       </div>
-      <span>{due > 0 && `${passed} of ${due} pass`}</span>
+      <span>{Object.values(summary.criteria).some(Boolean) && passCount(summary.criteria)}</span>
       <b>{dollars(summary.spendUsd)}</b>
     </li>
   );

@@ -1,15 +1,15 @@
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useEffect, useRef } from "react";
 import { counted, oneLine } from "../../src/domain/util/text.ts";
 import { addressOf, LATEST } from "../../src/domain/views/routes.ts";
 import type { Entry, Listed } from "../../src/domain/views/types.ts";
-import { useDetail } from "../data/source.ts";
+import { useDetail, useRun } from "../data/source.ts";
 import { Fold } from "../parts/fold.tsx";
 import { Highlighted } from "../parts/highlighted.tsx";
 import { Link } from "../parts/link.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Picture } from "../parts/picture.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { spelledOut } from "../words.ts";
+import { transcriptTitle } from "../words.ts";
 
 /** A night's conversation has thousands of entries. */
 const PAGE = 100;
@@ -17,7 +17,7 @@ const PAGE = 100;
 export function Transcript({ name, size, asked, sought }: Listed & { asked?: number; sought: string }): ReactNode {
   return (
     <>
-      <h2>{spelledOut(name)}</h2>
+      <h2>{transcriptTitle(useRun(), name)}</h2>
       <Loaded query={useDetail("transcript", name, size)}>
         {(entries) => {
           const chosen = asked === LATEST ? entries.length : asked;
@@ -79,10 +79,15 @@ interface EntryProps {
   sought: string;
 }
 
-const bringIntoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
-
 const EntryOf = memo(function EntryOf({ name, entry, number, isChosen, sought }: EntryProps): ReactNode {
   const { at, kind, text, tool, input = {}, isError, pictures = [] } = entry;
+  const item = useRef<HTMLLIElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another phrase has another mark
+  useEffect(() => {
+    if (!isChosen) return;
+    const mark = item.current?.querySelector("mark");
+    (mark ?? item.current)?.scrollIntoView({ block: mark ? "center" : "nearest" });
+  }, [isChosen, sought]);
   const label = { task: "Harness", thought: "Thinking", said: "", call: tool }[kind];
   const gist =
     kind === "call"
@@ -90,17 +95,26 @@ const EntryOf = memo(function EntryOf({ name, entry, number, isChosen, sought }:
       : text.replace(/^#+ /, "");
   const summary = (
     <>
-      <b>{label}</b> {isError && <span className="tag is-failed">error</span>} <span>{oneLine(gist, 160)}</span>
+      <b>
+        <Highlighted text={label ?? ""} sought={kind === "call" ? sought : ""} />
+      </b>{" "}
+      {isError && <span className="tag is-failed">error</span>} <span>{oneLine(gist, 160)}</span>
     </>
   );
   return (
-    <li className={`is-${kind}${isChosen ? " chosen" : ""}`} ref={isChosen ? bringIntoView : undefined}>
+    <li className={`is-${kind}${isChosen ? " chosen" : ""}`} ref={item}>
       <Link to={addressOf.transcript(name, number)} title={`Entry ${number}`} aria-current={isChosen || undefined}>
         {new Date(at).toLocaleTimeString(undefined, { hour12: false })}
       </Link>
       <div>
         {kind === "said" ? (
-          <Markdown text={text} />
+          sought ? (
+            <p className="verbatim">
+              <Highlighted text={text} sought={sought} />
+            </p>
+          ) : (
+            <Markdown text={text} />
+          )
         ) : (
           <Fold summary={summary} startsOpen={isChosen}>
             <dl className="call">

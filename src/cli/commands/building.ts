@@ -16,6 +16,7 @@ export function declareBuilding(command: Declare): void {
     .option(...BUILDERS)
     .option("--stack <stack>", "react-fastapi (default), react-fastapi-postgres, react-node, static, none or your own")
     .option("--review-plan", "pause after the spec, so that you can edit it")
+    .option("--no-review-plan", "do not, whatever your settings say")
     .action(async (brief, flags) => (await import("../runs.ts")).build(brief, flags));
 
   withBriefFlags(

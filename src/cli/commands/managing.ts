@@ -19,6 +19,9 @@ export function declareManaging(command: Declare): void {
   command("waive <criterion> <reason> [run]", "set a criterion aside", 'waive F3.2 "We never print"').action(
     async (criterion, reason, run, flags) => (await control()).waive(criterion, reason, run, flags),
   );
+  command("unwaive <criterion> [run]", "take a waiver back", "unwaive F3.2").action(async (criterion, run, flags) =>
+    (await control()).unwaive(criterion, run, flags),
+  );
   command(
     "restore <round> [run]",
     "put a round, or what was set aside, in the workspace; what is there now is kept",

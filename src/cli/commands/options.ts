@@ -47,7 +47,7 @@ export function withRunFlags(command: Command, help: LimitsHelp): Command {
     command
       .option("--budget <usd>", help.budget ?? "the most that the run may spend in all (default: 50)", positive)
       .option("--rounds <n>", help.rounds, count)
-      .option("--until <time>", 'when to have stopped: 07:00, 6h or "2027-01-31 07:00"')
+      .option("--until <time>", 'when to have stopped: 07:00, 6h, "2027-01-31 07:00" or none')
       .option("--detach", "run on without the terminal")
       .option("--on-end <command>", "run this when the run ends or pauses, with its JSON on standard input")
       .option("--model <id>", "the model for every role")

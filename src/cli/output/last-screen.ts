@@ -3,11 +3,11 @@ import { join, relative } from "node:path";
 import { quote } from "shell-quote";
 import { resumeInProgram } from "../../domain/ports/custom-mode.ts";
 import { counted, oneLine } from "../../domain/util/text.ts";
+import { mergeCommand } from "../../domain/views/merge-command.ts";
 import type { Item, Overview } from "../../domain/views/overview.ts";
 import { REPORT_FILE } from "../../domain/views/routes.ts";
 import { journalFile } from "../../journal/file.ts";
 import type { Flags } from "../flags.ts";
-import { mergeCommand } from "./merge-command.ts";
 import { type Colors, colorsFor, duration, plain, printJson } from "./terminal.ts";
 
 export const SCRIPTED_NOTICE =

@@ -132,6 +132,8 @@ function milestone(event: Event, history: History): string | undefined {
       return `Your note: ${oneLine(event.text, 100)}`;
     case "waived":
       return `${event.criterion} is waived`;
+    case "unwaived":
+      return `${event.criterion} counts again`;
     case "edited-by-hand":
       return `Keeping your edits to ${oneLine(event.files.join(", "), 100)}`;
     case "fell-back":

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const common = { round: z.int().positive(), reason: z.string().trim().min(1) };
+const common = { round: z.int().positive(), reason: z.string().trim() };
 
 /** The user's word that the evaluator was wrong in a round. It changes no verdict: `calibrate` learns from it. */
 export const Mark = z.discriminatedUnion("about", [

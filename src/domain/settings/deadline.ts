@@ -6,9 +6,10 @@ const SPAN_MS = [86_400_000, 3_600_000, 60_000, 1000];
 const TIME_OF_DAY = /^(?:([01]?\d|2[0-3]):([0-5]\d)|(0?[1-9]|1[0-2])(?::([0-5]\d))?\s*([ap])m)$/i;
 const DATE_AND_TIME = /^(\d{4})-(\d\d)-(\d\d)[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 
-/** Reads `07:00` (the next one, local time), `6h` or `2027-01-31 07:00` as a time after `now`. */
+/** Reads `07:00` (the next one, local time), `6h` or `2027-01-31 07:00` as a time after `now`. `none` is never. */
 export function parseDeadline(typed: string, now: number): number {
   const text = typed.trim();
+  if (text.toLowerCase() === "none") return Number.POSITIVE_INFINITY;
   const time = text && (afterSpan(text, now) ?? nextTimeOfDay(text, now) ?? onDate(text));
   if (!time || !Number.isFinite(new Date(time).getTime())) {
     throw new UsageError(`--until cannot read "${typed}". Write it like 07:00, 6h, 1h30m or "2027-01-31 07:00".`);

@@ -117,6 +117,7 @@ export const EditedSpec = z.strictObject({
     )
     .min(1),
 });
+export type EditedSpec = z.output<typeof EditedSpec>;
 
 /** What the generator and the evaluator settled on for one sprint. Its lines are criteria too. */
 export const Contract = z.object({

@@ -60,6 +60,8 @@ const runEvents = [
   event("warned", { text }),
   event("noted", { id: text, text }),
   event("marked", { mark: Mark }),
+  /** `subject` is what `subjectOf` gives for the mark. */
+  event("unmarked", { subject: text }),
   event("fell-back", { role: Role, from: text, to: text, reason: text }),
   event("handoff-written", { conversation: text, role: Role, by: z.enum(["agent", "harness"]), markdown: text }),
   event("host-refused", { host: text, by: z.enum(HOST_SEEKERS) }),
@@ -163,6 +165,7 @@ const ledgerEvents = [
     doubts: z.array(text),
   }),
   event("waived", { criterion: text, reason: text }),
+  event("unwaived", { criterion: text }),
 ] as const;
 
 export const Event = z.discriminatedUnion("type", [...runEvents, ...ledgerEvents]);

@@ -48,6 +48,8 @@ export interface History {
   /** When the last of the waits so far ends. */
   waitsEndAt: number;
   ending?: EventOf<"run-ended">;
+  /** The criteria that were waived when it ended. */
+  waivedAtEnding: string[];
   /** What starts the delivered app, from its folder. */
   startCommand?: string;
   /** Where the change was delivered, in the user's repository. */
@@ -85,6 +87,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
     refusedHosts: [],
     usersFiles: new Map(),
     outdated: [],
+    waivedAtEnding: [],
     activities: noActivities(),
     waitsEndAt: 0,
     lastQaMs: 0,
@@ -95,7 +98,7 @@ export function beginHistory(start: EventOf<"run-started">): History {
 }
 
 export function applyEvent(history: History, event: Event): void {
-  if (!["noted", "marked", "waived", "restored"].includes(event.type)) {
+  if (!["noted", "marked", "unmarked", "waived", "unwaived", "restored"].includes(event.type)) {
     if (event.type !== "run-resumed" && !history.ending) history.activeMs += Math.max(0, event.at - history.lastWorkAt);
     history.lastWorkAt = event.at;
   }
@@ -150,6 +153,9 @@ export function applyEvent(history: History, event: Event): void {
     case "marked":
       history.marks.set(subjectOf(event.mark), event.mark);
       break;
+    case "unmarked":
+      history.marks.delete(event.subject);
+      break;
     case "handoff-written":
       history.handoffs.set(event.conversation, event);
       break;
@@ -177,6 +183,7 @@ export function applyEvent(history: History, event: Event): void {
       break;
     case "run-ended":
       history.ending = event;
+      history.waivedAtEnding = [...history.ledger.waivers.keys()];
       break;
     case "step-finished":
       history.steps.set(event.key, event.result);
@@ -193,6 +200,11 @@ export function applyEvent(history: History, event: Event): void {
       addSpend(history.spend, event, history.ledger.rounds.length);
       break;
   }
+}
+
+/** Whether the user has added or removed a waiver since the run ended or paused. */
+export function hasNewWaivers({ ending, waivedAtEnding, ledger: { waivers } }: History): boolean {
+  return Boolean(ending) && (waivers.size !== waivedAtEnding.length || waivedAtEnding.some((id) => !waivers.has(id)));
 }
 
 export function roundsDone({ ledger }: History): number {

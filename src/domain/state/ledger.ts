@@ -278,6 +278,9 @@ export function applyToLedger(ledger: Ledger, event: Event): void {
     case "waived":
       ledger.waivers.set(event.criterion, event.reason);
       break;
+    case "unwaived":
+      ledger.waivers.delete(event.criterion);
+      break;
   }
 }
 

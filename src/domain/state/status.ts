@@ -3,7 +3,7 @@ import { builderOfStep } from "../spec/task.ts";
 import { counted } from "../util/text.ts";
 import { currentActivity } from "./activity.ts";
 import type { EventOf } from "./events.ts";
-import { type History, roundsDone } from "./history.ts";
+import { type History, hasNewWaivers, roundsDone } from "./history.ts";
 import { type Improvement, type Round, roundInWorkspace } from "./ledger.ts";
 import type { Ending, Outcome } from "./outcome.ts";
 
@@ -44,11 +44,25 @@ export function summaryOf(history: History, alive: boolean): RunSummary {
     run: history.start.id,
     dir: history.start.dir,
     outcome,
-    reason,
+    reason: outcome === "failed" && hasNewWaivers(history) ? reasonAfterWaivers(history) : reason,
     rounds: roundsDone(history),
     spendUsd: Number(history.spend.usd.toFixed(6)),
     criteria: verdictInWorkspace(history).counts,
   };
+}
+
+/** The recorded reason counts criteria as they stood before. */
+function reasonAfterWaivers(history: History): string {
+  const unmet = whatStandsInTheWay(history);
+  const place = `With the waivers as they are now, in round ${roundInWorkspace(history.ledger)?.number ?? 0}`;
+  return unmet ? `${place}, ${unmet}.` : `${place}, nothing is unmet. Resume the run to end it as passed.`;
+}
+
+/** Why the workspace does not pass. Empty if it does. */
+export function whatStandsInTheWay(history: History): string {
+  const hasNoStart = roundInWorkspace(history.ledger)?.startFailure;
+  const unmet = hasNoStart ? "the app does not start" : whatIsUnmet(verdictInWorkspace(history));
+  return [unmet, whatIsUntested(history)].filter(Boolean).join(", ");
 }
 
 export function isWaiting({ activities }: History): boolean {

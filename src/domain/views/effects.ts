@@ -51,7 +51,7 @@ export function effectsText({ effects = [] }: CheckResult, { ofPage = true } = {
   });
 }
 
-export function survivedText({ survived = [] }: CheckResult): string | undefined {
+export function survivedText(survived: Experiment[]): string | undefined {
   if (survived.length === 0) return undefined;
   return `The check ${new Intl.ListFormat("en-GB").format(survived.map((name) => EXPERIMENT_SHOWS[name]))}.`;
 }

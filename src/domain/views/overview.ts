@@ -26,6 +26,8 @@ export interface Item {
   detail?: string;
   /** Where the dashboard and the report show more of it. */
   address?: string;
+  /** The checkpoint that the command in `text` brings back. */
+  restores?: string;
 }
 
 /** All that a user is told about a run, as plain data. Empty sections are left out. */
@@ -228,6 +230,7 @@ function workspaceSections({ workspace, start }: History): Record<string, Item[]
     "Set aside, and how to bring it back": workSetAside(workspace).map(({ checkpoint, at, round, files, builder }) => ({
       tone: "plain",
       text: `whetstone restore ${checkpoint.slice(0, 10)} ${start.id}`,
+      restores: checkpoint,
       detail: `${builder ? `The unmerged work of builder ${builder}` : "The workspace"} as of ${new Date(at).toLocaleString()}${round ? `, on round ${round}` : ""}${files ? `: ${someOf(files)}` : ""}`,
     })),
     "Your data, which no role is shown": data.length > 0 ? [{ tone: "plain", text: someOf(data, 20) }] : [],

@@ -45,6 +45,6 @@ export function evidenceOf(
   };
 }
 
-function replayOf({ id, check }: StoredCheck, { results, setups }: RoundSnapshot): Replay {
+export function replayOf({ id, check }: StoredCheck, { results, setups }: RoundSnapshot): Replay {
   return { id, check, setup: check.use === undefined ? undefined : setups[check.use], result: results.get(id) };
 }

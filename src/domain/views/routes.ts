@@ -14,6 +14,10 @@ export const flatName = (name: string): string => name.replaceAll("/", ".");
 const at = (...parts: (string | number | undefined)[]): string =>
   `/${parts.flatMap((part) => (part === undefined ? [] : encodeURIComponent(part))).join("/")}`;
 
+/** An address with what its view is to show or mark. */
+export const withOption = (address: string, name: "show" | "find", value: string): string =>
+  value ? `${address}?${name}=${encodeURIComponent(wholeCharacters(value))}` : address;
+
 export const addressOf = {
   overview: (): string => at(),
   /** With no round, the criterion as it stands in the workspace. */
@@ -27,6 +31,7 @@ export const addressOf = {
   /** A conversation is named like its step, such as `round-1/qa/batch-1`. Its entries count from 1. */
   transcript: (conversation?: string, entry?: number): string =>
     at("transcripts", conversation && flatName(conversation), entry),
+  plan: (): string => at("plan"),
   search: (text: string): string => at("search", wholeCharacters(text)),
 };
 

@@ -1,14 +1,18 @@
+import type { Experiment } from "../checks/effects.ts";
 import { DesignScores, weightedScore } from "../qa/critique.ts";
 import type { Finding } from "../qa/finding.ts";
 import { DIMENSIONS } from "../qa/rubric.ts";
-import type { CriterionVerdict } from "../qa/verdict.ts";
+import type { Counts, CriterionVerdict } from "../qa/verdict.ts";
 import { modelsInWords } from "../settings/role-models.ts";
-import type { History } from "../state/history.ts";
+import { isUrl } from "../settings/target.ts";
+import type { Criterion } from "../spec/spec.ts";
+import { type History, hasNewWaivers } from "../state/history.ts";
 import { assumptionsOf, type Ledger, type Round, roundInWorkspace } from "../state/ledger.ts";
 import { isWaiting, type RunSummary } from "../state/status.ts";
 import { type DetailedHistory, type RoundSnapshot, snapshotInWorkspace, snapshotsOf } from "./detailed-history.ts";
 import { overviewOf } from "./overview.ts";
 import { phasesOf } from "./phases.ts";
+import { flatName } from "./routes.ts";
 import { timelineOf } from "./timeline.ts";
 import type { FindingView, Picture, RoundView, RunView, Score, ShownStanding } from "./types.ts";
 
@@ -16,7 +20,7 @@ export function viewOf(detailed: DetailedHistory, summary: RunSummary): RunView 
   const { history } = detailed;
   const { ledger, settings } = history;
   const [snapshots, current] = [snapshotsOf(detailed), snapshotInWorkspace(detailed)];
-  const rounds = ledger.rounds.map((round) => roundView(history, round, snapshots.get(round.number)));
+  const rounds = ledger.rounds.map((round) => roundView(history, round, snapshots.get(round.number), current));
   const held = roundInWorkspace(ledger)?.number;
   return {
     overview: overviewOf(history, summary),
@@ -28,7 +32,10 @@ export function viewOf(detailed: DetailedHistory, summary: RunSummary): RunView 
     lastWorkAt: history.lastWorkAt,
     isWaiting: summary.outcome === "running" && isWaiting(history),
     isTestOnly: history.start.target !== undefined,
+    hasCode: !history.start.target || !isUrl(history.start.target),
+    hasNewWaivers: hasNewWaivers(history),
     roundInWorkspace: held,
+    roundsOfSteps: roundsOfSteps(history),
     cover: coverOf(rounds.slice(0, held)),
     rounds,
     features: gridOf(ledger, snapshots, current),
@@ -64,7 +71,29 @@ function coverOf(rounds: RoundView[]): Picture | undefined {
   );
 }
 
-function roundView(history: History, round: Round, testing: RoundSnapshot | undefined): RoundView {
+function roundsOfSteps({ stepCosts }: History): RunView["roundsOfSteps"] {
+  const rounds = [...stepCosts.byStep].flatMap(([key, { round }]) => {
+    const step = /^(.*round-\d+)\/(build|qa)$/.exec(key)?.[1];
+    return step ? [[flatName(step), round]] : [];
+  });
+  return Object.fromEntries(rounds);
+}
+
+/** Agrees with the run's own counts: the round in the workspace has those, and a waiver holds in every round. */
+function countsOf({ ledger }: History, round: Round, { verdict }: RoundSnapshot, current: RoundSnapshot): Counts {
+  if (round.reviewed && !round.stage && round === roundInWorkspace(ledger)) return current.verdict.counts;
+  const counts: Counts = { passed: 0, failed: 0, unverified: 0, waived: 0 };
+  for (const { criterion, standing } of verdict.criteria)
+    counts[ledger.waivers.has(criterion.id) ? "waived" : standing] += 1;
+  return counts;
+}
+
+function roundView(
+  history: History,
+  round: Round,
+  testing: RoundSnapshot | undefined,
+  current: RoundSnapshot,
+): RoundView {
   const { number, stage, checkpoint, reviewed, startFailure, handover, direction, critique } = round;
   const photograph =
     testing?.scoring?.picture ??
@@ -75,7 +104,7 @@ function roundView(history: History, round: Round, testing: RoundSnapshot | unde
     isBuilt: checkpoint !== undefined,
     isReviewed: reviewed,
     startFailure,
-    counts: testing?.verdict.criteria.length ? testing.verdict.counts : undefined,
+    counts: testing?.verdict.criteria.length ? countsOf(history, round, testing, current) : undefined,
     handover: handover?.summary,
     review: critique?.opinion?.critique ?? testing?.scoring?.summary,
     scores: scoresOf(history, round, testing),
@@ -106,6 +135,11 @@ function gridOf(
     new Map(testing?.verdict.criteria.map((each) => [each.criterion.id, each]));
   const columns = rounds.map(({ number }) => byId(snapshots.get(number)));
   const inWorkspace = byId(current);
+  const survivedBy = ({ id }: Criterion): Experiment[] => {
+    const own =
+      inWorkspace.get(id)?.standing === "passed" ? current.checks.filter((each) => each.criterion === id) : [];
+    return [...new Set(own.flatMap((each) => current.results.get(each.id)?.survived ?? []))];
+  };
   const contracts = (spec?.contracts ?? []).map(({ title, criteria }) => ({ title: `Contract: ${title}`, criteria }));
   return [...(spec?.features ?? []), ...contracts]
     .filter(({ criteria }) => criteria.length > 0)
@@ -115,6 +149,7 @@ function gridOf(
         criterion,
         cells: cellsOf(columns.map((column) => column.get(criterion.id))),
         inWorkspace: cellsOf([inWorkspace.get(criterion.id)])[0] ?? "unverified",
+        survived: survivedBy(criterion),
       })),
     }));
 }

@@ -1,11 +1,12 @@
 import type { Check, CheckResult } from "../checks/check.ts";
+import type { Experiment } from "../checks/effects.ts";
 import type { Step } from "../checks/steps.ts";
 import type { Direction } from "../qa/critique.ts";
 import type { Dispute, Finding, Ruling } from "../qa/finding.ts";
 import type { Mark } from "../qa/mark.ts";
 import type { DecidedSweepFinding } from "../qa/sweep-finding.ts";
 import type { Counts, Standing } from "../qa/verdict.ts";
-import type { Criterion } from "../spec/spec.ts";
+import type { Criterion, EditedSpec } from "../spec/spec.ts";
 import type { Overview } from "./overview.ts";
 import type { Phase } from "./phases.ts";
 import type { Timeline } from "./timeline.ts";
@@ -20,6 +21,8 @@ export interface CriterionRow {
   /** One for each of the run's rounds; null where it was not due, or the round is not built yet. */
   cells: (ShownStanding | null)[];
   inWorkspace: ShownStanding;
+  /** The experiments that its proof in the workspace survived. */
+  survived: Experiment[];
 }
 
 export interface Score {
@@ -70,7 +73,12 @@ export interface RunView {
   isWaiting: boolean;
   /** It tests someone's app, so it has no code or workspace of its own. */
   isTestOnly: boolean;
+  /** Whether the run holds the app's code, so that a check can be replayed on it. */
+  hasCode: boolean;
+  hasNewWaivers: boolean;
   roundInWorkspace?: number;
+  /** The number of the round that each step such as `sprint-2.round-1` is. */
+  roundsOfSteps: Record<string, number>;
   cover?: Picture;
   rounds: RoundView[];
   features: { title: string; rows: CriterionRow[] }[];
@@ -94,6 +102,8 @@ export interface Listed {
 export interface RunContents extends RunView {
   documents: Listed[];
   transcripts: Listed[];
+  /** It has paused for the user to read the spec. */
+  awaitsReview: boolean;
 }
 
 /** A check as it was written at the time, and how it fared. */
@@ -102,6 +112,12 @@ export interface Replay {
   check: Check;
   setup?: readonly Step[];
   result?: CheckResult;
+}
+
+/** A replay made for a person to step through. Each picture shows the page after the steps up to `step`. */
+export interface Walkthrough {
+  pictures: { step: number; url: string }[];
+  problem?: CheckResult["problem"];
 }
 
 export interface Proof {
@@ -148,6 +164,8 @@ export interface Details {
   /** What each round changed, in order. Its one id is `all`. */
   changes: { round: number; files: FileChange[] }[];
   file: FileContents;
+  /** The spec under review, and a stamp of its file. Its one id is `spec`. */
+  plan: { spec: EditedSpec; stamp: string };
 }
 
 /** What a report holds besides its details and pictures. */

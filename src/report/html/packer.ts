@@ -22,7 +22,9 @@ const NOUNS = {
 };
 const LONGEST_TEXTS = [Number.POSITIVE_INFINITY, 4000, 500];
 
-type Items<Kind extends keyof Details> = (readonly [id: string, detail: Details[Kind] | undefined])[];
+/** A spec under review can be edited only in the dashboard. */
+type Packed = Exclude<keyof Details, "plan">;
+type Items<Kind extends Packed> = (readonly [id: string, detail: Details[Kind] | undefined])[];
 
 /** Puts each detail in an element of its own, compressed, so that the page reads only what is looked at. */
 export class Packer {
@@ -34,7 +36,7 @@ export class Packer {
     this.redact = redact;
   }
 
-  add<Kind extends keyof Details>(kind: Kind, items: Items<Kind>): void {
+  add<Kind extends Packed>(kind: Kind, items: Items<Kind>): void {
     this.#keep(kind, this.#pack(kind, items, this.redact));
   }
 
@@ -49,14 +51,14 @@ export class Packer {
     }
   }
 
-  #pack<Kind extends keyof Details>(kind: Kind, items: Items<Kind>, edit: Redact): string[] {
+  #pack<Kind extends Packed>(kind: Kind, items: Items<Kind>, edit: Redact): string[] {
     return items.map(([id, detail]) => {
       const packed = gzipSync(redactedJson(detail ?? null, edit)).toString("base64");
       return `<script type="text/plain" id="${kind}/${encodeURIComponent(id)}">${packed}</script>`;
     });
   }
 
-  #keep(kind: keyof Details, elements: string[]): void {
+  #keep(kind: Packed, elements: string[]): void {
     let room = ROOM[kind];
     let kept = 0;
     for (const element of elements) {

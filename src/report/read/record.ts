@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { summaryOf } from "../../domain/state/status.ts";
 import {
@@ -14,6 +14,7 @@ import type { Details, Entry, FindingEvidence, Listed, Proof, RunContents } from
 import { isLocked } from "../../journal/lock.ts";
 import { JournalReader } from "../../journal/read.ts";
 import { transcriptsFolder } from "../../journal/run-folder.ts";
+import { exchangeOf } from "../../roles/exchange.ts";
 import { documentsOf } from "./documents.ts";
 import { filesIn } from "./run-files.ts";
 import { entriesOf } from "./transcripts.ts";
@@ -46,7 +47,15 @@ export class RunRecord {
       ...viewOf(this.detailed, summaryOf(this.detailed.history, this.#isAlive)),
       documents: documentsOf(this.runDir, this.detailed).map(({ name, size }) => ({ name, size })),
       transcripts: this.#transcripts(),
+      awaitsReview: this.planFile() !== undefined,
     };
+  }
+
+  /** The file of the spec, while the run waits for the user to read it. */
+  planFile(): string | undefined {
+    const { planFile } = exchangeOf(this.runDir);
+    const { settings, steps } = this.detailed.history;
+    return settings.reviewPlan && !this.#isAlive && !steps.has("plan") && existsSync(planFile) ? planFile : undefined;
   }
 
   proofs(criteria: string[]): Proof[][] {

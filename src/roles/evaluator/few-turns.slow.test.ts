@@ -100,11 +100,11 @@ test("checks are replayed while the rest of the reply is still being written, an
     sendTurn(reply, { ...request.body, tokens: request.tokens }, { writeHead() {}, write: gather, end: gather });
     const afterChecks = [...events.matchAll(/event: content_block_start/g)].at(-2).index;
     response.writeHead(200, { "content-type": "text/event-stream" }).write(events.slice(0, afterChecks));
-    await vi.waitUntil(() => pictures().length === 4, 60_000);
+    await vi.waitUntil(() => pictures().length === 2, 60_000);
     response.end(events.slice(afterChecks));
   });
   const pictures = () =>
-    readdirSync(world.runDir(), { recursive: true }).filter((name) => /-(before|after)/.test(name));
+    readdirSync(world.runDir(), { recursive: true }).filter((name) => name.endsWith("-before.jpg"));
   writeFiles(world.cwd, {
     "site/index.html": counterFiles()["index.html"],
     "list.txt": "A click adds one.\nClicks add up.",
@@ -112,7 +112,7 @@ test("checks are replayed while the rest of the reply is still being written, an
   });
   const { stdout } = await world.cli(["qa", "site", "--criteria", "list.txt", "--config", "settings.yaml", "--json"]);
   expect(JSON.parse(stdout).criteria).toMatchObject({ passed: 2, failed: 0, unverified: 0 });
-  expect(pictures()).toHaveLength(4);
+  expect(pictures()).toHaveLength(2);
 });
 
 test("a later round shows the repair and the earlier scores, and a mended finding's check settles its criterion", async () => {

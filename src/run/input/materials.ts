@@ -8,13 +8,14 @@ import { builtInStack, findOwnStack } from "../../workspace/stacks.ts";
 import { type Invocation, platformFolder } from "../store/store.ts";
 import { findAssets, keepAssets } from "./assets.ts";
 
+export const ownStacksFolder = (env: NodeJS.ProcessEnv): string => join(platformFolder(env, "config"), "stacks");
+
 /** Checks the user's prompts, examples, assets and stack now, and returns how to copy them into a new run. */
 export function gatherMaterials({ env }: Invocation, settings: Settings): (runDir: string) => void {
   const prompts = loadPrompts(settings.prompts);
   const examples = exampleFiles(settings.prompts);
   const assets = settings.assets === undefined ? undefined : findAssets(settings.assets);
-  const ownStack =
-    !builtInStack(settings.stack) && findOwnStack(settings.stack, join(platformFolder(env, "config"), "stacks"));
+  const ownStack = !builtInStack(settings.stack) && findOwnStack(settings.stack, ownStacksFolder(env));
   const isSource = (path: string): boolean => ![".git", ".env"].includes(basename(path)) && !isDependencyFolder(path);
   return (runDir) => {
     keepPrompts(prompts, promptsFolder(runDir));

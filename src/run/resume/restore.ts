@@ -2,7 +2,7 @@ import { endingOfDesign } from "../../domain/qa/critique.ts";
 import type { History } from "../../domain/state/history.ts";
 import { roundInWorkspace } from "../../domain/state/ledger.ts";
 import type { Ending } from "../../domain/state/outcome.ts";
-import { unlessEdited, verdictInWorkspace, whatIsUnmet, whatIsUntested } from "../../domain/state/status.ts";
+import { unlessEdited, verdictInWorkspace, whatIsUntested, whatStandsInTheWay } from "../../domain/state/status.ts";
 import { UsageError } from "../../domain/util/errors.ts";
 import { systemClock } from "../../journal/clock.ts";
 import { Journal } from "../../journal/journal.ts";
@@ -84,13 +84,10 @@ function restateOutcome(journal: Journal, round: number): void {
 }
 
 function endingOfRound(history: History, round: number): Ending | undefined {
-  const { critique, startFailure } = roundInWorkspace(history.ledger) ?? {};
+  const { critique } = roundInWorkspace(history.ledger) ?? {};
   if (!history.ledger.spec)
     return critique && endingOfDesign(critique, history.settings.thresholds.design, "was restored");
-  const verdict = verdictInWorkspace(history);
-  const untested = whatIsUntested(history);
-  if (verdict.passed && !untested)
+  if (verdictInWorkspace(history).passed && !whatIsUntested(history))
     return { outcome: "passed", reason: `Round ${round} was restored. It met every criterion and score.` };
-  const unmet = [startFailure ? "the app does not start" : whatIsUnmet(verdict), untested].filter(Boolean).join(", ");
-  return { outcome: "failed", reason: `Round ${round} was restored. In it, ${unmet}.` };
+  return { outcome: "failed", reason: `Round ${round} was restored. In it, ${whatStandsInTheWay(history)}.` };
 }

@@ -38,10 +38,26 @@ export async function waive(runDir: string, id: string, reason: string): Promise
   return readRun(runDir);
 }
 
+export async function unwaive(runDir: string, id: string): Promise<RunState> {
+  const state = readRun(runDir);
+  requireUnfinished(state);
+  const waived = [...state.history.ledger.waivers.keys()];
+  const criterion = waived.find((each) => each === id.toUpperCase());
+  if (!criterion) throw new UsageError(`"${id}" is not waived. These are: ${waived.join(", ") || "none"}.`);
+  await send(runDir, { type: "unwaive", criterion });
+  return readRun(runDir);
+}
+
 /** Records that the evaluator was wrong. It changes no verdict, so it can be said of a finished run too. */
 export async function mark(runDir: string, given: Mark): Promise<RunState> {
   requireSubject(readRun(runDir).history.ledger, given);
   await send(runDir, { type: "mark", mark: { ...given, reason: required(given.reason, "reason") } });
+  return readRun(runDir);
+}
+
+export async function unmark(runDir: string, subject: string): Promise<RunState> {
+  if (!readRun(runDir).history.marks.has(subject)) throw new UsageError("There is no such mark.");
+  await send(runDir, { type: "unmark", subject });
   return readRun(runDir);
 }
 

@@ -13,7 +13,9 @@ import { isLocked } from "../../journal/lock.ts";
 const Message = z.discriminatedUnion("type", [
   z.object({ type: z.literal("note"), text: z.string() }),
   z.object({ type: z.literal("waive"), criterion: z.string(), reason: z.string() }),
+  z.object({ type: z.literal("unwaive"), criterion: z.string() }),
   z.object({ type: z.literal("mark"), mark: Mark }),
+  z.object({ type: z.literal("unmark"), subject: z.string() }),
   z.object({ type: z.literal("stop") }),
 ]);
 type Message = z.infer<typeof Message>;
@@ -53,7 +55,9 @@ export function takeMessages(runDir: string, journal: Journal): { stop: boolean 
     const message = Message.parse(JSON.parse(readFileSync(file, "utf8")));
     if (message.type === "stop") stop = true;
     if (message.type === "waive") journal.append({ ...message, type: "waived" });
+    if (message.type === "unwaive") journal.append({ ...message, type: "unwaived" });
     if (message.type === "mark") journal.append({ ...message, type: "marked" });
+    if (message.type === "unmark") journal.append({ ...message, type: "unmarked" });
     // A crash between recording a note and deleting its file must not record it twice.
     if (message.type === "note" && !journal.history.notes.some((note) => note.id === id)) {
       journal.append({ type: "noted", id, text: message.text });

@@ -1,5 +1,5 @@
 import { quote } from "shell-quote";
-import type { DeliveredBranch } from "../../domain/qa/repository.ts";
+import type { DeliveredBranch } from "../qa/repository.ts";
 
 /**
  * What takes a delivered change, when it is run at the repository's root. Git refuses to merge or cherry-pick over
