@@ -15,7 +15,7 @@ import {
   testing,
   write,
 } from "../../test/support/counter.ts";
-import { expectUsable, follow, perform, shown, startUi, viewer } from "../../test/support/dashboard-page.ts";
+import { expectUsable, follow, perform, shown, stamp, startUi, viewer } from "../../test/support/dashboard-page.ts";
 import { FAILED, recordRun, round, SPEC, savedCheck } from "../../test/support/recorded-run.ts";
 import { createWorld, writeFiles } from "../../test/support/world.ts";
 import { call, nextTurn } from "../demo/scenes.ts";
@@ -26,7 +26,6 @@ import { stop } from "../run/store/control.ts";
 import { readRun } from "../run/store/state.ts";
 
 const open = viewer();
-const stamp = (page) => page.locator(".masthead .stamp");
 const reportOf = (runDir, address = "/") => reportLink(pathToFileURL(runDir).href, address);
 
 /** Round 1 works and is thin. Round 2 breaks the count, and says so in the console. */
@@ -105,7 +104,7 @@ test("a run is watched, steered, stopped, resumed and looked into, and its repor
 
   await page.bringToFront();
   await perform(page, "Mark depth as wrong", { "Your score": "2", Why: "One button" });
-  await shown(await perform(page, "Restore")).toContainText("whetstone restore");
+  await shown(await perform(page, "Restore")).toContainText("brought back from the overview");
   expect(readFileSync(join(world.dir, "index.html"), "utf8")).toContain("counting in twos");
   await page.keyboard.press("Escape");
   await expectUsable(page);
@@ -186,7 +185,14 @@ test("a design run is a gallery, any two go side by side, and a sweep finds no e
   ]);
   await shown(page.locator(".gallery .kept")).toContainText("8.0 weighted");
   await expectUsable(page);
+  const { rounds } = readRun(world.runDir()).history.ledger;
+  for (const { number, critique } of rounds)
+    await shown(page.locator(".gallery > li").nth(number - 1)).toContainText(critique.opinion.critique.slice(0, 40));
   await follow(page, "Compare two");
+  const [{ first, second, winner }] = world.events("compared");
+  await page.goto(url + addressOf.comparison(second, first));
+  await shown(page.locator(".remarks li").first()).toContainText(`${winner} was preferred`);
+  await page.goto(url + addressOf.comparison(4, 5));
   await page.getByLabel("Left").selectOption("Iteration 1");
   await page.reload();
   await shown(page.locator(".pair h3")).toHaveText([/Iteration 1/, /Iteration 5/]);

@@ -1,15 +1,19 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
+import { specWith } from "../../test/support/counter.ts";
 import { FAILED, PASSED, recordRun, round, SPEC, savedCheck } from "../../test/support/recorded-run.ts";
 import { writeFiles } from "../../test/support/world.ts";
+import { Settings } from "../domain/settings/settings.ts";
 import { readRun } from "../run/store/state.ts";
 import { serveDashboard } from "./dashboard.ts";
 
 async function served(...events) {
   const run = recordRun([{ type: "spec-written", spec: SPEC }, ...round(1, PASSED, savedCheck(1)), ...events]);
-  const dashboard = await serveDashboard({ env: run.env, cwd: run.store }, { resume: async () => {} });
+  const commands = [];
+  const detach = async (args, stdin) => `run-${commands.push([...args, stdin]) + 1}`;
+  const dashboard = await serveDashboard({ env: run.env, cwd: run.store }, { detach });
   onTestFinished(dashboard.close);
   const { origin, searchParams, port } = new URL(dashboard.url);
   const token = searchParams.get("token");
@@ -22,7 +26,7 @@ async function served(...events) {
   }
   const act = (action, headers) =>
     ask("/api/runs/run-1/actions", { method: "POST", body: JSON.stringify(action), headers });
-  return { ...run, dashboard, origin, port, token, ask, act };
+  return { ...run, dashboard, origin, port, token, ask, act, commands };
 }
 
 const NOTE = { do: "steer", note: "Make it red." };
@@ -46,6 +50,55 @@ test("nothing is shown or done without the token, under another name, or for ano
   expect(readRun(runDir).history.notes).toEqual([]);
   expect((await act(NOTE, { origin })).status).toBe(200);
   expect(readRun(runDir).history.notes).toMatchObject([{ text: NOTE.note }]);
+});
+
+test("a build starts only behind the guard, and its form reaches no other setting", async () => {
+  const { ask, token, commands } = await served();
+  const build = {
+    brief: "--no-sandbox",
+    dir: "--on-end=x",
+    stack: "static",
+    mode: "solo",
+    budget: 5,
+    reviewPlan: true,
+  };
+  const start = (body, headers, path = "/api/runs") =>
+    ask(path, { method: "POST", body: JSON.stringify(body), headers });
+  expect((await start(build, { origin: "http://127.0.0.1:1" })).status).toBe(403);
+  expect((await start(build, NO_HEADER, `/api/runs?token=${token}`)).status).toBe(401);
+  for (const more of [{ sandbox: false }, { onEnd: "x" }, { config: "x.yaml" }, { stack: "./mine" }, { brief: " " }])
+    expect((await start({ ...build, ...more })).status, JSON.stringify(more)).toBe(400);
+  expect(commands).toEqual([]);
+
+  expect((await start(build)).text).toBe('{"run":"run-2"}');
+  const flags = ["--review-plan", "--brief=-", "--budget=5", "--dir=--on-end=x", "--stack=static", "--mode=solo"];
+  expect(commands).toEqual([["build", ...flags, "--no-sandbox"]]);
+});
+
+test("a follow-up keeps the hosts that its app was allowed, and nothing else of the earlier run", async () => {
+  const settings = Settings.parse({ allowHosts: ["example.com"], sandbox: false, onEnd: "x" });
+  const ended = { type: "run-ended", outcome: "passed", reason: "Done." };
+  const { act, commands, store } = await served({ type: "settings-changed", settings }, ended);
+  await act({ do: "follow-up", brief: "More.", budget: 5, reviewPlan: false });
+  const flags = ["--no-review-plan", "--brief=-", "--budget=5", `--dir=${store}/app`, "--allow-host=example.com"];
+  expect(commands).toEqual([["build", ...flags, "More."]]);
+});
+
+test("a spec is not saved over what the user has changed in its file", async () => {
+  const { ask, act, runDir } = await served({
+    type: "settings-changed",
+    settings: Settings.parse({ reviewPlan: true }),
+  });
+  const save = (spec) => writeFiles(runDir, { "spec.yaml": JSON.stringify(spec) });
+  const read = async () => JSON.parse((await ask("/api/runs/run-1/plan/spec")).text);
+  save(specWith("It counts."));
+  const stale = await read();
+  save(specWith("It counts by hand."));
+  utimesSync(join(runDir, "spec.yaml"), 1, 1);
+  expect((await act({ do: "save-plan", ...stale })).text).toContain("has changed since");
+  expect((await read()).spec.features[0].stories).toMatchObject([{ text: "It counts by hand." }]);
+  expect((await act({ do: "save-plan", ...stale, stamp: (await read()).stamp })).status).toBe(200);
+  expect((await read()).spec).toEqual(stale.spec);
 });
 
 test("a name leads only to a run's own pictures, documents and transcripts", async () => {
@@ -100,9 +153,15 @@ test("a bad action is refused with its cause, and nothing is recorded", async ()
       { do: "mark", mark: { about: "score", round: 1, dimension: "depth", score: 3, reason: "Thin." } },
       'no score for "depth"',
     ],
-    [{ do: "mark", mark: { ...MARK, reason: " " } }, "mark.reason"],
+    [{ do: "mark", mark: { ...MARK, reason: " " } }, "The reason is empty"],
     [{ do: "steer", note: " " }, "The note is empty"],
     [{ do: "steer", note: "x".repeat(300_000) }, "over the limit"],
+    [{ do: "steer", note: "x".repeat(3_000_000) }, "over the limit"],
+    [{ do: "unwaive", criterion: "F1.1" }, "is not waived"],
+    [{ do: "unmark", subject: "1/verdict/F1.1" }, "no such mark"],
+    [{ do: "follow-up", brief: "More.", budget: 5, reviewPlan: false }, "has not ended"],
+    [{ do: "restart", round: 1 }, "is not open"],
+    [{ do: "walk", check: "C9" }, "no check C9"],
     [{ do: "open", round: 7 }, "no app in round 7"],
     [{ do: "prune" }, "do:"],
   ];

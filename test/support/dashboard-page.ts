@@ -69,6 +69,16 @@ export async function expectUsable(page) {
   }
 }
 
+export const stamp = (page) => page.locator(".masthead .stamp");
+
+/** Keeps the page's next action from its server, until the function that this gives is called. */
+export async function holdNextAction(page) {
+  let letGo = () => {};
+  const released = new Promise((resolve) => (letGo = resolve));
+  await page.route("**/actions", (route) => released.then(() => route.continue()), { times: 1 });
+  return letGo;
+}
+
 export const follow = (page, name) => page.getByRole("link", { name }).first().click();
 
 /** Opens an action's dialog, fills it in, and submits it. */

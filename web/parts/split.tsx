@@ -18,7 +18,7 @@ export function Split({ panel, subject, back, isMenu, isChosen = Boolean(panel),
   const [list, beside] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const lastChosen = useRef<HTMLElement | null>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: it is for when the subject changes
-  useLayoutEffect(() => beside.current?.scrollTo(0, 0), [subject]);
+  useLayoutEffect(() => void beside.current?.scrollTo(0, 0), [subject]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: it is for when the subject changes
   useEffect(() => {
     const chosen = list.current?.querySelector<HTMLElement>("[aria-current]") ?? null;
