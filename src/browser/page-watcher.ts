@@ -61,9 +61,10 @@ export function watchPage(
   });
 
   function answer(dialog: Dialog): Promise<void> {
-    const [type, message] = [dialog.type(), dialog.message()];
-    if (type === "beforeunload") return dialog.accept();
-    const asks = type !== "alert";
+    const type = dialog.type();
+    // The browser words its own warning of unsaved work, and it is always accepted.
+    const message = type === "beforeunload" ? "leave" : dialog.message();
+    const asks = type === "confirm" || type === "prompt";
     const { accept = true, value = dialog.defaultValue() } = asks ? listener.answerFor(dialog.defaultValue()) : {};
     const withheld = asks && accept && readOnly;
     const accepted = accept && !withheld;

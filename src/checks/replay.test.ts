@@ -147,13 +147,27 @@ describe.concurrent("odd but working apps", () => {
   });
 });
 
+test("a warning of unsaved work is seen as a dialog, and the page is left all the same", async () => {
+  const site = `<input oninput="onbeforeunload = (event) => event.preventDefault()">`;
+  const check = [
+    { do: "click", target: "input" },
+    { do: "type", value: "a" },
+    { do: "reload", proves: true },
+    { expect: "dialog", equals: "leave" },
+    { expect: "value", target: "input", equals: "" },
+  ];
+  expect(await replaySteps(shared.browser, site, check)).toEqual({ status: "passed" });
+});
+
 test.concurrent.each([
   ["EUR", "passed"],
   ["Ann Lee", "passed"],
+  ["GBP", "passed"],
   ["Lee", "failed"],
+  ["GB", "failed"],
   ["USD", "failed"],
-])("the option %s, named without the sign or initials before it, has %s", async (value, status) => {
-  const options = ["€ EUR", "<div>AL</div>Ann Lee", "$ USD", "US$ USD", "🇺🇸 USD"];
+])("the option %s, named by the first words of its label, has %s", async (value, status) => {
+  const options = ["€ EUR", "GBP Pound", "<div>AL</div>Ann Lee", "$ USD", "US$ USD", "🇺🇸 USD"];
   const site = `<div role=listbox onclick="out.textContent = 'chosen'">
     ${options.map((label) => `<div role=option>${label}</div>`).join("")}</div><p id=out></p>`;
   const check = [

@@ -135,11 +135,12 @@ export async function select(session: BrowserSession, step: Entry): Promise<void
   await clickOn(await patiently(session, offered, { readsPage: true }));
 }
 
-/** The option that is the value but for a sign, a picture or initials before it: "€ EUR", or "AL" above "Ann Lee". */
+/** The one option whose label begins with the value's words, after any sign or initials: "€ EUR", or "EUR Euro". */
 function placeOf({ target, value }: Entry, labels: string[]): number {
   const bare = (text: string): string => fold(text.replace(/^\s*\p{Lu}{1,3}\n|^[^\p{L}\p{N}]+\s/u, ""));
-  const places = labels.flatMap((label, index) => (bare(label) === fold(value) ? index : []));
-  if (places.length === 1 && places[0] !== undefined) return places[0];
+  const begins = (text: string): boolean => `${text} `.startsWith(`${fold(value)} `);
+  const [place, other] = labels.flatMap((label, index) => (begins(bare(label)) || begins(fold(label)) ? index : []));
+  if (place !== undefined && other === undefined) return place;
   throw new StepFailure("target", `${target} has no option ${quote(value)}, only ${quote(labels)}.`);
 }
 

@@ -67,7 +67,7 @@ const sections = {
   keepSmall: z
     .boolean()
     .optional()
-    .describe("Set where the brief asks for something small, or for no more than it lists"),
+    .describe("Set where the brief asks for the whole app to be small, or for no more than it lists"),
   discards: z
     .array(prose)
     .optional()

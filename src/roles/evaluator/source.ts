@@ -66,7 +66,9 @@ export async function sourceOverview(folder: string): Promise<string> {
 
   const folders = new Map<string, string[]>();
   for (const file of files.filter((each) => shown.length === 0 || !own.includes(each))) {
-    folders.set(dirname(file), [...(folders.get(dirname(file)) ?? []), basename(file)].slice(0, 500));
+    const names = folders.get(dirname(file)) ?? [];
+    names.push(basename(file));
+    folders.set(dirname(file), names);
   }
   const listed = [...folders].slice(0, MOST_FOLDERS).map(([name, names]) => {
     return `${name}/: ${someOf(names, hasLibrary && LIBRARY.test(`${name}/`) ? 2 : 30)}`;

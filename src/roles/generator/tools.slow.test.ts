@@ -48,6 +48,29 @@ test("the generator is shown the skeleton, can sweep, keeps its scratch files, a
   expect(world.events("swept").filter(({ at }) => at < world.events("round-reviewed")[0].at)).toHaveLength(1);
 });
 
+test("a start that failed is not tried again by the browser until a file has changed", async () => {
+  const broken = {
+    "whetstone-app.yaml": `${counterFiles()["whetstone-app.yaml"]}    install: echo Unbuildable; exit 1`,
+  };
+  const world = await createWorld([
+    building(
+      1,
+      write(broken),
+      call("app", { action: "restart" }),
+      screenshot,
+      write(counterFiles()),
+      screenshot,
+      handOver(),
+    ),
+    ...happyScenes,
+  ]);
+  await world.build();
+  const [, restarted, refused, , seen] = toolResults(world.requestsOf("generator").at(-1));
+  expect(restarted).toContain("Unbuildable");
+  expect(refused).toContain("no file has changed since");
+  expect(seen).toContain("Screenshot");
+});
+
 test("a spec that is to stay small invites no addition, and is not extended", async () => {
   const world = await createWorld([
     planning(call("submit_spec", { ...specWith(STORY), keepSmall: true })),

@@ -4,6 +4,7 @@ import { browserTools } from "../../checks/tool/browser-tool.ts";
 import type { CheckResult } from "../../domain/checks/check.ts";
 import type { StoredCheck } from "../../domain/checks/proof.ts";
 import { lineOf } from "../../domain/checks/step-lines.ts";
+import type { App } from "../../domain/ports/app.ts";
 import { defineTool, handedIn, Refusal, type Tool } from "../../domain/ports/tool.ts";
 import { Dispute } from "../../domain/qa/finding.ts";
 import { ExtraStory, withAdditions } from "../../domain/spec/spec.ts";
@@ -36,17 +37,18 @@ interface Due {
 /** `network` is the generator's own. With nothing `due`, a handover is refused. */
 export function generatorTools(context: BuildContext, network: Network, due: Due | undefined): GeneratorTools {
   const live = new LiveApp(context.workspace.host, context.workspace.dir, context.workspace.liveDir, network);
+  const start = starter(context, live);
   const browser = browserTools({
     browser: context.testBed.browser(),
-    app: async () => live.running ?? explained(live.start(false)),
+    app: async () => live.running ?? start(),
     setups: () => context.history.ledger.setups,
   });
-  const { ledger, start, settings } = context.history;
-  const hasChecks = ledger.spec !== undefined || start.repository !== undefined;
+  const { ledger, settings } = context.history;
+  const hasChecks = ledger.spec !== undefined || context.history.start.repository !== undefined;
   const canSweep = settings.parts.evaluator && settings.sweepSeconds > 0;
   const ownTests = [...(hasChecks ? [runChecks(context)] : []), ...(canSweep ? [sweepTool(context)] : [])];
   return {
-    tools: [appTool(live), browser.tool, ...ownTests, handOver(context, due)],
+    tools: [appTool(live, start), browser.tool, ...ownTests, handOver(context, due)],
     async close() {
       await browser.close();
       await live.stop();
@@ -74,7 +76,23 @@ async function explained<Result>(work: Promise<Result>): Promise<Result> {
   }
 }
 
-function appTool(live: LiveApp): Tool {
+type Start = (asked?: { fresh: boolean }) => Promise<App>;
+
+/** A reply often holds several calls after a restart. If that failed, they do not each install again and say why. */
+function starter({ workspace }: BuildContext, live: LiveApp): Start {
+  let failedOn: string | undefined;
+  return async (asked) => {
+    if (!asked && failedOn && failedOn === (await workspace.checkpoints.save()))
+      throw new Refusal("The app did not start, and no file has changed since. Mend it, or try again with `app`.");
+    failedOn = undefined;
+    return explained(live.start(asked?.fresh ?? false)).catch(async (error: unknown) => {
+      if (error instanceof Refusal) failedOn = await workspace.checkpoints.save();
+      throw error;
+    });
+  };
+}
+
+function appTool(live: LiveApp, start: Start): Tool {
   return defineTool({
     name: "app",
     description:
@@ -83,7 +101,7 @@ function appTool(live: LiveApp): Tool {
     input: z.strictObject({ action: z.enum(["start", "restart", "reset", "logs"]) }),
     async run({ action }) {
       if (action === "logs") return live.running?.logs() ?? "The app is not running.";
-      const app = await explained(live.start(action === "reset"));
+      const app = await start({ fresh: action === "reset" });
       return `Running.\n${bullets(Object.entries(app.services).map(([name, url]) => `${name}: ${url}`))}`;
     },
   });
@@ -140,7 +158,10 @@ function sweepTool(context: BuildContext): Tool {
       const lines = sweep
         .toSorted((first, second) => first.severity.localeCompare(second.severity))
         .slice(0, MOST_SWEPT)
-        .map(({ severity, kind, target, detail }) => oneLine(`${severity}, ${kind}, ${target}: ${detail}`, 360));
+        .map(
+          ({ severity, kind, target, detail }) =>
+            `${severity}, ${kind}, ${oneLine(target, 100)}: ${oneLine(detail, severity === "error" ? 800 : 500)}`,
+        );
       return paragraphs(`It found ${counted(sweep.length, "problem")}.`, bullets(lines));
     },
   });

@@ -164,7 +164,10 @@ test("a waived criterion lets the run pass, and is never counted as passed", asy
   const world = await createWorld([planning(call("submit_spec", specWith(STORY, STORY))), ...happyScenes]);
   expect((await world.build({ rounds: 1 })).summary).toMatchObject({ outcome: "failed", criteria: { unverified: 1 } });
   await expect(waive(world.runDir(), "F9.9", "Why not")).rejects.toThrow("This run has: F1.1, F1.2");
+  await waive(world.runDir(), "F1.1", "A slip");
+  expect((await world.cli(["unwaive", "f1.1"])).exitCode).toBe(0);
   expect((await world.cli(["waive", "f1.2", "Not needed yet"])).exitCode).toBe(0);
+  expect((await world.cli(["status"])).stdout).toContain("nothing is unmet");
   const asked = world.requests.length;
   expect((await world.resume()).summary).toMatchObject({
     outcome: "passed",

@@ -85,11 +85,13 @@ describe("planted defects and their twins", () => {
     ]);
   });
 
-  test("lost-on-reload: memory, but not storage, a debounced save or a thank-you", async () => {
+  test("lost-on-reload: memory, but not storage, a debounced save, a thank-you or a draft that warns", async () => {
     const result = await run(
       site({
-        "/": `<a href="/memory">A</a> <a href="/storage">B</a> <a href="/debounced">C</a> <a href="/contact">D</a>`,
+        "/": `<a href="/memory">A</a> <a href="/storage">B</a> <a href="/debounced">C</a> <a href="/contact">D</a>
+          <a href="/draft">E</a>`,
         "/memory": list(""),
+        "/draft": list("onbeforeunload = (event) => event.preventDefault()"),
         "/storage": list("localStorage.notes = JSON.stringify(notes)"),
         "/debounced": list("setTimeout(() => (localStorage.notes = JSON.stringify(notes)), 900)"),
         "/contact": `<form onsubmit="this.replaceWith('Thanks, ' + this[0].value); return false">

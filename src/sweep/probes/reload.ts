@@ -1,3 +1,4 @@
+import type { Dialog } from "playwright-core";
 import { CALM } from "../../browser/settle.ts";
 import { pageOf } from "../frontier.ts";
 import { keepsAnything, traceOf } from "../injected/look.ts";
@@ -38,7 +39,13 @@ async function reloadAndLook(
 ): Promise<void> {
   const { visitor, trail } = probe;
   const url = visitor.address;
-  await visitor.open(url);
+  const { page: tab } = visitor;
+  let warns = false;
+  const onDialog = (dialog: Dialog): boolean => (warns ||= dialog.type() === "beforeunload");
+  tab.on("dialog", onDialog);
+  await visitor.open(url).finally(() => tab.off("dialog", onDialog));
+  // An editor that warns of unsaved work has not said that it keeps it.
+  if (warns && !kept && !SAVES.test(control.name)) return;
   const survives = async () => {
     const trace = await visitor.ask(traceOf, marker);
     return trace.anywhere || trace.inField;
