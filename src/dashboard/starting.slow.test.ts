@@ -93,7 +93,7 @@ test("a build is started, edited and finished from the page, and a problem in it
   await shown(stamp(page)).toHaveText("passed");
   const { history } = readRun(world.runDir());
   expect(history.settings.budget).toBe(7);
-  await shown(page.locator(".facts")).toContainText(`git merge ${history.branch}`);
+  await shown(page.locator(".facts")).toContainText(new RegExp(`Mergegit .*${history.branch}`));
   expect(await sh(world, `git show ${history.branch}:index.html`)).toContain("textContent+2");
   expect(readFileSync(join(world.dir, "index.html"), "utf8")).toContain("textContent+1");
   await expectUsable(page);

@@ -11,7 +11,7 @@ import { counted } from "../domain/util/text.ts";
 import { announce, type QaContext } from "./context.ts";
 import { knownPasses } from "./known-passes.ts";
 
-export type Candidate = Pick<StoredCheck, "check" | "criterion">;
+export type Candidate = Pick<StoredCheck, "check" | "criterion"> & { id?: string };
 
 interface Replaying {
   setups?: Setups;
@@ -56,7 +56,8 @@ export async function tryChecks(
     signal: context.testBed.signal,
     onStart: (index) => (faultsBefore[index] = faults.length),
     onResult(index, replayed) {
-      const result = unlessModelFailed(replayed, faults.slice(faultsBefore[index]).at(-1));
+      const seen = asSignOfRepair(context.history.ledger, candidates[index], replayed);
+      const result = unlessModelFailed(seen, faults.slice(faultsBefore[index]).at(-1));
       results[index] = result;
       onResult?.(index, result);
     },
@@ -86,6 +87,16 @@ export async function replayAhead(
     onResult: (index, result) => unknown[index] && passes.note(checkpoint, unknown[index], result),
   });
   return known.flatMap((result) => result ?? results.shift() ?? []);
+}
+
+/**
+ * A finding's own check often expects that something is left as it was, and so is vacuous once the bug is gone. It
+ * proves no criterion, and has shown that it can fail.
+ */
+function asSignOfRepair({ findings }: Ledger, candidate: Candidate | undefined, result: CheckResult): CheckResult {
+  if (result.status !== "vacuous" || !candidate?.id || candidate.criterion) return result;
+  const isOfFinding = [...findings.values()].some(({ check }) => check === candidate.id);
+  return isOfFinding ? { ...result, status: "passed", problem: undefined } : result;
 }
 
 const isAppsOwnMistake = (failure: ModelFailure): boolean =>

@@ -14,6 +14,8 @@ import {
 import { createWorld, toolResults, writeFiles } from "../../../test/support/world.ts";
 import { sendTurn } from "../../app/fakes/scripted-reply.ts";
 import { call } from "../../demo/scenes.ts";
+import { verdictInWorkspace } from "../../domain/state/status.ts";
+import { readRun } from "../../run/store/state.ts";
 
 const together = (...turns) => ({ calls: turns.flatMap(({ calls }) => calls) });
 const bug = { title: "A click adds two", observed: "It adds two.", cause: "The handler." };
@@ -113,6 +115,22 @@ test("checks are replayed while the rest of the reply is still being written, an
   const { stdout } = await world.cli(["qa", "site", "--criteria", "list.txt", "--config", "settings.yaml", "--json"]);
   expect(JSON.parse(stdout).criteria).toMatchObject({ passed: 2, failed: 0, unverified: 0 });
   expect(pictures()).toHaveLength(2);
+});
+
+test("a known issue whose check expects that nothing is lost closes when it is repaired", async () => {
+  const page = (onClick) => ({
+    ...counterFiles(),
+    "index.html": `${counterFiles()["index.html"]}<input aria-label=Note><button onclick="${onClick}">Help</button>`,
+  });
+  const steps = ["fill label=Note | Kept", "!click button=Help", "?value label=Note | Kept"];
+  const world = await createWorld([
+    building(1, write(page("previousSibling.value = ''")), handOver()),
+    scoring(1, call("file_finding", { ...bug, title: "Help wipes a note", check: { steps } }), screenshot, score()),
+    building(2, write(page("")), handOver()),
+    ...happyScenes,
+  ]);
+  expect((await world.build()).summary).toMatchObject({ outcome: "passed", rounds: 2 });
+  expect(verdictInWorkspace(readRun(world.runDir()).history)).toMatchObject({ knownIssues: [], fixed: [{ id: "B1" }] });
 });
 
 test("a later round shows the repair and the earlier scores, and a mended finding's check settles its criterion", async () => {

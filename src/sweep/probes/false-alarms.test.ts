@@ -10,12 +10,12 @@ const onlyTheDeadOne = [`error dead-control /: button "Broken"`];
 describe("working controls are not called dead", () => {
   test("a choice that is chosen from the start only on a later visit", async () => {
     const page = `<a href="/other">Other</a>${DEAD}
-      <button onclick="form.hidden = false">New</button>
-      <fieldset id=form hidden><input type=radio name=ink aria-label=Red><input type=radio name=ink aria-label=Blue>
-      <button onclick="form.hidden = true">Cancel</button></fieldset>
+      <button onclick="inks.hidden = false">New</button>
+      <fieldset id=inks hidden><input type=radio name=ink aria-label=Red><input type=radio name=ink aria-label=Blue>
+      <button onclick="inks.hidden = true">Cancel</button></fieldset>
       <script>onclick = ({ target }) => {
         if (target.textContent !== "New") return;
-        form.elements[localStorage.wasOpen ? 1 : 0].checked = true;
+        inks.elements[localStorage.wasOpen ? 1 : 0].checked = true;
         localStorage.wasOpen = 1;
       }</script>`;
     expect(lines(await run(site({ "/": page, "/other": "<p>Other</p>" })))).toEqual(onlyTheDeadOne);
