@@ -60,8 +60,6 @@ export async function probeDeadControl(probe: ProbeContext, interaction: Interac
     if (answer !== "nothing") return;
   }
 
-  // It was listed on an earlier visit, and may have become the one that is chosen from the start.
-  if ((await visitor.controls()).some(({ key, active }) => key === control.key && active)) return;
   const script = (await Outside.of(visitor)).lacks("script");
   if (script && wiring !== "own") return probe.excuse("nothing happens", script);
   if (visitor.requestLog.thwarted && wiring !== "none") return;

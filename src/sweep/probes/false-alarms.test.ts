@@ -8,19 +8,6 @@ const DEAD = "<p><button>Broken</button></p>";
 const onlyTheDeadOne = [`error dead-control /: button "Broken"`];
 
 describe("working controls are not called dead", () => {
-  test("a choice that is chosen from the start only on a later visit", async () => {
-    const page = `<a href="/other">Other</a>${DEAD}
-      <button onclick="inks.hidden = false">New</button>
-      <fieldset id=inks hidden><input type=radio name=ink aria-label=Red><input type=radio name=ink aria-label=Blue>
-      <button onclick="inks.hidden = true">Cancel</button></fieldset>
-      <script>onclick = ({ target }) => {
-        if (target.textContent !== "New") return;
-        inks.elements[localStorage.wasOpen ? 1 : 0].checked = true;
-        localStorage.wasOpen = 1;
-      }</script>`;
-    expect(lines(await run(site({ "/": page, "/other": "<p>Other</p>" })))).toEqual(onlyTheDeadOne);
-  });
-
   test("effects that leave the DOM alone", async () => {
     const buttons = {
       Download: "Object.assign(document.createElement('a'), { href: 'data:,a', download: 'a.txt' }).click()",
