@@ -15,11 +15,13 @@ interface Matches {
 /** Which matches count: those that a person sees, those that one can point at, those that have a box, or all. */
 type Presence = "seen" | "usable" | "laid out" | "any";
 
+const namesOption = (target: string): boolean => /(^|[\s>=])option\b[^\s>]*$/.test(target);
+
 /** The matches in the page itself, or else in the first iframe that has any. */
 async function search(page: Page, target: string, presence: Presence, exact = false): Promise<Matches> {
   const selector = selectorFor(target, exact);
   // The options of a closed list have no box of their own.
-  const isOption = /(^|[\s>=])option\b[^\s>]*$/.test(target);
+  const isOption = namesOption(target);
   const isByWords = /^text\s*=/.test(partsOf(target).findLast((part) => !part.startsWith("nth=")) ?? "");
   for (const frame of framesOf(page)) {
     const all = presence === "any" || isOption ? frame.locator(selector) : frame.locator(selector).visible();
@@ -83,6 +85,8 @@ export async function locate(page: Page, target: string, { orUnseen, orHidden }:
   if (found.count === 1) return found.locator;
   const exact = await search(page, target, presence, true);
   if (exact.count === 1) return exact.locator;
+  // The options of a closed list match too, and give way to one that shows.
+  if (namesOption(target) && (await found.locator.visible().count()) === 1) return found.locator.visible();
   const descriptions = await found.locator.evaluateAll((elements) =>
     elements.slice(0, 4).map((element) => {
       const name = element.id ? `#${element.id}` : [element.localName, ...element.classList].slice(0, 3).join(".");

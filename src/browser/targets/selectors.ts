@@ -7,7 +7,9 @@ const CARDS = [
   ".divide-y > *",
   ':is([class*="rounded"], [class*="shadow"], .border, .border-b):has(> * + *):has(button, a, input, select)',
 ].join(", ");
-const ROWS = `${TRUE_ROWS}, div:is(${CARDS}):not(.flex-row, [class*=":flex-row"], :is(${TRUE_ROWS}) *)`;
+const CARD = `div:is(${CARDS}):not(.flex-row, [class*=":flex-row"])`;
+/** Toasts are often list items, and one that names a record must not stand in for its row. */
+const MESSAGES = '[data-sonner-toast], [data-swipe-direction], [role="status"], [role="alert"]';
 const ATTRIBUTES: Record<string, string> = { placeholder: "placeholder", title: "title", alt: "alt" };
 /** The roles that `button=Add` can name. */
 export const NAMED_ROLES = (
@@ -58,7 +60,10 @@ function translate(part: string, exact: boolean): string {
   if (Object.hasOwn(ATTRIBUTES, engine)) return `internal:attr=[${ATTRIBUTES[engine]}=${matcher}]`;
   if (engine !== "row") return part;
   const holds = isQuoted || exact ? `:is(:text-is(${literal}), :has(:text-is(${literal})))` : `:has-text(${literal})`;
-  return `:is(${ROWS})${holds}:not(:has(:is(${ROWS})${holds}))`;
+  const innermost = (kinds: string, inner: string): string => `:is(${kinds})${holds}:not(:has(:is(${inner})${holds}))`;
+  // A card inside a true row is only a part of it.
+  const card = `${innermost(CARD, `${TRUE_ROWS}, ${CARD}`)}:not(:is(${TRUE_ROWS}) *)`;
+  return `:is(${innermost(TRUE_ROWS, TRUE_ROWS)}, ${card}):not(${MESSAGES})`;
 }
 
 function wordsOf(body: string): { text: string; isQuoted: boolean } {

@@ -107,6 +107,17 @@ describe.concurrent("the browser tool", () => {
       expect((await call({ steps: ["?text row=Ann | equals=Ann 5"] })).text).toContain("The step passed.");
     }));
 
+  test("takes a list item round a card for a row, no toast for one, and an option that shows before one that does not", () =>
+    withTool(
+      `<ul><li><div class=goal-card>Piano <b>5</b></div></li></ul>
+      <ol><li data-sonner-toast>Piano created</li><li data-sonner-toast>Harp created</li></ol>
+      <select><option>Euro<option>GBP</select><p role=option onclick="this.append('!')">GBP pound</p>`,
+      async (call) => {
+        const steps = ["?text row=Piano >> b | 5", "?count row=Piano | 1", "?absent row=Harp", "click option=GB"];
+        expect((await call({ steps: [...steps, "?text pound!"] })).text).toContain("All 5 steps passed.");
+      },
+    ));
+
   test("leaves out what lies behind a modal dialog", () =>
     withTool(
       `<main aria-hidden=true><button>Behind</button></main><div role=dialog><button>OK</button></div>`,
