@@ -143,6 +143,7 @@ test("a run that waits on a rate limit says so, and a problem sent as a note cha
   await shown(stamp(page)).toHaveText("passed");
   await shown(page.getByRole("link", { name: "N1.1 A click adds two." })).toBeVisible();
   await shown(page.getByRole("link", { name: "F1.1" })).toHaveCount(0);
+  await shown(page.getByRole("link", { name: "Go to round 1's app" })).toBeVisible();
   expect(world.requestsOf("planner").at(-1).text).toMatch(/app of round 1:.*It should count in twos/);
   await shown(searching.getByRole("link", { name: /^Round 2, QA, batch 1/ }).first()).toBeVisible();
 });

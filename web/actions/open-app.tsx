@@ -36,7 +36,10 @@ export function OpenApp({ round, label }: { round: number; label: string }): Rea
         label="Close the app"
         title={`Close ${roundWord(run)} ${round}'s app?`}
         submit="Close it and delete its data"
-        action={() => ({ do: "close", round })}
+        action={() => {
+          setRestarted(false);
+          return { do: "close", round };
+        }}
       >
         <p>This is a copy for trying out. What you entered in it is deleted. A restart keeps it.</p>
       </Action>

@@ -9,11 +9,13 @@ import { canBeTold, FollowUp, Steer } from "./next-work.tsx";
 import { OpenApp } from "./open-app.tsx";
 
 export function RunActions({ view }: { view: string | undefined }): ReactNode {
-  const { run, act } = useSource();
+  const { run, act, apps = {} } = useSource();
+  // An app that is open keeps its place, and a half-written report on it, when a later round is built.
+  const round = Number(Object.keys(apps).at(-1) ?? run.roundInWorkspace ?? 0);
   const isReviewing = run.awaitsReview && view === "plan";
   return (
     <div className="actions">
-      {run.roundInWorkspace && <OpenApp key={run.roundInWorkspace} round={run.roundInWorkspace} label="Open the app" />}
+      {round > 0 && <OpenApp key={round} round={round} label="Open the app" />}
       <Steer />
       <FollowUp />
       <Action
@@ -55,6 +57,7 @@ function Resume(): ReactNode {
       })}
     >
       <p>It has spent {run.overview.spent}. It goes on in the background, also after the dashboard is closed.</p>
+      {run.awaitsReview && <p>It builds the spec as it was last saved.</p>}
       <Cap label="Cap in dollars, in all" given={run.budget} />
       {moreRounds && (
         <label>
