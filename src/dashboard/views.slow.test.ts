@@ -167,7 +167,7 @@ test("a mark is changed from what was saved, and a mark and a waiver can be remo
   await shown(form.getByLabel("What you saw")).toHaveValue("For another reason");
   await form.getByLabel("What you saw").fill("On a phone");
   await button(form, "Save the mark").click();
-  await shown(page.getByText("On a phone")).toHaveClass("marked");
+  await shown(page.locator(".marked")).toContainText("On a phone");
   expect(marks()).toMatchObject([{ shouldPass: false, reason: "On a phone" }]);
   await expectUsable(page);
   await button(page, "Remove the mark").click();
