@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import {
   building,
   counterFiles,
@@ -34,11 +34,18 @@ import { platformFolder, runFolders } from "../run/store/store.ts";
 const open = viewer();
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 
+/** A detached run writes its report after it has closed, and its folder cannot be removed before that. */
+async function stopAndAwaitReport(runDir) {
+  await stop(runDir);
+  const writtenAt = (name) => statSync(join(runDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  await vi.waitUntil(() => writtenAt("report.html") >= writtenAt("journal.jsonl"), { timeout: 60_000 });
+}
+
 /** A world whose user has settings of their own, with its dashboard open. */
 async function dashboardOf(script) {
   const world = await createWorld(script);
   writeFiles(platformFolder(world.env, "config"), { "whetstone.yaml": "stack: none\nsweepSeconds: 0\nbudget: 20\n" });
-  onTestFinished(() => Promise.all(runFolders(world).map(stop)));
+  onTestFinished(() => Promise.all(runFolders(world).map(stopAndAwaitReport)));
   return { world, page: await open((await startUi(world)).url) };
 }
 
