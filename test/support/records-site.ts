@@ -4,7 +4,7 @@ const redirectTo = (location) => (_, response) => response.writeHead(302, { loca
 export const RECORDS_SITE = {
   "/": `<h1>Records</h1><link rel=prefetch href="/records/1/delete">
     <script type=speculationrules>{"prefetch":[{"urls":["/records/2/delete"]}],"prerender":[{"urls":["/records/3/delete"]}]}</script>
-    <p><a id=plain href="/change?id=1">Delete</a> <a id=icon href="/change?id=1&b"><i class="bi bi-trash">&nbsp;&nbsp;</i></a>
+    <p><a id=plain href="/change?id=1">Delete</a> <a id=icon href="/change?id=1&b"><i class="fa-solid fa-lg fa-trash">&nbsp;&nbsp;</i></a>
     <a id=asks href="/change?id=1&c" onclick="return confirm('Really?')">Tidy</a>
     <a id=query href="/records?action=delete">First</a> <a id=hop href="/hop">Second</a>
     <button id=script onclick="fetch(this.dataset.to).then(() => this.after('Gone'))" data-to="/records/4/remove">Third</button>

@@ -24,12 +24,9 @@ export function gatherHints(): Hints {
     return id ? `[data-testid=${JSON.stringify(id)}]` : isSteady(element.id) ? `#${element.id}` : undefined;
   };
 
-  /** An icon library's class is the only name that many buttons have. */
   function iconOf(control: Element): string | undefined {
     if (!control.matches('button, a, [role="button"]') || control.textContent?.trim()) return undefined;
-    const classes = [...control.querySelectorAll("svg, i, span")].flatMap((icon) => [...icon.classList]);
-    const named = /^(?:lucide|fa|bi|mdi|ph|ti|icon)-(?!solid$|regular$|fw$|icon$)(.+)$/;
-    const name = classes.map((word) => named.exec(word)?.[1]).find(Boolean);
+    const name = window.__whetstone?.iconIn(control);
     return name && `icon=${name}`;
   }
 

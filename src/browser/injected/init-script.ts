@@ -3,6 +3,7 @@ import { watchBackground } from "./background.ts";
 import { type Copied, fakeClipboard } from "./clipboard.ts";
 import { limitConsole } from "./console.ts";
 import { fakeFilePickers } from "./file-pickers.ts";
+import { ICON_SETS, iconIn } from "./icons.ts";
 import { fakeMicrophone } from "./microphone.ts";
 import { watchNotices } from "./notices.ts";
 import { seedRandom } from "./random.ts";
@@ -23,6 +24,7 @@ declare global {
       notices: ReturnType<typeof watchNotices>;
       background: ReturnType<typeof watchBackground>;
       look: typeof look;
+      iconIn(control: Element): string | undefined;
     };
     /** Hands what was copied to the check's other pages. */
     __whetstoneCopied?(copied: Copied): Promise<void>;
@@ -36,6 +38,7 @@ declare global {
 export function initScript(seed: number): string {
   return `window.__whetstone || matchMedia("(scripting: none)").matches || Object.defineProperty(window, "__whetstone", { value: ((roots, look) => ({
     look,
+    iconIn: (control) => (${iconIn})(control, ${JSON.stringify(ICON_SETS)}),
     microphone: (${fakeMicrophone})(),
     sound: (${listen})(),
     notices: (${watchNotices})(roots, look),

@@ -1,3 +1,5 @@
+import { ICON_SETS } from "../injected/icons.ts";
+
 const TRUE_ROWS =
   'tr, li, article, [role="row"], [role="listitem"], [role="article"], [role="option"], [role="treeitem"]';
 /** Lists are often made of plain boxes, known by a class's name or by a frame round some controls. */
@@ -16,8 +18,6 @@ export const NAMED_ROLES = (
   "button link tab checkbox radio switch option menuitem textbox searchbox combobox slider spinbutton heading dialog " +
   "alertdialog region form table list cell columnheader treeitem img"
 ).split(" ");
-/** What icon libraries put before an icon's name in its class. */
-const ICON_SETS = ["lucide", "fa", "bi", "mdi", "ph", "ti", "icon"];
 const QUOTED = /"(?:[^"\\]|\\.)*"|(?<=[=(]\s*)'(?:[^'\\]|\\.)*'/.source;
 
 /** The parts of `a >> b`. A `>>` inside quotes is text. */

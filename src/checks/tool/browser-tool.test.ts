@@ -88,7 +88,7 @@ describe.concurrent("the browser tool", () => {
     withTool(
       `<p id=said></p>${[
         "<svg class='lucide lucide-x' width=9 height=9></svg>",
-        "<svg class='lucide lucide-x-circle' width=9 height=9></svg>",
+        "<svg class='ph-bold ph-x-circle' width=9 height=9></svg>",
         "<span class=-translate-x-1>Add tag</span>",
         "Add",
       ]

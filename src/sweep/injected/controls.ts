@@ -60,10 +60,7 @@ export function listControls(): Control[] {
   };
   const nameOf = (element: HTMLElement): string => {
     const { labels, placeholder, value, type } = element as HTMLInputElement;
-    const icon = element
-      .querySelector("svg, i")
-      ?.getAttribute("class")
-      ?.match(/(?:lucide|fa|bi|icon)-([\w-]+)/)?.[1];
+    const icon = window.__whetstone?.iconIn(element);
     const text = element.matches("select, textarea") ? "" : fold(element.innerText ?? element.textContent);
     const label = fold(element.getAttribute("aria-label"));
     const caption = element.matches("input") && /button|submit|reset/.test(type) ? value : "";
